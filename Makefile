@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-engines check bench
+
+demo: .venv/.installed
+	$(BIN)/baserate demo
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -q -n auto
+
+test-engines: .venv/.installed-dev
+	$(BIN)/pytest -q -m engines
+
+check: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-dev
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ONLY)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e ".[dev,postgresql,mysql,trino]"
+	touch $@ .venv/.installed

@@ -1,0 +1,1 @@
+"""Step 1: one GROUP BY where the rows live. It leaves the temporary table `counted` for the store."""

@@ -1,0 +1,115 @@
+"""Builds the counting query from a plan. Every engine runs this one template, with its own macros."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from baserate import resources
+from baserate.count.plan import Plan
+
+# The columns of the temporary table `counted`, besides one of text for each segment.
+COUNTED_COLUMNS = {
+    "grain": "varchar",  # cells, separate_N, scores, pairs, ages or label_files
+    "day": "date",
+    "file": "bigint",
+    "model": "varchar",
+    "problem": "varchar",  # duplicate, count or weight; null for a sound row
+    "eligible": "integer",  # 1 when `labels.missing` may stand in for the row's label
+    "actual": "varchar",
+    "predicted": "varchar",  # 1 or 0 when it comes from a threshold
+    "rival": "varchar",  # the first model's prediction for the same rows
+    "edge": "double",
+    "labelled_on": "date",
+    "label_file": "bigint",
+    "n": "bigint",
+    "weight": "double",
+    "weight_squares": "double",
+    "fp_cost": "double",
+    "fn_cost": "double",
+    "uncosted": "bigint",
+    "score_sum": "double",
+    "score_squares": "double",
+    "earliest": "varchar",  # the first moment in the group; with it a renamed file is known again
+}
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A reader's SELECT: one column a role (see `Role`), after the source's `where`.
+
+    The log's always has `day`, and has `eligible` (1 or 0) when `labels.missing_where` is set. The labels'
+    has `day` when they have a time. Rows from files have `file`, the file's number, and always `moment`:
+    for labels without a time it is the row's position.
+    """
+
+    sql: str
+    from_files: bool = False
+    single_scores: frozenset[str] = frozenset()  # the score roles that are 32-bit floats
+
+
+def counting_query(
+    plan: Plan,
+    log: Rows,
+    labels: Rows | None,
+    dialect: str = "duckdb",
+    bind: Callable[[object], str] = resources.literal,
+) -> str:
+    """The query whose result fills `counted`. `bind` writes a user's value, or a placeholder for it."""
+    grains = {name: [*_shared_keys(plan), *own] for name, own in _grains(plan, log.from_files).items()}
+    keys = list(dict.fromkeys(key for own in grains.values() for key in own))
+    summed = _summed(plan, log.from_files)
+    derived = {"predicted", "rival", "score", "edge", "problem", "times"}
+    if plan.source.columns.models:
+        derived.add("model")
+    return resources.sql(
+        "count/counts",
+        d=resources.sql_environment().get_template(f"dialects/{dialect}.sql").module,
+        plan=plan,
+        log=log,
+        labels=labels,
+        bind=bind,
+        grains=grains,
+        keys=keys,
+        summed=summed,
+        carried=[name for name in [*keys, *summed] if name not in derived],
+        text_keys={*plan.segments, *plan.separate, "model", "actual", "predicted", "rival"},
+    )
+
+
+def counted_table(plan: Plan) -> str:
+    """The statement that makes `counted`, empty. Fill it with `insert into counted by name`."""
+    columns = COUNTED_COLUMNS | dict.fromkeys([*plan.segments, *plan.separate], "varchar")
+    return resources.sql("count/counted", columns=columns)
+
+
+def _shared_keys(plan: Plan) -> list[str]:
+    labels = plan.source.labels
+    used = {
+        "day": True,
+        "model": plan.has("model") or bool(plan.source.columns.models),
+        "problem": plan.has("id") or plan.has("times") or plan.has("weight"),
+        "eligible": bool(labels and labels.missing_where),
+        "actual": True,
+        "predicted": True,
+    }
+    return [key for key, wanted in used.items() if wanted]
+
+
+def _grains(plan: Plan, from_files: bool) -> dict[str, list[str]]:
+    """Each grain's own keys. The last key of every grain but `cells` is in no other, and so marks it."""
+    labels = plan.source.labels
+    grains = {"cells": [*plan.segments, *(["file"] if from_files else [])]}
+    grains |= {role: [role] for role in plan.separate}
+    if plan.has("score_0"):
+        grains["scores"] = ["edge"]
+    if len(plan.source.columns.models) > 1:
+        grains["pairs"] = ["rival"]
+    if labels and labels.time and plan.source.columns.version:
+        grains["ages"] = [list(plan.segments)[-1], "labelled_on"]
+    if labels and from_files:
+        grains["label_files"] = ["label_file"]
+    return grains
+
+
+def _summed(plan: Plan, from_files: bool) -> list[str]:
+    summed = [name for name in ("times", "weight", "fp_cost", "fn_cost") if plan.has(name)]
+    return [*summed, *(["score"] if plan.has("score_0") else []), *(["moment"] if from_files else [])]

@@ -1,0 +1,48 @@
+"""The errors that a user can mend. Each message gives the place, the cause and the fix."""
+
+import difflib
+from collections.abc import Iterable
+
+from baserate import words
+
+_secrets: set[str] = set()
+
+
+def keep_secret(secret: str) -> None:
+    """Keep a password out of every error from now on: drivers and servers quote what they were sent."""
+    if secret:
+        _secrets.add(secret)
+
+
+def scrub(text: str) -> str:
+    for secret in sorted(_secrets, key=len, reverse=True):
+        text = text.replace(secret, "***")
+    return text
+
+
+class BaserateError(Exception):
+    """A failure with a message for the user. `key` is the source's setting at fault, as `columns.actual`."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(scrub(message))
+        self.key = key
+
+
+class UsageError(BaserateError):
+    """A wrong option or config, or a column that is not there. In a nightly run that fails its source."""
+
+    exit_code = 2
+
+
+class SourceError(BaserateError):
+    """A log that cannot be read, or cannot be trusted as read."""
+
+
+def suggest(wanted: str, known: Iterable[str], what: str) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    names = {name.casefold(): name for name in known}
+    if near := difflib.get_close_matches(wanted.casefold(), names, n=1):
+        return f"Did you mean {words.quoted(names[near[0]])}?"
+    return f"The {what} are {words.listing(map(words.quoted, names.values()), most=30)}."

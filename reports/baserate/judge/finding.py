@@ -1,0 +1,121 @@
+"""A finding: data with a sentence. `KINDS` lists every kind that the product can raise."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal
+
+Level = Literal["alert", "warning", "note"]
+Status = Literal["new", "ongoing", "resolved"]
+
+SEVERITY: dict[str, int] = {"alert": 2, "warning": 1, "note": 0}
+
+# Each kind with its short title, in the order in which findings of one level are shown.
+KINDS = {
+    "source_failed": "Source failed",
+    "no_data": "No data",
+    "labels_stale": "Labels stalled",
+    "regression": "Regression",
+    "hidden_class": "Hidden class",
+    "no_skill": "No skill",
+    "goal_missed": "Goal missed",
+    "mix_shift": "Harder traffic",
+    "prediction_shift": "Predictions shifted",
+    "volume_shift": "Volume shifted",
+    "inverted_scores": "Scores run backwards",
+    "one_class": "One class",
+    "flattering": "Flattering accuracy",
+    "below_baseline": "Below baseline",
+    "weak_class": "Weak class",
+    "too_few": "Too few to judge",
+    "flagged_unlabelled": "Flagged rows get no label",
+    "rejected_rows": "Rejected rows",
+    "recount_held": "Recount held",
+    "weak_spot": "Weak spot",
+    "model_comparison": "Model against model",
+    "prevalence_shift": "Prevalence shifted",
+    "labels_pending": "Labels pending",
+    "restated": "Restated",
+    "settings_changed": "Settings changed",
+    "merged_labels": "Merged labels",
+    "skipped_input": "Skipped input",
+}
+
+VERDICT_KINDS = frozenset(
+    {"one_class", "hidden_class", "no_skill", "flattering", "below_baseline", "weak_class", "too_few"}
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """Something the reader should know. `class_` holds the class, since `class` is a keyword."""
+
+    kind: str
+    level: Level
+    source: str
+    headline: str  # the conclusion, one short sentence: it may be the email's subject
+    evidence: str = ""  # the counts behind it
+    next_step: str = ""
+    model: str | None = None
+    segment: str | None = None
+    value: str | None = None
+    period: str = "window"
+    class_: str | None = None
+    metric: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)  # plain JSON values; `topic` joins the id
+    status: Status = "new"
+    since: date | None = None
+
+    @property
+    def id(self) -> str:
+        """The same from night to night. A slice's verdict is one finding, whatever its kind and class."""
+        what = ["verdict"] if self.kind in VERDICT_KINDS else [self.kind, self.class_, self.metric]
+        where = [self.source, self.model, self.segment, self.value, self.period, self.details.get("topic")]
+        return hashlib.sha256(json.dumps([what, where]).encode()).hexdigest()[:12]
+
+    @property
+    def message(self) -> str:
+        return f"{self.headline} {self.evidence}".strip()
+
+    @property
+    def is_loud(self) -> bool:
+        """An open alert or warning."""
+        return self.level != "note" and self.status != "resolved"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "level": self.level,
+            "status": self.status,
+            "since": self.since and self.since.isoformat(),
+            "source": self.source,
+            "model": self.model,
+            "segment": self.segment,
+            "value": self.value,
+            "period": self.period,
+            "class": self.class_,
+            "metric": self.metric,
+            "message": self.message,
+            "next_step": self.next_step,
+            "details": self.details,
+        }
+
+
+# So that getattr(finding, "class") works for every field name in summary.json.
+setattr(Finding, "class", property(lambda finding: finding.class_))
+
+
+def worst_first(findings: list[Finding]) -> list[Finding]:
+    """Open before resolved, then by level and kind; whole models before their slices."""
+    order = list(KINDS)
+    return sorted(
+        findings,
+        key=lambda f: (
+            f.status == "resolved",
+            -SEVERITY[f.level],
+            order.index(f.kind),
+            f.segment is not None,
+        ),
+    )

@@ -1,0 +1,102 @@
+"""Figures and names as a reader sees them. Findings, the page, the email and the terminal share these."""
+
+import math
+import re
+from collections.abc import Iterable
+from datetime import date
+
+UNDEFINED = "–"
+MISSING_VALUE = "(missing)"
+
+# Spelled out because strftime follows the machine's locale.
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
+
+
+def count(number: float) -> str:
+    return f"{round(number):,}"
+
+
+def plural(number: float, one: str, many: str | None = None) -> str:
+    """`plural(2, "row")` is "2 rows"."""
+    return f"{count(number)} {one if round(number) == 1 else many or one + 's'}"
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    """A share as a percentage. Rounding never turns almost all into 100%, or almost none into 0%."""
+    if share is None or math.isnan(share):
+        return UNDEFINED
+    if share in (0, 1):
+        return f"{share:.0%}"
+    for places in range(digits, 4):
+        if round(share * 100, places) not in (0, 100):
+            return f"{share:.{places}%}"
+    return "<0.001%" if share < 0.5 else ">99.999%"
+
+
+def points(difference: float) -> str:
+    """A difference between two shares, signed, in percentage points."""
+    size = f"{abs(difference) * 100:.1f}"
+    return size if size == "0.0" else ("+" if difference > 0 else "−") + size
+
+
+def decimal(number: float | None) -> str:
+    """A figure that is no share: about three significant digits, and never a false 1."""
+    if number is None or math.isnan(number):
+        return UNDEFINED
+    size = abs(number)
+    if size >= 100 or size == round(size):
+        text = count(size)
+    elif size >= 1:
+        text = f"{size:.2f}"
+    elif size >= 0.9995:
+        text = f"{min(size, 0.9999):.4f}"
+    else:
+        text = f"{size:.3f}" if size >= 0.01 else f"{size:.2g}"
+    return ("−" if number < 0 else "") + text
+
+
+def day(when: date, year: bool = False) -> str:
+    return f"{when.day} {_MONTHS[when.month - 1]}" + (f" {when.year}" if year else "")
+
+
+def days(first: date, last: date, year: bool = False) -> str:
+    if first == last:
+        return day(last, year)
+    apart = first.year != last.year
+    return f"{day(first, apart)} to {day(last, year or apart)}"
+
+
+def one_line(text: str) -> str:
+    """Text that cannot break a mail header, forge a log line or drive a terminal."""
+    return _CONTROLS.sub(" ", text)
+
+
+def name(text: str | None, longest: int = 80) -> str:
+    """A user's model, class or segment value, fit for a sentence."""
+    if text is None:
+        return MISSING_VALUE
+    text = one_line(text)
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def quoted(text: str | None) -> str:
+    return f'"{name(text)}"'
+
+
+def label(text: str | None) -> str:
+    """A class name. It is quoted, or a class called 1 would read as a count."""
+    return f"“{name(text)}”"
+
+
+def place(segment: str, value: str | None) -> str:
+    """A segment value in a sentence: "region east"."""
+    return f"{name(segment)} {name(value)}"
+
+
+def listing(items: Iterable[str], most: int = 5, last: str = "and") -> str:
+    """The items as "a, b and c", or "a, b and 7 more"."""
+    shown = list(items)
+    if len(shown) > most:
+        shown = [*shown[:most], f"{len(shown) - most:,} more"]
+    return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} {last} {shown[-1]}"

@@ -1,0 +1,48 @@
+{# The ladder of score bins, version 1. A bin is named by its lower edge, a short decimal
+   nearest * unit / parts. All three are whole numbers held as doubles, so an edge is the very double that a
+   person would type as a threshold. #}
+{% set below_single = "score < " ~ d.single("nearest * unit / parts") %}
+{% set below_double = "score < nearest * unit / parts" %}
+-- The width of each score's bin, as unit / parts.
+stepped as (
+    select predictions.*,
+        case
+            when abs(score) >= 0.01 and abs(score) < 0.99 then 1e3
+{% for power in range(8, 1, -1) %}
+            when abs(score) < 1e-{{ power }} then 1e{{ power + 2 }}
+{% endfor %}
+{% for nines in range(3, 9) %}
+            when abs(score) < 0.{{ "9" * nines }}e0 then 1e{{ nines + 1 }}
+{% endfor %}
+            when abs(score) < 1 then 1e10
+            when abs(score) < 10 then 1e2
+            when abs(score) < 100 then 1e1
+            else 1e0
+        end as parts,
+        case
+{% for power in range(3, 9) %}
+            when abs(score) < 1e{{ power }} then 1e{{ power - 3 }}
+{% endfor %}
+            else 1e6
+        end as unit
+    from predictions
+),
+
+-- The nearest edge, or the one before when the score, compared in its own type, lies under it.
+binned as (
+    select rounded.*,
+        case
+            when score >= 1e9 then 1e9
+            when score < -1e9 then -1e308
+{% if not log.single_scores %}
+            when {{ below_double }}
+{% elif plan.source.columns.models %}
+            when (is_single = 1 and {{ below_single }}) or (is_single = 0 and {{ below_double }})
+{% else %}
+            when {{ below_single }}
+{% endif %}
+                then (nearest - 1) * unit / parts
+            else nearest * unit / parts
+        end as edge
+    from (select stepped.*, floor({{ d.double("score") }} * parts / unit + 0.5) as nearest from stepped) rounded
+),

@@ -1,0 +1,43 @@
+{# How a row's prediction is read: from its column, or from its score and the threshold of its day. #}
+
+{% macro reaches(i, threshold) %}
+{% set edge = d.double(bind(threshold)) %}
+case when score_{{ i }} >= {{ d.single(edge) if "score_%d" % i in log.single_scores else edge }} then 1
+{{- " " }}when score_{{ i }} is not null then 0 end
+{%- endmacro %}
+
+{# A model that a map leaves out gets no prediction, and the store's checks name it. #}
+{% macro decided(i, threshold) %}
+{% if threshold is not mapping %}
+{{ reaches(i, threshold) }}
+{%- elif plan.has("model") %}
+case
+{% for model, own in threshold.items() %}
+            when {{ d.exact("trim(%s)" % d.text("model")) }} = {{ bind(model) }} then {{ reaches(i, own) }}
+{% endfor %}
+{% if threshold is not sameas plan.threshold %}
+            else {{ decided(i, plan.threshold) }}
+{% endif %}
+        end
+{%- else %}
+{% set model = (plan.source.columns.models or [plan.name])[i] %}
+{% if model in threshold %}{{ reaches(i, threshold[model]) }}
+{%- elif threshold is not sameas plan.threshold %}{{ decided(i, plan.threshold) }}
+{%- else %}nullif(0, 0){% endif %}
+{%- endif %}
+{% endmacro %}
+
+{% macro prediction(i) %}
+{% if plan.threshold is none %}
+{{ d.text("predicted_%d" % i) if plan.source.columns.models else "predicted_0" }}
+{%- elif plan.past_thresholds %}
+case
+{% for last_day, threshold in plan.past_thresholds %}
+            when day <= {{ bind(last_day) }} then {{ decided(i, threshold) }}
+{% endfor %}
+            else {{ decided(i, plan.threshold) }}
+        end
+{%- else %}
+{{ decided(i, plan.threshold) }}
+{%- endif %}
+{% endmacro %}

@@ -1,0 +1,56 @@
+{% set times = "times * " if plan.has("times") else "" %}
+{% set weight = "weight * " if plan.has("weight") else "" %}
+{% set costs = summed | select("in", ["fp_cost", "fn_cost"]) | list %}
+{% set sums %}
+    {{ "sum(times)" if times else "count(*)" }} as n
+{% if weight %}
+    , sum({{ times }}weight) as weight
+    , sum({{ times }}weight * weight) as weight_squares
+{% endif %}
+{% for cost in costs %}
+    , sum({{ weight }}{{ cost }}) as {{ cost }}
+{% endfor %}
+{% if costs %}
+    , sum({{ times }}case when {{ costs | join(" is null or ") }} is null then 1 else 0 end) as uncosted
+{% endif %}
+{% if "score" in summed %}
+    , sum({{ times }}{{ weight }}{{ d.double("score") }}) as score_sum
+    , sum({{ times }}{{ weight }}case when abs(score) <= 1 then {{ d.double("score") }} * score end) as score_squares
+{% endif %}
+{% if "moment" in summed %}
+    , min(moment) as earliest
+{% endif %}
+{% endset %}
+keyed as (
+    select
+{% for name in keys + summed %}
+        {{ d.exact(name) if name in text_keys else name }} as {{ name }}{{ "," if not loop.last }}
+{% endfor %}
+    from {{ "binned" if "score" in summed else "predictions" }}
+)
+
+{% if d.has_grouping_sets and grains | length > 1 %}
+select
+    case
+{% for grain, own in grains.items() if grain != "cells" %}
+        when grouping({{ own[-1] }}) = 0 then '{{ grain }}'
+{% endfor %}
+        else 'cells'
+    end as grain,
+    {{ keys | join(", ") }},
+{{ sums }}from keyed
+group by grouping sets (
+{% for own in grains.values() %}
+    ({{ own | join(", ") }}){{ "," if not loop.last }}
+{% endfor %}
+)
+{% else %}
+{% for grain, own in grains.items() %}
+select
+    '{{ grain }}' as grain,
+   {% for key in keys %} {{ key if key in own else "null as " ~ key }},{% endfor +%}
+{{ sums }}from keyed
+group by {{ own | join(", ") }}
+{{ "union all" if not loop.last }}
+{% endfor %}
+{% endif %}

@@ -1,0 +1,25 @@
+-- The latest label of each id, so that the join cannot multiply rows.
+latest_labels as (
+    select
+        id as label_id,
+{% if plan.source.labels.time %}
+        day as labelled_on,
+{% endif %}
+{% if labels.from_files %}
+        file as label_file,
+{% endif %}
+        actual
+    from (
+        select given.*, row_number() over (
+            partition by id
+            order by
+{% if labels.from_files or plan.source.labels.time %}
+                case when moment is null then 1 else 0 end, moment desc,
+{% endif %}
+                case when actual is null then 1 else 0 end, {{ d.exact(d.text("actual")) }} desc
+        ) as recency
+        from ({{ labels.sql }}) given
+        where id is not null
+    ) ranked
+    where recency = 1
+),

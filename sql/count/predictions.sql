@@ -1,0 +1,52 @@
+{% from "count/decisions.sql" import prediction with context %}
+{% set models = plan.source.columns.models %}
+{% macro by_model() %}
+case model_number{% for _ in models %} when {{ loop.index0 }} then {{ caller(loop.index0) }}{% endfor %} end
+{%- endmacro %}
+{% set whole_times = "times between 0 and 1e15 and times = floor(times)" %}
+-- One row per prediction of one model.
+predictions as (
+    select
+{% if models %}
+        {%+ call(i) by_model() %}{{ bind(models[i]) }}{% endcall %} as model,
+        {%+ call(i) by_model() %}{{ prediction(i) }}{% endcall %} as predicted,
+        {{ prediction(0) }} as rival,
+{% else %}
+        {{ prediction(0) }} as predicted,
+{% endif %}
+{% if plan.has("score_0") and models %}
+        {%+ call(i) by_model() %}score_{{ i }}{% endcall %} as score,
+        {%+ call(i) by_model() %}{{ ("score_%d" % i in log.single_scores) | int }}{% endcall %} as is_single,
+{% elif plan.has("score_0") %}
+        score_0 as score,
+{% endif %}
+{% if "problem" in keys %}
+        case
+{% if plan.has("times") %}
+            when times is null or not ({{ whole_times }}) then 'count'
+{% endif %}
+{% if plan.has("weight") %}
+            when weight is null or weight not between 0 and 1e15 then 'weight'
+{% endif %}
+{% if plan.has("id") %}
+            when id is not null and {{ d.days_between("day", "retried_on") }} <= {{ plan.source.retry_days }}
+                then 'duplicate'
+{% endif %}
+        end as problem,
+{% endif %}
+{% if plan.has("times") %}
+        case when {{ whole_times }} then times else 1 end as times,
+{% endif %}
+        {{ carried | join(", ") }}
+    from {{ "retried" if plan.has("id") else "logged" }}
+{% if labels %}
+    left join latest_labels on label_id = id
+{% endif %}
+{% if models %}
+    cross join (
+{% for _ in models %}
+        select {{ loop.index0 }} as model_number{{ " union all" if not loop.last }}
+{% endfor %}
+    ) numbers
+{% endif %}
+),

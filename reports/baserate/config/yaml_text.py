@@ -1,0 +1,96 @@
+"""Reads YAML with every value kept as the text that was typed, so `no` and `07` stay labels."""
+
+import codecs
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from baserate import words
+from baserate.errors import UsageError
+
+MOST_BYTES = 1_000_000
+MOST_VALUES = 200_000  # aliases can make a small file huge
+
+
+@dataclass
+class Document:
+    values: dict[str, Any] = field(default_factory=dict)
+    lines: dict[tuple[str, ...], int] = field(default_factory=dict)  # where each key was written
+
+
+def read_yaml(path: Path) -> Document:
+    document = Document()
+    try:
+        root = yaml.compose(_text(path), yaml.BaseLoader)
+        if not isinstance(root, yaml.MappingNode):
+            raise UsageError(f"{path}: there are no settings in it. `baserate init FILE` writes a config.")
+        document.values = _mapping(root, (), document, path)
+    except yaml.MarkedYAMLError as error:
+        # The error's own text quotes the line, which may hold a password.
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(
+            f"{path}:{line}: this is not valid YAML: {error.problem}. Indent with spaces, and put a value "
+            "in single quotes if it holds any of : # % * { } or a backslash."
+        ) from None
+    except yaml.YAMLError:
+        raise UsageError(f"{path}: it holds control characters. Save it as plain UTF-8 text.") from None
+    except RecursionError:
+        raise UsageError(f"{path}: it is nested too deeply, or an alias holds itself. Flatten it.") from None
+    return document
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except FileNotFoundError:
+        raise UsageError(
+            f"{path}: there is no such file. Name the config with -c, or write one with `baserate init FILE`."
+        ) from None
+    except OSError as error:
+        raise UsageError(
+            f"{path}: it cannot be read: {error.strerror}. Name a readable file with -c."
+        ) from None
+    if len(content) > MOST_BYTES:
+        raise UsageError(f"{path}: a config may be {MOST_BYTES:,} bytes at most. Is this the right file?")
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", errors="replace")
+
+
+def _value(node: yaml.Node, keys: tuple[str, ...], document: Document, path: Path) -> object:
+    document.lines.setdefault(keys, node.start_mark.line + 1)
+    if len(document.lines) > MOST_VALUES:
+        raise UsageError(f"{path}: its aliases expand to over {MOST_VALUES:,} values. Use fewer.")
+    if isinstance(node, yaml.MappingNode):
+        return _mapping(node, keys, document, path)
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(each, (*keys, str(i)), document, path) for i, each in enumerate(node.value)]
+    return None if _is_null(node) else node.value
+
+
+def _mapping(node: yaml.MappingNode, keys: tuple[str, ...], document: Document, path: Path) -> dict[str, Any]:
+    inherited: dict[str, Any] = {}
+    own: dict[str, Any] = {}
+    for key, value in node.value:
+        place = f"{path}:{key.start_mark.line + 1}"
+        if not isinstance(key, yaml.ScalarNode):
+            raise UsageError(f"{place}: a key must be one word. If this is ${{NAME}}, put it in quotes.")
+        if key.value in own:
+            raise UsageError(f"{place}: the key {words.quoted(key.value)} is written twice. Remove one.")
+        document.lines[*keys, key.value] = key.start_mark.line + 1
+        read = _value(value, (*keys, key.value), document, path)
+        if key.value == "<<":
+            for parent in read if isinstance(read, list) else [read]:
+                inherited = (parent if isinstance(parent, dict) else {}) | inherited
+        else:
+            own[key.value] = read
+    return inherited | own
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return getattr(node, "style", None) is None and node.value in ("", "~", "null")

@@ -1,0 +1,51 @@
+"""Tail probabilities. SciPy takes a quarter of a second to import, so it loads only when there is work."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from baserate.measure.arrays import Floats
+
+
+def binomial_cdf(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Floats:
+    """P(Binomial(n, p) <= k). Effective sample sizes are not whole, so neither k nor n need be."""
+    hits, trials, chance = np.broadcast_arrays(*(np.asarray(x, float) for x in (k, n, p)))
+    if not hits.size:
+        return np.zeros(hits.shape)
+    from scipy.special import betainc
+
+    return np.where(hits >= trials, 1.0, betainc(np.maximum(trials - hits, 1e-12), hits + 1, 1 - chance))
+
+
+def binomial_is_low(k: Floats, n: Floats, p: Floats, alpha: Floats) -> np.typing.NDArray[np.bool_]:
+    """Whether P(Binomial(n, p) <= k) < alpha, for an alpha under a half."""
+    below = k < n * p
+    # Hoeffding's bound settles the plain cases.
+    plain = below & (np.exp(-2 * (n * p - k) ** 2 / np.maximum(n, 1e-12)) < alpha)
+    close = below & ~plain
+    plain[close] = binomial_cdf(k[close], n[close], p[close]) < alpha[close]
+    return plain
+
+
+def student_tail(t: ArrayLike, df: ArrayLike) -> Floats:
+    """P(T > t) for Student's t."""
+    value, freedom = np.broadcast_arrays(np.asarray(t, float), np.asarray(df, float))
+    if not value.size:
+        return np.zeros(value.shape)
+    from scipy.special import stdtr
+
+    return np.asarray(stdtr(freedom, -value), float)
+
+
+def normal_tail(z: ArrayLike) -> Floats:
+    """P(Z > z)."""
+    return np.asarray(np.frompyfunc(math.erfc, 1, 1)(np.asarray(z, float) / math.sqrt(2)), float) / 2
+
+
+def normal_quantile(p: ArrayLike) -> Floats:
+    """The z with P(Z <= z) = p."""
+    chances = np.asarray(p, float)
+    distinct, index = np.unique(chances, return_inverse=True)
+    return np.array([NormalDist().inv_cdf(each) for each in distinct])[index].reshape(chances.shape)

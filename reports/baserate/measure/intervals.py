@@ -1,0 +1,94 @@
+"""95% intervals in closed form: Wilson's for a proportion, the delta method for the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from baserate.measure.arrays import Floats, ratio, sums
+from baserate.measure.counts import Counts, OneVsRest, Tally
+
+Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One figure a slice. NaN stands for undefined, or for an interval that cannot be had."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def bare(cls, value: Floats) -> "Estimate":
+        return cls(value, np.full_like(value, np.nan), np.full_like(value, np.nan))
+
+
+def wilson(share: ArrayLike, n: ArrayLike, z: float = Z) -> tuple[Floats, Floats]:
+    p, size = np.asarray(share, float), np.asarray(n, float)
+    reach = z * np.sqrt(size * p * (1 - p) + z * z / 4)
+    low, high = ((size * p + z * z / 2 + side * reach) / (size + z * z) for side in (-1, 1))
+    return np.clip(low, 0, p), np.clip(high, p, 1)
+
+
+def proportion(yes: Tally, no: Tally) -> Estimate:
+    share = ratio(yes.weight, yes.weight + no.weight)
+    # The effective size allows for one unseen row of each kind. Without it, a log that kept one negative in
+    # a hundred and caught no false alarm would be sure of its precision. With equal weights it is the row count.
+    weight = yes.weight + no.weight + yes.unit + no.unit
+    effective = weight * ratio(weight, yes.squares + no.squares + yes.unit**2 + no.unit**2) - 2
+    return Estimate(share, *wilson(share, np.maximum(effective, 0)))
+
+
+def around(value: Floats, variance: Floats, lowest: float = 0, highest: float = 1) -> Estimate:
+    value = np.clip(value, lowest, highest)
+    reach = Z * np.sqrt(np.maximum(variance, 0))
+    return Estimate(value, np.maximum(value - reach, lowest), np.minimum(value + reach, highest))
+
+
+def padded(b: OneVsRest) -> tuple[Floats, ...]:
+    """tp, fp, fn and tn with one row added to each, so that an empty cell does not mean certainty."""
+    return tuple(cell.weight + cell.unit for cell in (b.tp, b.fp, b.fn, b.tn))
+
+
+def binary_variance(b: OneVsRest, *slopes: Floats | float) -> Floats:
+    """The delta method, from a figure's slopes in tp, fp, fn and tn at the padded counts."""
+    cells = (b.tp, b.fp, b.fn, b.tn)
+    parts = [(cell.squares + cell.unit**2) * slope**2 for cell, slope in zip(cells, slopes, strict=True)]
+    return np.asarray(np.sum(parts, axis=0), float)
+
+
+def padded_classes(c: Counts) -> tuple[Floats, Floats, Floats]:
+    """Each class's support, predictions and hits, with one hit and one miss added to it.
+
+    With two classes that is one row a cell. With more, the miss is shared among the other classes: a row for
+    each of a million cells would drown the data.
+    """
+    k = c.classes
+    unit = k.tp.unit
+    return (
+        k.support.weight + 2 * unit,
+        k.predicted.weight + unit + _mean_of_others(c, unit),
+        k.tp.weight + unit,
+    )
+
+
+def class_variance(c: Counts, by_support: Floats, by_predicted: Floats, by_hits: Floats) -> Floats:
+    """The delta method, from a figure's slopes in each class's padded support, predictions and hits."""
+    k = c.classes
+    slope = by_support[k.of_actual] + by_predicted[k.of_predicted]
+    slope = slope + np.where(c.actual == c.predicted, by_hits[k.of_actual], 0)
+    added_hit = (by_support + by_predicted + by_hits) ** 2
+    added_miss = (
+        by_support**2
+        + 2 * by_support * _mean_of_others(c, by_predicted)
+        + _mean_of_others(c, by_predicted**2)
+    )
+    return sums(c.slice, c.squares * slope**2, c.size) + c.over_classes(
+        k.tp.unit**2 * (added_hit + added_miss)
+    )
+
+
+def _mean_of_others(c: Counts, values: Floats) -> Floats:
+    slices = c.classes.slice
+    return ratio(c.over_classes(values)[slices] - values, c.over_classes(np.ones(len(slices)))[slices] - 1, 0)

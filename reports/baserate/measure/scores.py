@@ -1,0 +1,104 @@
+"""Metrics of scores, from histograms by true class."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
+from baserate.measure.intervals import Estimate, around, wilson
+from baserate.measure.registry import metric
+
+CALIBRATION_BINS = 10
+_NOT_PROBABILITIES = "the scores are not all within 0 to 1"
+
+
+@dataclass(frozen=True)
+class Histograms:
+    """`size` slices. The arrays hold one entry a bin, by slice and then from the highest edge down."""
+
+    size: int
+    slice: Ints
+    edge: Floats
+    positives: Floats
+    negatives: Floats
+    positive_squares: Floats  # sums of squared weights
+    negative_squares: Floats
+    positive_scores: Floats  # sums of scores
+    negative_scores: Floats
+    score_squares: Floats
+
+    def total(self, values: Floats | Flags) -> Floats:
+        return sums(self.slice, values, self.size)
+
+    def running(self, values: Floats) -> Floats:
+        """Each bin's sum with the higher bins of its slice."""
+        totals = self.total(values)
+        return np.maximum(np.cumsum(values) - (np.cumsum(totals) - totals)[self.slice], values)
+
+    @cached_property
+    def weight(self) -> Floats:
+        return self.total(self.positives + self.negatives)
+
+    @cached_property
+    def are_probabilities(self) -> Flags:
+        # The bin named 1 runs to 1.01, and only its mean can tell whether it holds more than exact ones.
+        mean = ratio(self.positive_scores + self.negative_scores, self.positives + self.negatives, 0)
+        return self.total((self.edge < 0) | (mean > 1 + 1e-9)) == 0
+
+
+@metric("ROC AUC", "score", undefined="only one class has scores", is_share=False)
+def roc_auc(h: Histograms) -> Estimate:
+    """DeLong's variance, with one row of each class added at even odds."""
+    p, n = h.total(h.positives), h.total(h.negatives)
+    beaten_by = ratio(h.running(h.positives) - h.positives / 2, p[h.slice])
+    beats = 1 - ratio(h.running(h.negatives) - h.negatives / 2, n[h.slice])
+    value = ratio(h.total(h.negatives * beaten_by), n)
+    variance = np.zeros(h.size)
+    for squares, rank, size in ((h.positive_squares, beats, p), (h.negative_squares, beaten_by, n)):
+        unit = ratio(h.total(squares), size)
+        variance += ratio(h.total(squares * (rank - value[h.slice]) ** 2) + unit**2 / 4, size**2)
+    return around(value, variance)
+
+
+@metric("Average precision", "score", undefined="no {positive} row has a score", is_share=False)
+def average_precision(h: Histograms) -> Estimate:
+    """A mean over the positives, so it takes Wilson's interval at their number."""
+    p = h.total(h.positives)
+    precision = ratio(h.running(h.positives), h.running(h.positives + h.negatives), 0)
+    value = np.minimum(ratio(h.total(h.positives * precision), p), 1)
+    return Estimate(value, *wilson(value, ratio(p**2, h.total(h.positive_squares))))
+
+
+@metric("Brier score", "score", undefined=_NOT_PROBABILITIES, is_share=False, lower_is_better=True)
+def brier(h: Histograms) -> Estimate:
+    value = ratio(h.total(h.score_squares - 2 * h.positive_scores + h.positives), h.weight)
+    mean = value[h.slice]
+    edge = np.clip(h.edge, 0, 1)
+    spread = h.positive_squares * ((1 - edge) ** 2 - mean) ** 2 + h.negative_squares * (edge**2 - mean) ** 2
+    return around(np.where(h.are_probabilities, value, np.nan), ratio(h.total(spread), h.weight**2))
+
+
+@metric("Calibration error", "score", undefined=_NOT_PROBABILITIES, is_share=False, lower_is_better=True)
+def ece(h: Histograms) -> Estimate:
+    _, scores, positives = calibration(h)
+    value = ratio(np.abs(scores - positives).sum(axis=1), h.weight)
+    return Estimate.bare(np.where(h.are_probabilities, value, np.nan))
+
+
+def calibration(h: Histograms) -> tuple[Floats, Floats, Floats]:
+    """Rows, summed scores and positives, by slice and tenth of the range from 0 to 1."""
+    tenth = np.searchsorted(np.arange(1, CALIBRATION_BINS) / CALIBRATION_BINS, h.edge, side="right")
+    group = h.slice * CALIBRATION_BINS + tenth
+    rows, scores, positives = (
+        sums(group, values, h.size * CALIBRATION_BINS).reshape(h.size, CALIBRATION_BINS)
+        for values in (h.positives + h.negatives, h.positive_scores + h.negative_scores, h.positives)
+    )
+    return rows, scores, positives
+
+
+def auc_doubt(h: Histograms) -> Floats:
+    """How far the exact AUC can lie from the binned one. A bin whose scores all sit on its edge is true ties."""
+    mean = ratio(h.positive_scores + h.negative_scores, h.positives + h.negatives, 0)
+    mixed = ~np.isclose(mean, h.edge, rtol=1e-7, atol=0)
+    return ratio(h.total(h.positives * h.negatives * mixed), 2 * h.total(h.positives) * h.total(h.negatives))

@@ -4,8 +4,8 @@
 {% set below_single = "score < " ~ d.single("nearest * unit / parts") %}
 {% set below_double = "score < nearest * unit / parts" %}
 -- The width of each score's bin, as unit / parts.
-stepped as (
-    select predictions.*,
+baserate_stepped as (
+    select baserate_predictions.*,
         case
             when abs(score) >= 0.01 and abs(score) < 0.99 then 1e3
 {% for power in range(8, 1, -1) %}
@@ -25,11 +25,11 @@ stepped as (
 {% endfor %}
             else 1e6
         end as unit
-    from predictions
+    from baserate_predictions
 ),
 
 -- The nearest edge, or the one before when the score, compared in its own type, lies under it.
-binned as (
+baserate_binned as (
     select rounded.*,
         case
             when score >= 1e9 then 1e9
@@ -44,5 +44,5 @@ binned as (
                 then (nearest - 1) * unit / parts
             else nearest * unit / parts
         end as edge
-    from (select stepped.*, floor({{ d.double("score") }} * parts / unit + 0.5) as nearest from stepped) rounded
+    from (select baserate_stepped.*, floor(score * parts / unit + 0.5) as nearest from baserate_stepped) rounded
 ),

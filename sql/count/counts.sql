@@ -1,5 +1,6 @@
 -- One row per grain, day, model, segment values, actual and predicted label, all as the log spells them.
-with logged as (
+{# The prefix keeps a step from hiding a table of the user's, which may well be called predictions. #}
+with baserate_log as (
     {{ log.sql }}
 ),
 {% if labels %}

@@ -33,7 +33,7 @@ case
 {%- elif plan.past_thresholds %}
 case
 {% for last_day, threshold in plan.past_thresholds %}
-            when day <= {{ bind(last_day) }} then {{ decided(i, threshold) }}
+            when day <= {{ d.date(bind(last_day.isoformat())) }} then {{ decided(i, threshold) }}
 {% endfor %}
             else {{ decided(i, plan.threshold) }}
         end

@@ -1,6 +1,8 @@
 {% set times = "times * " if plan.has("times") else "" %}
 {% set weight = "weight * " if plan.has("weight") else "" %}
 {% set costs = summed | select("in", ["fp_cost", "fn_cost"]) | list %}
+{# PostgreSQL stops at a product that underflows. #}
+{% set square = "case when abs(score) < 1e-100 then 0 when abs(score) <= 1 then score * score end" %}
 {% set sums %}
     {{ "sum(times)" if times else "count(*)" }} as n
 {% if weight %}
@@ -14,19 +16,19 @@
     , sum({{ times }}case when {{ costs | join(" is null or ") }} is null then 1 else 0 end) as uncosted
 {% endif %}
 {% if "score" in summed %}
-    , sum({{ times }}{{ weight }}{{ d.double("score") }}) as score_sum
-    , sum({{ times }}{{ weight }}case when abs(score) <= 1 then {{ d.double("score") }} * score end) as score_squares
+    , sum({{ times }}{{ weight }}score) as score_sum
+    , sum({{ times }}{{ weight }}{{ square }}) as score_squares
 {% endif %}
 {% if "moment" in summed %}
     , min(moment) as earliest
 {% endif %}
 {% endset %}
-keyed as (
+baserate_keyed as (
     select
 {% for name in keys + summed %}
         {{ d.exact(name) if name in text_keys else name }} as {{ name }}{{ "," if not loop.last }}
 {% endfor %}
-    from {{ "binned" if "score" in summed else "predictions" }}
+    from {{ "baserate_binned" if "score" in summed else "baserate_predictions" }}
 )
 
 {% if d.has_grouping_sets and grains | length > 1 %}
@@ -38,7 +40,7 @@ select
         else 'cells'
     end as grain,
     {{ keys | join(", ") }},
-{{ sums }}from keyed
+{{ sums }}from baserate_keyed
 group by grouping sets (
 {% for own in grains.values() %}
     ({{ own | join(", ") }}){{ "," if not loop.last }}
@@ -49,7 +51,7 @@ group by grouping sets (
 select
     '{{ grain }}' as grain,
    {% for key in keys %} {{ key if key in own else "null as " ~ key }},{% endfor +%}
-{{ sums }}from keyed
+{{ sums }}from baserate_keyed
 group by {{ own | join(", ") }}
 {{ "union all" if not loop.last }}
 {% endfor %}

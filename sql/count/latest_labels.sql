@@ -1,5 +1,5 @@
 -- The latest label of each id, so that the join cannot multiply rows.
-latest_labels as (
+baserate_labels as (
     select
         id as label_id,
 {% if plan.source.labels.time %}

@@ -5,7 +5,7 @@ case model_number{% for _ in models %} when {{ loop.index0 }} then {{ caller(loo
 {%- endmacro %}
 {% set whole_times = "times between 0 and 1e15 and times = floor(times)" %}
 -- One row per prediction of one model.
-predictions as (
+baserate_predictions as (
     select
 {% if models %}
         {%+ call(i) by_model() %}{{ bind(models[i]) }}{% endcall %} as model,
@@ -15,10 +15,10 @@ predictions as (
         {{ prediction(0) }} as predicted,
 {% endif %}
 {% if plan.has("score_0") and models %}
-        {%+ call(i) by_model() %}score_{{ i }}{% endcall %} as score,
+        {%+ call(i) by_model() %}{{ d.double("score_%d" % i) }}{% endcall %} as score,
         {%+ call(i) by_model() %}{{ ("score_%d" % i in log.single_scores) | int }}{% endcall %} as is_single,
 {% elif plan.has("score_0") %}
-        score_0 as score,
+        {{ d.double("score_0") }} as score,
 {% endif %}
 {% if "problem" in keys %}
         case
@@ -38,9 +38,9 @@ predictions as (
         case when {{ whole_times }} then times else 1 end as times,
 {% endif %}
         {{ carried | join(", ") }}
-    from {{ "retried" if plan.has("id") else "logged" }}
+    from {{ "baserate_retried" if plan.has("id") else "baserate_log" }}
 {% if labels %}
-    left join latest_labels on label_id = id
+    left join baserate_labels on label_id = id
 {% endif %}
 {% if models %}
     cross join (

@@ -2,13 +2,28 @@
 
 {% set has_grouping_sets = true %}
 
+{% macro on_connect(seconds) %}
+set TimeZone = 'UTC'
+set enable_progress_bar = false
+{% endmacro %}
+
+{% macro limit(rows) %}limit {{ rows }}{% endmacro %}
+
 {% macro text(value) %}cast({{ value }} as varchar){% endmacro %}
 
-{# The value in a form that groups and sorts by its bytes. #}
-{% macro exact(value) %}{{ value }}{% endmacro %}
+{# A table's column may carry a collation such as NOCASE. #}
+{% macro plain(value, type) %}
+{{ '(%s collate "binary")' % d.text(value) if type in ("text", "other") else value }}
+{%- endmacro %}
+
+{% macro without_zero_fraction(text) %}regexp_replace({{ text }}, '^(-?[0-9]+)[.]0+$', '\1'){% endmacro %}
 
 {% macro double(value) %}cast({{ value }} as double){% endmacro %}
 
 {% macro single(value) %}cast({{ value }} as float){% endmacro %}
 
-{% macro days_between(first, last) %}{{ last }} - {{ first }}{% endmacro %}
+{% macro parse_number(text) %}try_cast({{ text }} as double){% endmacro %}
+
+{% macro epoch(instant) %}epoch({{ instant }}){% endmacro %}
+
+{% macro parse_time(text) %}epoch(try_cast({{ text }} as timestamptz)){% endmacro %}

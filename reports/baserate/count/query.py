@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from baserate import resources
+from baserate.count.dialect import macros
 from baserate.count.plan import Plan
 
 # The columns of the temporary table `counted`, besides one of text for each segment.
@@ -62,7 +63,7 @@ def counting_query(
         derived.add("model")
     return resources.sql(
         "count/counts",
-        d=resources.sql_environment().get_template(f"dialects/{dialect}.sql").module,
+        d=macros(dialect),
         plan=plan,
         log=log,
         labels=labels,

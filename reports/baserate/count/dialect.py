@@ -1,0 +1,18 @@
+"""The macros of one SQL dialect, from `sql/dialects/`, laid over those that it starts from."""
+
+from functools import cache
+from types import SimpleNamespace
+
+from baserate import resources
+
+_STARTS_FROM = {"mariadb": ["mysql"]}
+
+
+@cache
+def macros(dialect: str) -> SimpleNamespace:
+    """What templates know as `d`."""
+    d = SimpleNamespace()
+    for name in dict.fromkeys(["standard", *_STARTS_FROM.get(dialect, []), dialect]):
+        module = resources.sql_environment().get_template(f"dialects/{name}.sql").make_module({"d": d})
+        vars(d).update({key: value for key, value in vars(module).items() if not key.startswith("_")})
+    return d

@@ -1,0 +1,62 @@
+{# MySQL 8.0.17 and later. MariaDB starts from these too. #}
+
+{# A TIMESTAMP column is read in the session's zone. #}
+{% macro on_connect(seconds) %}
+set session transaction read only
+set time_zone = '+00:00'
+{{ d.stop_after(seconds) }}
+{% endmacro %}
+
+{% macro stop_after(seconds) %}set max_execution_time = {{ seconds * 1000 }}{% endmacro %}
+
+{% macro name(text) %}`{{ text | replace("`", "``") }}`{% endmacro %}
+
+{% macro quoted(text) %}'{{ text | replace("\\", "\\\\") | replace("'", "''") }}'{% endmacro %}
+
+{% macro limit(rows) %}limit {{ rows }}{% endmacro %}
+
+{% macro text(value) %}cast({{ value }} as char character set utf8mb4){% endmacro %}
+
+{# The default collation would merge 'a', 'A' and 'á'. #}
+{% macro exact(value) %}cast({{ value }} as binary){% endmacro %}
+
+{# The only boolean type is BIT, which would arrive as a byte. #}
+{% macro plain(value, type) %}
+{{ value ~ " + 0" if type == "boolean" else d.text(value) if type in ("text", "other") else value }}
+{%- endmacro %}
+
+{# The server indexes a derived table only on a short key. On a TEXT id it would compare every pair of rows. #}
+{% macro key(text) %}unhex(sha2({{ text }}, 256)){% endmacro %}
+
+{% macro without_zero_fraction(text) %}
+case when {{ text }} regexp '^-?[0-9]+[.]0+$' then substring_index({{ text }}, '.', 1) else {{ text }} end
+{%- endmacro %}
+
+{% macro double(value) %}cast({{ value }} as double){% endmacro %}
+
+{% macro single(value) %}cast({{ value }} as float){% endmacro %}
+
+{# A bare cast would read any other text as 0. #}
+{% macro parse_number(text) %}
+case when {{ text }} regexp '{{ d.number_pattern }}' then {{ d.double(text) }} end
+{%- endmacro %}
+
+{% macro timestamp(text) %}cast({{ text }} as datetime){% endmacro %}
+
+{% macro instant(text) %}cast(left({{ text }}, 19) as datetime){% endmacro %}
+
+{% macro days_between(first, last) %}datediff({{ last }}, {{ first }}){% endmacro %}
+
+{% macro epoch(instant) %}(timestampdiff(microsecond, '1970-01-01', {{ instant }}) / 1e6){% endmacro %}
+
+{% macro days_after_1970(days) %}date '1970-01-01' + interval ({{ days }}) day{% endmacro %}
+
+{# The offset is taken apart by hand: MariaDB's cast ignores it. #}
+{% macro parse_time(text) %}
+{% set clock = "cast(regexp_substr(%s, '^.{10}(.[0-9:]+([.][0-9]{1,6})?)?') as datetime(6))" % text %}
+{% set offset = "replace(coalesce(regexp_substr(substr(%s, 12), '[-+].*'), ''), ':', '')" % text %}
+case when {{ text }} regexp '{{ d.time_pattern }}' then
+    {{ d.epoch(clock) }} - if({{ offset }} like '-%', -1, 1)
+        * (3600 * concat('0', substr({{ offset }}, 2, 2)) + 60 * concat('0', substr({{ offset }}, 4, 2)))
+end
+{%- endmacro %}

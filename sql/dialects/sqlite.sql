@@ -1,0 +1,38 @@
+{# SQLite 3.35 and later. It has no date types: a day is ISO text, and each value has a type of its own. #}
+
+{% macro limit(rows) %}limit {{ rows }}{% endmacro %}
+
+{% macro text(value) %}cast({{ value }} as text){% endmacro %}
+
+{% macro exact(value) %}{{ value }} collate binary{% endmacro %}
+
+{% macro plain(value, type) %}{{ value }}{% endmacro %}
+
+{% macro without_zero_fraction(text) %}
+case when rtrim({{ text }}, '0') glob '*[0-9].' and ltrim(rtrim({{ text }}, '0'), '-0123456789') = '.'
+    then rtrim(rtrim({{ text }}, '0'), '.') else {{ text }} end
+{%- endmacro %}
+
+{% macro whole(number) %}cast({{ number }} as integer){% endmacro %}
+
+{% macro double(value) %}cast({{ value }} as real){% endmacro %}
+
+{# The comparison converts text only if all of it is a number. A bare cast would read any other text as 0. #}
+{% macro number(value, type) %}
+case when {{ d.double(value) }} = {{ value }} then {{ d.finite(d.double(value)) }} end
+{%- endmacro %}
+
+{% macro date(text) %}{{ text }}{% endmacro %}
+
+{% macro days_between(first, last) %}julianday({{ last }}) - julianday({{ first }}){% endmacro %}
+
+{% macro days_after_1970(days) %}date(2440587.5 + {{ days }}){% endmacro %}
+
+{# SQLite lets 30 February through, and rounds 23:59:59.9999 into the next day, so the date is checked and
+   the fraction is added apart. #}
+{% macro parse_time(text) %}
+case when date(substr({{ text }}, 1, 10), '+0 days') = substr({{ text }}, 1, 10) then
+    strftime('%s', substr({{ text }}, 1, 19) || ltrim(substr({{ text }}, 20), '.0123456789'))
+        + case when substr({{ text }}, 20, 1) = '.' then cast(substr({{ text }}, 20, 7) as real) else 0 end
+end
+{%- endmacro %}

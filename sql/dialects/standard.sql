@@ -1,0 +1,96 @@
+{# Standard SQL. Every other dialect starts from these macros, and overrides those that it must.
+   A macro reaches the others through `d`, so that it finds the overrides. #}
+
+{% set has_grouping_sets = false %}
+
+{# Statements, one a line, to run once on a new connection, and at the start of each transaction. #}
+{% macro on_connect(seconds) %}{% endmacro %}
+{% macro on_begin(seconds) %}{% endmacro %}
+
+{% macro name(text) %}"{{ text | replace('"', '""') }}"{% endmacro %}
+
+{# Only for SQL that is shown: what runs has its values bound. #}
+{% macro quoted(text) %}'{{ text | replace("'", "''") }}'{% endmacro %}
+
+{% macro limit(rows) %}fetch first {{ rows }} rows only{% endmacro %}
+
+
+{# Text and ids #}
+
+{% macro text(value) %}cast({{ value }} as varchar(1000)){% endmacro %}
+
+{# The value in a form that groups and sorts by its bytes. #}
+{% macro exact(value) %}{{ value }}{% endmacro %}
+
+{# A label or segment value, in a type that can be grouped. #}
+{% macro plain(value, type) %}{{ d.text(value) if type in ("text", "other") else value }}{% endmacro %}
+
+{# A text id in a form that joins exactly, and fast. #}
+{% macro key(text) %}{{ d.exact(text) }}{% endmacro %}
+
+{# The id 7.0 as 7. The standard has no portable way to say it. #}
+{% macro without_zero_fraction(text) %}{{ text }}{% endmacro %}
+
+{% macro whole(number) %}cast({{ number }} as decimal(38, 0)){% endmacro %}
+
+
+{# Numbers #}
+
+{% macro double(value) %}cast({{ value }} as double precision){% endmacro %}
+
+{% macro single(value) %}cast({{ value }} as real){% endmacro %}
+
+{# A double, or null where the text is no number. #}
+{% macro parse_number(text) %}{{ d.double(text) }}{% endmacro %}
+
+{# NaN fails this test on every engine, whether it sorts above all numbers or compares with none. #}
+{% macro finite(number) %}case when abs({{ number }}) <= 1.7e308 then {{ number }} end{% endmacro %}
+
+{% macro number(value, type) %}
+{% if type == "boolean" %}
+{{ d.double("case when %s then 1 when not %s then 0 end" % (value, value)) }}
+{%- elif type in ("integer", "decimal") %}
+{{ d.double(value) }}
+{%- elif type in ("single", "double") %}
+{{ d.finite(d.double(value)) }}
+{%- else %}
+{{ d.finite(d.parse_number("trim(%s)" % d.text(value))) }}
+{%- endif %}
+{% endmacro %}
+
+
+{# Times. The first three turn bound ISO text into a value that a bare column can be compared with. #}
+
+{% macro date(text) %}cast({{ text }} as date){% endmacro %}
+
+{% macro timestamp(text) %}cast({{ text }} as timestamp){% endmacro %}
+
+{% macro instant(text) %}cast({{ text }} as timestamp with time zone){% endmacro %}
+
+{% macro day_of(timestamp) %}cast({{ timestamp }} as date){% endmacro %}
+
+{% macro days_between(first, last) %}{{ last }} - {{ first }}{% endmacro %}
+
+{# Seconds since 1970, as a double. #}
+{% macro epoch(instant) %}extract(epoch from {{ instant }}){% endmacro %}
+
+{% macro days_after_1970(days) %}date '1970-01-01' + cast({{ days }} as integer){% endmacro %}
+
+{# The epoch of ISO 8601 text, taken as UTC when it has no offset; null where the text is no time. #}
+{% macro parse_time(text) %}{{ d.epoch(d.timestamp(text)) }}{% endmacro %}
+
+{% macro has_offset(text) %}
+{% set clock = "substr(%s, 12)" % text %}
+({{ clock }} like '%Z' or {{ clock }} like '%+%' or {{ clock }} like '%-%')
+{%- endmacro %}
+
+
+{# For engines on which a bad cast stops the query: only text that matches is cast. #}
+
+{% set number_pattern = "^[-+]?([0-9]{1,30}[.]?[0-9]{0,99}|[.][0-9]{1,99})([eE][-+]?[01]?[0-9]{1,2})?$" %}
+
+{% set time_pattern =
+    "^((19|20)[0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)"
+    ~ "|(19([2468][048]|[13579][26])|20([02468][048]|[13579][26]))-02-29)"
+    ~ "([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)?)?$"
+%}

@@ -1,0 +1,32 @@
+{# Trino. #}
+
+{% set has_grouping_sets = true %}
+
+{% macro on_connect(seconds) %}
+set session query_max_run_time = '{{ seconds }}s'
+{% endmacro %}
+
+{% macro text(value) %}cast({{ value }} as varchar){% endmacro %}
+
+{# A cast would spell the label 1.0 as 1.0E0. #}
+{% macro plain(value, type) %}
+{% if type in ("single", "double") %}
+case when {{ value }} is not null then format('%s', {{ value }}) end
+{%- else %}
+{{ d.text(value) if type == "other" else value }}
+{%- endif %}
+{% endmacro %}
+
+{% macro without_zero_fraction(text) %}regexp_replace({{ text }}, '^(-?[0-9]+)[.]0+$', '$1'){% endmacro %}
+
+{% macro parse_number(text) %}try_cast({{ text }} as double){% endmacro %}
+
+{% macro days_between(first, last) %}date_diff('day', {{ first }}, {{ last }}){% endmacro %}
+
+{% macro epoch(instant) %}to_unixtime({{ instant }}){% endmacro %}
+
+{% macro days_after_1970(days) %}date_add('day', cast({{ days }} as integer), date '1970-01-01'){% endmacro %}
+
+{% macro parse_time(text) %}
+to_unixtime(try(cast(replace({{ text }}, 'T', ' ') as timestamp(6) with time zone)))
+{%- endmacro %}

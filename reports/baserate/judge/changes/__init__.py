@@ -1,0 +1,1 @@
+"""What changed, where and why: regressions, shifts, weak spots, gaps and comparisons."""

@@ -1,0 +1,53 @@
+"""The stored counts, in the shapes from which changes are judged. `sql/history/` states each one's grain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+from baserate.store.connection import Store
+
+Days = tuple[date, date]
+
+
+@dataclass(frozen=True)
+class History:
+    store: Store
+    source: str
+
+    def series(self, last: date) -> tuple[pd.DataFrame, dict[str, Any]]:
+        """Every series up to a day, and their counts by day. Days are numbered from the first of them all."""
+        keys = self.store.frame("history/series.keys", source=self.source, last=last)
+        first = keys["first"].min().date() if len(keys) else last
+        days = self.store.run("history/series.days", source=self.source, first=first, last=last).fetchnumpy()
+        self.store.run("history/series.forget")
+        return keys, days
+
+    def classes(self, days: Days) -> pd.DataFrame:
+        return self._read("series.classes", days)
+
+    def crossed(self, days: Days, segments: Sequence[str]) -> pd.DataFrame:
+        return self._read("spots.cells", days, crossed=segments)
+
+    def separate(self, days: Days, segment: str) -> pd.DataFrame:
+        return self._read("spots.cells", days, crossed=[], separate=segment)
+
+    def models(self, days: Days, segments: Sequence[str]) -> pd.DataFrame:
+        return self._read("rivals.models", days, segments=list(segments))
+
+    def pairs(self, days: Days, rival: str) -> pd.DataFrame:
+        return self._read("rivals.pairs", days, rival=rival)
+
+    def lives(self, last: date) -> pd.DataFrame:
+        return self.store.frame("history/rivals.lives", source=self.source, last=last)
+
+    def versions(self, days: Days, model: str, segments: Sequence[str]) -> pd.DataFrame:
+        return self._read("rivals.versions", days, model=model, segments=list(segments))
+
+    def versions_at_age(self, days: Days, model: str, age: int) -> pd.DataFrame:
+        return self._read("rivals.versions_at_age", days, model=model, age=age)
+
+    def _read(self, name: str, days: Days, **values: object) -> pd.DataFrame:
+        return self.store.frame(f"history/{name}", source=self.source, first=days[0], last=days[1], **values)

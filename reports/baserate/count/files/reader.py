@@ -1,0 +1,167 @@
+"""Counts one source's files."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import duckdb
+
+from baserate import resources, words
+from baserate.count import limits
+from baserate.count.files import columns, conditions, rejects, view
+from baserate.count.files.conditions import Condition
+from baserate.count.files.finding import LogFile
+from baserate.count.files.opening import Data, Opener
+from baserate.count.files.side import Side
+from baserate.count.files.table import Table, fold
+from baserate.count.plan import Plan
+from baserate.count.query import Rows, counted_table, counting_query
+from baserate.count.reading import LabelMatch, Rejected
+from baserate.errors import BaserateError
+
+_SMALL = 2_000_000  # bytes, of which the count itself is as quick as a probe
+
+
+class FileReader:
+    def __init__(
+        self, db: duckdb.DuckDBPyConnection, plan: Plan, scratch: Path, memory: dict[str, str]
+    ) -> None:
+        """`memory` lasts from night to night. It keeps what values have settled, such as day first."""
+        self._db, self._plan, self._scratch, self._memory = db, plan, scratch, memory
+        self._opened: dict[object, Side] = {}
+        self._counted: tuple[Side, Side | None] | None = None
+
+    def count(self, files: Data, label_files: Sequence[LogFile] = ()) -> list[str]:
+        """Fill the temporary table `counted`, and return notes for the reader."""
+        log, labels = self._counted = self._open(files, label_files)
+        others = [labels] if labels else []
+        is_small = (
+            sum(file.size for file in files) < _SMALL if isinstance(files, Sequence) else len(files) < 10_000
+        )
+        if not is_small:
+            limits.probe(
+                lambda query: log.fetch(
+                    lambda: resources.named_sql("files/rows.read", rows=log.rows(), query=query)
+                ),
+                self._plan,
+            )
+        while True:
+            self._db.execute(counted_table(self._plan))
+            log.fetch(lambda: f"insert into counted by name {self._statement(log, labels)}", *others)
+            if not self._improve(log):
+                break
+        limits.check_counted(self._db, self._plan)
+        if malformed := [
+            (number, table.malformed) for number, table in enumerate(log.tables) if table.malformed
+        ]:
+            self._db.execute(resources.named_sql("files/counted.add_malformed", malformed=malformed))
+        return [note for side in (log, *others) for note in _notes(side)]
+
+    def rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:
+        """The first rejected rows of the last count. The two sets hold the spellings that were refused."""
+        assert self._counted
+        return rejects.listed(self._plan, *self._counted, bad_actual, bad_predicted)
+
+    def match_labels(self, files: Sequence[LogFile], label_files: Sequence[LogFile]) -> LabelMatch:
+        log, labels = self._open(files, label_files)
+        assert labels
+        while True:
+            [(ids, matched, rows, days, label_id, log_id, undated, feed)] = log.fetch(
+                lambda: resources.sql("files/match", log=log.rows(), labels=labels.rows()), labels
+            )
+            if not log.learn_unread_times(undated or ()):
+                break
+        has_time = any(role.kind == "time" for role in labels.roles)
+        by_day = {each["day"]: each["n"] for each in feed or ()} if has_time else {}
+        return LabelMatch(ids, matched, rows, frozenset(days or ()), label_id, log_id, by_day)
+
+    def statement(self, files: Data, label_files: Sequence[LogFile] = ()) -> str:
+        return self._statement(*self._open(files, label_files))
+
+    def rows_view(self, files: Sequence[LogFile], ignore: Sequence[Path] = ()) -> str | None:
+        """A SELECT of the rows behind the counts, from all the source's files; None if DuckDB alone cannot."""
+        opener = self._opener(is_log=True)
+        known = [table for side in self._opened.values() if side.is_log for table in side.tables]
+        try:
+            tables = view.tables(self._plan, opener, files, known, ignore, self._memory)
+            if not tables:
+                return None
+            log = self._side(opener, tables, dict(self._memory), is_log=True)
+            log.learn(scan=False)
+            return view.select(self._plan, log)
+        except BaserateError:  # a file that was not counted tonight must not fail the night
+            return None
+
+    @cached_property
+    def _conditions(self) -> tuple[Condition | None, Condition | None]:
+        source = self._plan.source
+        given = {"where": source.where, "labels.missing_where": source.labels and source.labels.missing_where}
+        where, eligible = (
+            conditions.parse(self._db, text, key) if text else None for key, text in given.items()
+        )
+        return where, eligible
+
+    def _opener(self, is_log: bool) -> Opener:
+        source = self._plan.source
+        if not is_log and source.labels:
+            wanted = {fold(role.column) for role in self._plan.label_roles}
+            return Opener(self._db, self._scratch, wanted, source.labels.sheet, "labels.sheet")
+        wanted = {fold(role.column) for role in self._plan.roles}
+        wanted |= {fold(use.column) for condition in self._conditions if condition for use in condition.uses}
+        return Opener(self._db, self._scratch, wanted, source.sheet)
+
+    def _side(self, opener: Opener, tables: list[Table], memory: dict[str, str], is_log: bool) -> Side:
+        plan, source = self._plan, self._plan.source
+        if not is_log and source.labels:
+            given = source.labels.date_format, "labels.date_format"
+            return Side(opener, tables, plan.label_roles, plan.timezone, given, memory)
+        given = source.date_format, "date_format"
+        return Side(opener, tables, plan.roles, plan.timezone, given, memory, *self._conditions)
+
+    def _open(self, files: Data, label_files: Sequence[LogFile]) -> tuple[Side, Side | None]:
+        log = self._open_side(files, is_log=True)
+        labels = self._open_side(label_files, is_log=False) if self._plan.source.labels else None
+        sides = [log, labels] if labels else [log]
+        # Whole numbers join much faster than their text.
+        whole = all(side.has_whole_ids() for side in sides)
+        for side in sides:
+            side.text_ids = not whole
+        return log, labels
+
+    def _open_side(self, data: Data, is_log: bool) -> Side:
+        key = (is_log, tuple(data)) if isinstance(data, Sequence) else None
+        if key is None or key not in self._opened:
+            opener = self._opener(is_log)
+            side = self._side(opener, opener.open(data), self._memory, is_log)
+            columns.check(side, self._memory)
+            columns.check_repeated(side)
+            side.learn()
+            if not is_log:
+                rejects.check_labels(side, self._plan.source.max_rejected)
+            self._opened[key] = side
+        return self._opened[key]
+
+    def _statement(self, log: Side, labels: Side | None) -> str:
+        rows = Rows(log.rows(), True, log.selection.single_scores(log.batches()))
+        return counting_query(self._plan, rows, Rows(labels.rows(), True) if labels else None)
+
+    def _improve(self, log: Side) -> bool:
+        """Look into the rows that the count could not use, and say whether another count would do better."""
+        names = {fold(name) for table in {t.layout: t for t in log.tables}.values() for name in table.names}
+        found = self._db.execute(
+            resources.named_sql("files/counted.doubts", plan=self._plan, names=["", *sorted(names)])
+        ).fetchall()
+        copied = log.copy(number for number, _, _, may_be_no_row in found if may_be_no_row)
+        if log.learn_unread_times([number for number, _, undated, _ in found if undated]) or copied:
+            return True
+        if found and not any(dated for _, dated, _, _ in found) and (error := log.unread_times()):
+            raise error
+        return False
+
+
+def _notes(side: Side) -> list[str]:
+    empty = [table.name for table in side.tables if table.is_empty]
+    skipped = [f"Skipped {words.listing(empty)}: no rows."] if empty else []
+    own = [note for table in side.tables for note in table.notes]
+    more = [f"There are notes like these on {words.plural(len(own) - 5, 'more file')}."] if own[5:] else []
+    return [*skipped, *own[:5], *more, *side.notes]

@@ -1,0 +1,108 @@
+"""Writes the view that leads an analyst from a count to the rows behind it."""
+
+import glob
+from collections.abc import Sequence
+from pathlib import Path
+
+from baserate import resources
+from baserate.count.files import columns, expressions, finding, opening, scans
+from baserate.count.files.expressions import macro
+from baserate.count.files.finding import LogFile
+from baserate.count.files.opening import Opener
+from baserate.count.files.selecting import Batch
+from baserate.count.files.side import Side
+from baserate.count.files.table import Table, fold
+from baserate.count.plan import Plan
+
+_UNREADABLE = "needs Python"
+_MOST_SCANS = 20
+
+
+def tables(
+    plan: Plan,
+    opener: Opener,
+    files: Sequence[LogFile],
+    opened: Sequence[Table],
+    ignore: Sequence[Path],
+    memory: dict[str, str],
+) -> list[Table]:
+    """Every file of the source, as its first lines show it; or none, if the view would lack some rows."""
+    if foreign := next((table.path for table in opened if table.is_foreign), None):
+        memory[_UNREADABLE] = str(foreign)
+    every = finding.find_files(plan.source.path or [file.path for file in files], ignore)[0]
+    if any(str(file.path) == memory.get(_UNREADABLE) for file in every):
+        return []
+    known = {table.path: table for table in opened if table.stored == table.path}
+    fresh = iter(opener.peek([file for file in every if file.path not in known]))
+    found = [known.get(file.path) or next(fresh) for file in every]
+    return found if all(table.is_empty or _is_readable(table) for table in found) else []
+
+
+def select(plan: Plan, log: Side) -> str | None:
+    parts = log.batches()
+    needed = [column for column, key in columns.wanted(log).items() if key in ("columns.time", "where")]
+    if not 0 < len(parts) <= _MOST_SCANS or not all(
+        t.has(name) for t in log.full.values() for name in needed
+    ):
+        return None
+    for part in parts:
+        part.glob = [scans.exactly(table.path) for table in part.tables.values() if table.path]
+    if len(parts) == 1:
+        parts[0].glob = _globs(plan.source.path or [], log.tables) or parts[0].glob
+    rows = log.selection.timed(parts, lambda part: _columns(plan, log, part))
+    return resources.named_sql("files/rows.view", rows=rows)
+
+
+def _is_readable(table: Table) -> bool:
+    assert table.path
+    is_own = table.stored == table.path and not table.is_foreign
+    return is_own and opening.is_reachable(table.path, table.layout.compression)
+
+
+def _globs(patterns: Sequence[Path], tables: Sequence[Table]) -> list[str] | None:
+    """The source's own globs, if DuckDB would find just these files with them. They outlast a rotation."""
+    globs, reached = [], []
+    for pattern in map(finding.absolute, patterns):
+        root, rest = finding.split_glob(pattern)
+        if root.is_dir() and not rest:
+            suffixes = {table.path.suffix for table in tables if table.path}
+            rest = f"**/*{suffixes.pop() if len(suffixes) == 1 else ''}"
+        found = glob.glob(rest, root_dir=root, recursive=True, include_hidden=True) if rest else [""]  # noqa: PTH207
+        if found := [name for name in found if (root / name).is_file()]:
+            globs.append(str(Path(scans.exactly(root), rest)))
+            reached += [root / name for name in found]
+    is_same = sorted(reached) == [table.path for table in tables]
+    return (
+        globs
+        if is_same and not any(table.is_empty and table.layout.format == "parquet" for table in tables)
+        else None
+    )
+
+
+def _columns(plan: Plan, log: Side, part: Batch) -> dict[str, str]:
+    """The counts' own columns first, then the file's others, with numbers as numbers."""
+    roles = {role.name: role.column for role in plan.roles}
+    found = {} if plan.source.columns.models else {"model": resources.literal(plan.name)}
+    for role, name in {"model": "model", **plan.segments, **plan.separate}.items():
+        if role in roles:
+            found[name] = macro("trimmed", expressions.text(part.value(roles[role])))
+    spelled = {"actual": "actual"} | ({} if plan.source.columns.models else {"predicted_0": "predicted"})
+    found |= {
+        name: expressions.text(part.value(roles[role])) for role, name in spelled.items() if role in roles
+    }
+    found["file"] = "filename"
+    taken = {"day", "moment", *map(fold, found)}
+    shown = {
+        (fold(column), fold({**plan.segments, **plan.separate, **spelled}.get(role, role)))
+        for role, column in roles.items()
+    }
+    figures = {fold(role.column): role.column for role in plan.roles if role.kind in ("number", "score")}
+    for name in part.first.names:
+        if fold(name) in taken and (fold(name), fold(name)) in shown:
+            continue
+        value = part.value(name)
+        is_figure = fold(name) in figures and value.type == "VARCHAR"
+        found[f"log_{name}" if fold(name) in taken else name] = (
+            part.number(figures[fold(name)]) if is_figure else value.sql
+        )
+    return found

@@ -1,0 +1,86 @@
+"""How large a log's parts may be. The limits are above what real logs hold, so passing one is a mistake."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import duckdb
+
+from baserate import resources, words
+from baserate.count.plan import Plan, Role
+from baserate.errors import SourceError
+
+MOST_CLASSES = 10_000
+MOST_MODELS = 10_000
+MOST_SEGMENT_VALUES = 100_000
+MOST_CELLS = 2_000_000  # in one day
+MOST_COLUMNS = 10_000  # keys in a JSON file
+LONGEST_LINE = 2_000_000
+
+# A probe reads more only while most rows still bring something new.
+_PROBED_ROWS = (20_000, 400_000, None)
+_MOSTLY_NEW = 0.6
+_ESTIMATE_ERROR = 1.5
+_FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?")
+
+
+def probe(fetch: Callable[[str], list[tuple[Any, ...]]], plan: Plan) -> None:
+    """Refuse before the count, in bounded memory, what is far past a limit.
+
+    `fetch` runs a query that reads the log's rows from `baserate_log`.
+    """
+    roles = [role for role in plan.roles if role.kind == "value"]
+    names = [role.name for role in roles]
+    crossed = [name for name in names if name not in plan.separate]
+    for most in _PROBED_ROWS:
+        query = resources.named_sql("files/limits.estimate", names=names, crossed=crossed, most=most)
+        [(rows, cells, day_cells, sizes, examples)] = fetch(query)
+        for role, size, example in zip(roles, sizes, examples, strict=True):
+            _check_values(plan, role, size / _ESTIMATE_ERROR, example)
+        _check_cells(plan, (day_cells or 0) / _ESTIMATE_ERROR)
+        if most is None or rows < most or max(cells, *sizes) < _MOSTLY_NEW * rows:
+            return
+
+
+def check_counted(db: duckdb.DuckDBPyConnection, plan: Plan) -> None:
+    """Refuse a filled `counted` that is past a limit."""
+    [(groups,)] = db.execute("select count(*) from counted").fetchall()
+    if groups <= min(MOST_CLASSES, MOST_MODELS):
+        return
+    for role in [*plan.roles, *plan.label_roles]:
+        if role.kind == "value":
+            column = "predicted" if role.name.startswith("predicted") else role.name
+            query = resources.named_sql("files/limits.values", column=column)
+            _check_values(plan, role, *db.execute(query).fetchall()[0])
+    [(cells,)] = db.execute(resources.named_sql("files/limits.cells")).fetchall()
+    _check_cells(plan, cells or 0)
+
+
+def _check_values(plan: Plan, role: Role, size: float, example: str | None) -> None:
+    if role.name in plan.segments or role.name in plan.separate:
+        most, what = MOST_SEGMENT_VALUES, "values in a segment"
+        fix = "An id or an amount cannot be a segment: remove it, or use a column with fewer values."
+    elif role.name == "model":
+        most, what, fix = MOST_MODELS, "models", "Name the column that holds the model's name."
+    else:
+        most, what, fix = MOST_CLASSES, "classes", "Name the column that holds the labels."
+        if role.name != "actual" and _FRACTION.fullmatch((example or "").strip()):
+            fix = "They look like scores: give the column as `score` (--score), with a `threshold` (--threshold)."
+    if size > most:
+        raise SourceError(
+            f"the column {words.quoted(role.column)} has over {words.count(most)} different values, such as "
+            f"{words.quoted(example)}, and that is the limit for {what}. {fix}",
+            key=role.key,
+        )
+
+
+def _check_cells(plan: Plan, cells: float) -> None:
+    if cells > MOST_CELLS:
+        crossed = [
+            role.column for role in plan.roles if role.kind == "value" and role.name not in plan.separate
+        ]
+        raise SourceError(
+            f"crossing {words.listing(map(words.quoted, crossed), most=12)} gives over {words.count(MOST_CELLS)} "
+            "cells in a day, the limit. Move the segments with the most values to `separate_segments`.",
+            key="columns.segments",
+        )

@@ -1,0 +1,38 @@
+-- What the file reader asks of `counted`, and adds to it.
+
+-- name: doubts
+-- For each file: whether it has rows with a day, rows without, and rows that may be blank or the header again.
+select
+    file,
+    bool_or(day is not null),
+    bool_or(day is null),
+    bool_or(
+        {{ "day is null" if plan.has("time") else "true" }}
+{% for column in ["actual", "predicted"] %}
+        and lower(trim(coalesce({{ column }}, ''))) in {{ names | literal }}
+{% endfor %}
+    )
+from counted
+where grain = 'cells'
+group by file
+
+-- name: add_malformed
+insert into counted (grain, problem, file, n)
+values
+{% for file, n in malformed %}
+    ('cells', 'malformed', {{ file }}, {{ n }}){{ "," if not loop.last }}
+{% endfor %}
+
+-- name: rejecting
+-- The files that have rejected rows, and about how many.
+select file, sum(greatest(n, 1))
+from counted
+where grain = 'cells' and (
+    day is null
+    or problem <> 'duplicate'
+    or coalesce(trim(predicted), '') = ''
+    or actual in {{ bad_actual | literal }}
+    or predicted in {{ bad_predicted | literal }}
+)
+group by file
+order by file

@@ -1,0 +1,22 @@
+-- One row: how a batch of labels meets the log.
+with given as materialized (select id, day from ({{ labels }}) where id is not null),
+
+ids as (select distinct id as label_id from given),
+
+-- The rows that no label meets fall into one group a file and day.
+met as materialized (
+    select file, day, label_id, count(*) as n, min(id) as log_id
+    from ({{ log }}) left join ids on label_id = id
+    group by all
+)
+
+select
+    (select count(*) from ids),
+    count(distinct label_id),
+    coalesce(sum(n), 0),
+    list(distinct day) filter (label_id is not null and day is not null),
+    (select cast(min(label_id) as varchar) from ids),
+    cast(min(log_id) as varchar),
+    list(distinct file) filter (day is null),
+    (select list({day: day, n: n}) from (select day, count(*) as n from given where day is not null group by day))
+from met

@@ -1,13 +1,18 @@
 {# The ladder of score bins, version 1. A bin is named by its lower edge, a short decimal
    nearest * unit / parts. All three are whole numbers held as doubles, so an edge is the very double that a
-   person would type as a threshold. #}
+   person would type as a threshold. PostgreSQL reads 1e3 as a decimal: one cast makes the whole CASE a double. #}
 {% set below_single = "score < " ~ d.single("nearest * unit / parts") %}
 {% set below_double = "score < nearest * unit / parts" %}
+{% if log.single_scores and plan.source.columns.models %}
+{% set below = "(is_single = 1 and %s) or (is_single = 0 and %s)" % (below_single, below_double) %}
+{% else %}
+{% set below = below_single if log.single_scores else below_double %}
+{% endif %}
 -- The width of each score's bin, as unit / parts.
 baserate_stepped as (
     select baserate_predictions.*,
         case
-            when abs(score) >= 0.01 and abs(score) < 0.99 then 1e3
+            when abs(score) >= 1e-2 and abs(score) < 0.99e0 then 1e3
 {% for power in range(8, 1, -1) %}
             when abs(score) < 1e-{{ power }} then 1e{{ power + 2 }}
 {% endfor %}
@@ -17,13 +22,13 @@ baserate_stepped as (
             when abs(score) < 1 then 1e10
             when abs(score) < 10 then 1e2
             when abs(score) < 100 then 1e1
-            else 1e0
+            else {{ d.double("1") }}
         end as parts,
         case
 {% for power in range(3, 9) %}
             when abs(score) < 1e{{ power }} then 1e{{ power - 3 }}
 {% endfor %}
-            else 1e6
+            else {{ d.double("1e6") }}
         end as unit
     from baserate_predictions
 ),
@@ -34,15 +39,7 @@ baserate_binned as (
         case
             when score >= 1e9 then 1e9
             when score < -1e9 then -1e308
-{% if not log.single_scores %}
-            when {{ below_double }}
-{% elif plan.source.columns.models %}
-            when (is_single = 1 and {{ below_single }}) or (is_single = 0 and {{ below_double }})
-{% else %}
-            when {{ below_single }}
-{% endif %}
-                then (nearest - 1) * unit / parts
-            else nearest * unit / parts
+            else (nearest - {{ d.flag(below) }}) * unit / parts
         end as edge
-    from (select baserate_stepped.*, floor(score * parts / unit + 0.5) as nearest from baserate_stepped) rounded
+    from (select baserate_stepped.*, {{ d.floor("score * parts / unit + 0.5") }} as nearest from baserate_stepped) rounded
 ),

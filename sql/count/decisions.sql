@@ -2,8 +2,7 @@
 
 {% macro reaches(i, threshold) %}
 {% set edge = d.double(bind(threshold)) %}
-case when score_{{ i }} >= {{ d.single(edge) if "score_%d" % i in log.single_scores else edge }} then 1
-{{- " " }}when score_{{ i }} is not null then 0 end
+{{ d.flag("score_%d >= %s" % (i, d.single(edge) if "score_%d" % i in log.single_scores else edge)) }}
 {%- endmacro %}
 
 {# A model that a map leaves out gets no prediction, and the store's checks name it. #}

@@ -1,8 +1,6 @@
 {% set times = "times * " if plan.has("times") else "" %}
 {% set weight = "weight * " if plan.has("weight") else "" %}
 {% set costs = summed | select("in", ["fp_cost", "fn_cost"]) | list %}
-{# PostgreSQL stops at a product that underflows. #}
-{% set square = "case when abs(score) < 1e-100 then 0 when abs(score) <= 1 then score * score end" %}
 {% set sums %}
     {{ "sum(times)" if times else "count(*)" }} as n
 {% if weight %}
@@ -17,7 +15,7 @@
 {% endif %}
 {% if "score" in summed %}
     , sum({{ times }}{{ weight }}score) as score_sum
-    , sum({{ times }}{{ weight }}{{ square }}) as score_squares
+    , sum({{ times }}{{ weight }}{{ d.square("score") }}) as score_squares
 {% endif %}
 {% if "moment" in summed %}
     , min(moment) as earliest

@@ -3,7 +3,7 @@
 {% macro by_model() %}
 case model_number{% for _ in models %} when {{ loop.index0 }} then {{ caller(loop.index0) }}{% endfor %} end
 {%- endmacro %}
-{% set whole_times = "times between 0 and 1e15 and times = floor(times)" %}
+{% set whole_times = "times between 0 and 1e15 and times = " ~ d.floor("times") %}
 -- One row per prediction of one model.
 baserate_predictions as (
     select

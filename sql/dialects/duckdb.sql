@@ -22,6 +22,10 @@ set enable_progress_bar = false
 
 {% macro single(value) %}cast({{ value }} as float){% endmacro %}
 
+{% macro flag(condition) %}cast({{ condition }} as tinyint){% endmacro %}
+
+{% macro square(score) %}case when abs({{ score }}) <= 1 then {{ score }} * {{ score }} end{% endmacro %}
+
 {% macro parse_number(text) %}try_cast({{ text }} as double){% endmacro %}
 
 {% macro epoch(instant) %}epoch({{ instant }}){% endmacro %}

@@ -32,9 +32,13 @@ set time_zone = '+00:00'
 case when {{ text }} regexp '^-?[0-9]+[.]0+$' then substring_index({{ text }}, '.', 1) else {{ text }} end
 {%- endmacro %}
 
+{% macro whole(number) %}cast({{ number }} as signed){% endmacro %}
+
 {% macro double(value) %}cast({{ value }} as double){% endmacro %}
 
 {% macro single(value) %}cast({{ value }} as float){% endmacro %}
+
+{% macro flag(condition) %}({{ condition }}){% endmacro %}
 
 {# A bare cast would read any other text as 0. #}
 {% macro parse_number(text) %}

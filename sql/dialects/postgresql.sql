@@ -15,6 +15,8 @@ set local jit = off
 
 {% macro without_zero_fraction(text) %}regexp_replace({{ text }}, '^(-?[0-9]+)[.]0+$', '\1'){% endmacro %}
 
+{% macro flag(condition) %}cast({{ condition }} as integer){% endmacro %}
+
 {% macro parse_number(text) %}
 case when {{ text }} ~ '{{ d.number_pattern }}' then {{ d.double(text) }} end
 {%- endmacro %}

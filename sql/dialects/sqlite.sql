@@ -8,14 +8,20 @@
 
 {% macro plain(value, type) %}{{ value }}{% endmacro %}
 
+{# A column of numbers holds empty text where an imported file had a blank. #}
+{% macro native_id(value) %}nullif({{ value }}, ''){% endmacro %}
+
 {% macro without_zero_fraction(text) %}
 case when rtrim({{ text }}, '0') glob '*[0-9].' and ltrim(rtrim({{ text }}, '0'), '-0123456789') = '.'
     then rtrim(rtrim({{ text }}, '0'), '.') else {{ text }} end
 {%- endmacro %}
 
-{% macro whole(number) %}cast({{ number }} as integer){% endmacro %}
-
 {% macro double(value) %}cast({{ value }} as real){% endmacro %}
+
+{% macro flag(condition) %}({{ condition }}){% endmacro %}
+
+{# SQLAlchemy replaces floor with a Python function, which is slow and fails on null. #}
+{% macro floor(number) %}(0 - ceil(0 - ({{ number }}))){% endmacro %}
 
 {# The comparison converts text only if all of it is a number. A bare cast would read any other text as 0. #}
 {% macro number(value, type) %}

@@ -25,13 +25,16 @@
 {# A label or segment value, in a type that can be grouped. #}
 {% macro plain(value, type) %}{{ d.text(value) if type in ("text", "other") else value }}{% endmacro %}
 
+{# An id that is a number or a UUID. #}
+{% macro native_id(value) %}{{ value }}{% endmacro %}
+
 {# A text id in a form that joins exactly, and fast. #}
 {% macro key(text) %}{{ d.exact(text) }}{% endmacro %}
 
 {# The id 7.0 as 7. The standard has no portable way to say it. #}
 {% macro without_zero_fraction(text) %}{{ text }}{% endmacro %}
 
-{% macro whole(number) %}cast({{ number }} as decimal(38, 0)){% endmacro %}
+{% macro whole(number) %}cast({{ number }} as bigint){% endmacro %}
 
 
 {# Numbers #}
@@ -39,6 +42,16 @@
 {% macro double(value) %}cast({{ value }} as double precision){% endmacro %}
 
 {% macro single(value) %}cast({{ value }} as real){% endmacro %}
+
+{# 1 or 0, and null for null. #}
+{% macro flag(condition) %}case when {{ condition }} then 1 when not ({{ condition }}) then 0 end{% endmacro %}
+
+{# Null above 1, where it has no use. PostgreSQL stops at a product that underflows. #}
+{% macro square(score) %}
+case when abs({{ score }}) < 1e-100 then 0 when abs({{ score }}) <= 1 then {{ score }} * {{ score }} end
+{%- endmacro %}
+
+{% macro floor(number) %}floor({{ number }}){% endmacro %}
 
 {# A double, or null where the text is no number. #}
 {% macro parse_number(text) %}{{ d.double(text) }}{% endmacro %}
@@ -48,7 +61,7 @@
 
 {% macro number(value, type) %}
 {% if type == "boolean" %}
-{{ d.double("case when %s then 1 when not %s then 0 end" % (value, value)) }}
+{{ d.double(d.flag(value)) }}
 {%- elif type in ("integer", "decimal") %}
 {{ d.double(value) }}
 {%- elif type in ("single", "double") %}

@@ -1,0 +1,2 @@
+-- The first time among the rows.
+select min(moment) from ({{ rows }}) timed

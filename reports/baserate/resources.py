@@ -1,5 +1,6 @@
 """Finds `sql/` and `templates/`, in a wheel or a checkout, and renders the SQL."""
 
+import re
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -56,3 +57,23 @@ def sql_environment() -> jinja2.Environment:
 def sql(name: str, /, **values: object) -> str:
     """The statement in `sql/<name>.sql`, with its slots filled."""
     return sql_environment().get_template(f"{name}.sql").render(values).strip()
+
+
+def named_sql(name: str, /, **values: object) -> str:
+    """`named_sql("store/read.held")` is what follows the line `-- name: held` in `sql/store/read.sql`."""
+    file, _, part = name.rpartition(".")
+    text = _parts(file)[part]
+    # Compiling a template takes longer than most of these statements take to run.
+    return _compiled(text).render(values) if "{{" in text or "{%" in text else text
+
+
+@cache
+def _parts(file: str) -> dict[str, str]:
+    text = (folder("sql") / f"{file}.sql").read_text(encoding="utf-8")
+    pieces = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
+    return dict(zip(pieces[1::2], pieces[2::2], strict=True))
+
+
+@cache
+def _compiled(text: str) -> jinja2.Template:
+    return sql_environment().from_string(text)

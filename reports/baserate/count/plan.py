@@ -47,6 +47,9 @@ class Plan:
             return None
         return DEFAULT_THRESHOLD if self.source.threshold is None else self.source.threshold
 
+    def threshold_on(self, day: date) -> Threshold | None:
+        return next((past for last_day, past in self.past_thresholds if day <= last_day), self.threshold)
+
     @property
     def segments(self) -> dict[str, str]:
         """The crossed segments: each one's name, by its column in `counted`."""

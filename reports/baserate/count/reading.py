@@ -8,6 +8,16 @@ import duckdb
 
 MOST_LISTED = 1000  # rejected rows that are listed one by one
 
+# Why a row is rejected, as the reader is told.
+REASONS = {
+    "malformed": "a malformed line",
+    "time": "no usable time",
+    "prediction": "no usable prediction",
+    "class": "a label outside `classes`",
+    "count": "a count that is not a whole number from 0 up",
+    "weight": "a weight that is not a number from 0 up",
+}
+
 
 @dataclass(frozen=True)
 class Rejected:

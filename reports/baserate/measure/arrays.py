@@ -13,7 +13,7 @@ Flags = NDArray[np.bool_]
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
     """top / bottom, and `otherwise` where the bottom is 0."""
     above, below = np.broadcast_arrays(np.asarray(top, float), np.asarray(bottom, float))
-    quotient: Floats = np.divide(above, below, out=np.full(above.shape, otherwise), where=below != 0)
+    quotient: Floats = np.divide(above, below, out=np.full(above.shape, otherwise, float), where=below != 0)
     return quotient
 
 

@@ -9,15 +9,14 @@ import numpy as np
 import pandas as pd
 
 from baserate.config.model import Costs
-from baserate.measure import matrix  # noqa: I001  The order of these imports is the order of the metrics.
-from baserate.measure import binary, scores
+from baserate.measure import binary, matrix, scores
 from baserate.measure.arrays import Floats, Ints
 from baserate.measure.counts import Counts
 from baserate.measure.intervals import Estimate
 from baserate.measure.registry import METRICS, Metric
 from baserate.measure.scores import Histograms
 
-__all__ = ["METRICS", "Measured", "Scheme", "binary", "histograms", "matrix", "measure", "scores"]
+__all__ = ["METRICS", "Measured", "Metric", "Scheme", "binary", "histograms", "matrix", "measure", "scores"]
 
 
 @dataclass(frozen=True)
@@ -58,10 +57,13 @@ class Measured:
     def has(self, name: str) -> bool:
         return METRICS[name] in self.metrics
 
+    def key(self, i: int) -> tuple[Any, ...]:
+        return self._keys[i]
+
     @cached_property
     def index(self) -> dict[tuple[Any, ...], int]:
         """Each slice's number, by its keys."""
-        return {key: i for i, key in enumerate(self.keys.itertuples(index=False, name=None))}
+        return {key: i for i, key in enumerate(self._keys)}
 
     def classes_of(self, i: int) -> range:
         """The entries of `counts.classes` that belong to slice `i`."""
@@ -76,6 +78,10 @@ class Measured:
 
     def label(self, entry: int) -> str:
         return self.counts.labels[int(self.counts.classes.label[entry])]
+
+    @cached_property
+    def _keys(self) -> list[tuple[Any, ...]]:
+        return list(self.keys.itertuples(index=False, name=None))
 
     @cached_property
     def _class_starts(self) -> list[int]:

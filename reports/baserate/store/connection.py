@@ -1,0 +1,52 @@
+"""An open store, and the few ways in which the other modules talk to it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import duckdb
+import pandas as pd
+
+from baserate import resources
+
+
+class Store:
+    """A statement is named `file.part` within `sql/store/`. Values fill both its `$name`s and its slots."""
+
+    def __init__(self, db: duckdb.DuckDBPyConnection) -> None:
+        self.db = db
+
+    def run(self, name: str, /, **values: object) -> duckdb.DuckDBPyConnection:
+        text = resources.named_sql(name if "/" in name else f"store/{name}", **values)
+        for statement in self.db.extract_statements(text):
+            self.db.execute(statement, {key: values[key] for key in statement.named_parameters})
+        return self.db
+
+    def rows(self, name: str, /, **values: object) -> list[tuple[Any, ...]]:
+        return self.run(name, **values).fetchall()
+
+    def frame(self, name: str, /, **values: object) -> pd.DataFrame:
+        return self.run(name, **values).fetchdf()
+
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Adds rows to a table of the schema `kept`, in the order of its columns."""
+        if not rows:
+            return
+        with self.db.appender(f"store.kept.{table}") as appender:
+            appender.append_rows(rows)
+
+    def insert_frame(self, table: str, frame: pd.DataFrame) -> None:
+        self.db.register("incoming", frame)
+        self.db.execute(f"insert into kept.{table} by name from incoming")
+        self.db.unregister("incoming")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.db.begin()
+        try:
+            yield
+        except BaseException:
+            with suppress(duckdb.Error):
+                self.db.rollback()
+            raise
+        self.db.commit()

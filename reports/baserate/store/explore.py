@@ -1,0 +1,106 @@
+"""Ad-hoc and saved queries on a store that is open for reading."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import jinja2
+
+from baserate import resources, words
+from baserate.errors import BaserateError, UsageError, suggest
+from baserate.store.connection import Store
+from baserate.store.state import load_state
+
+# The store is attached read-only, but these could still write over its file.
+_WRITERS = ("COPY", "COPY_DATABASE", "ATTACH", "DETACH", "EXPORT")
+_BATCH = 10_000
+
+
+@dataclass(frozen=True)
+class Result:
+    names: list[str]
+    rows: Iterator[tuple[Any, ...]]
+
+
+def saved_queries(own_folder: Path | None) -> dict[str, str]:
+    """Each query's text by its name. One of the user's takes the place of a built-in one of that name."""
+    if own_folder and not own_folder.is_dir():
+        raise UsageError(
+            f"queries: there is no folder {own_folder}. Make it, or remove the key from the config."
+        )
+    folders = [resources.folder("sql") / "queries", *([own_folder] if own_folder else [])]
+    files = [file for folder in folders for file in sorted(folder.glob("*.sql"))]
+    return {file.stem: file.read_text(encoding="utf-8-sig", errors="replace") for file in files}
+
+
+def description(query: str) -> str:
+    first = query.lstrip().partition("\n")[0]
+    return first.removeprefix("--").strip() if first.startswith("--") else ""
+
+
+def fill(store: Store, name: str, query: str, values: Mapping[str, str]) -> str:
+    """A saved query with its slots filled, from `values` or else from what the store holds."""
+    from jinja2.meta import find_undeclared_variables
+
+    environment = resources.sql_environment()
+    try:
+        slots = find_undeclared_variables(environment.parse(query))
+        if unknown := sorted(values.keys() - slots):
+            hint = suggest(unknown[0], sorted(slots - {"size"}), "slots") if slots else "It has none."
+            raise UsageError(f"--set: {name} has no slot {words.quoted(unknown[0])}. {hint}")
+        if not values.get("days", "1").isdecimal():
+            raise UsageError("--set: days should be a whole number.")
+        filled = {
+            "days": 28,
+            "model": None,
+            **(_source_slots(store, values) if "source" in slots else {}),
+            **values,
+        }
+        if empty := sorted(slots - filled.keys()):
+            raise UsageError(f"{name} needs a value for {empty[0]}. Add --set {empty[0]}=VALUE.")
+        return environment.from_string(query).render(filled)
+    except jinja2.TemplateError as error:
+        raise UsageError(f"{name}.sql: {error}. Mend its {{{{ }}}} slots.") from None
+
+
+def execute(store: Store, query: str) -> Result:
+    try:
+        for statement in store.db.extract_statements(query):
+            if statement.type.name in _WRITERS:
+                raise UsageError(
+                    "`baserate sql` only reads. To save rows, use --format csv and redirect them."
+                )
+        cursor = store.db.execute(query)
+        return Result([column[0] for column in cursor.description or ()], _rows(cursor))
+    except duckdb.Error as error:
+        if "read-only" in str(error):
+            raise UsageError("`baserate sql` only reads: the store is the job's to change.") from None
+        raise UsageError(f"{error}\n`baserate sql --list` shows the views and the saved queries.") from None
+
+
+def view_columns(store: Store) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for view, column in store.rows("state.view_columns"):
+        found[view].append(column)
+    return dict(found)
+
+
+def _rows(cursor: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
+    try:
+        while cursor.description and (batch := cursor.fetchmany(_BATCH)):
+            yield from batch
+    except duckdb.Error as error:
+        raise BaserateError(str(error)) from None
+
+
+def _source_slots(store: Store, values: Mapping[str, str]) -> dict[str, str]:
+    sources = [name for (name,) in store.rows("state.everyone")]
+    source = values.get("source") or (sources[0] if len(sources) == 1 else "")
+    if source not in sources:
+        raise UsageError(f"say which source, with --set source=NAME. {suggest(source, sources, 'sources')}")
+    state = load_state(store, source)
+    crossed = dict(zip(("first", "second"), state.segments, strict=False))
+    return {"source": source, "size": "weight" if state.weighted else "n", **crossed}

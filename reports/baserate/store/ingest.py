@@ -1,0 +1,175 @@
+"""Moves the table `counted` into the store, a whole day at a time, and refuses what cannot be trusted."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from datetime import date
+
+from baserate import words
+from baserate.count.plan import Plan
+from baserate.count.reading import REASONS, Rejected
+from baserate.store import labels, mistakes
+from baserate.store.connection import Store
+from baserate.store.labels import Vocabulary
+from baserate.store.state import State, counting_settings, save_state
+
+SCORE_LADDER = 1
+MOST_LOST = 0.1  # a recount that loses a larger share of a day's rows is held
+
+# Given the spellings that are no use as a truth and as a prediction, lists the rejected rows.
+Lister = Callable[[Collection[str], Collection[str]], list[Rejected]]
+
+
+def stage(store: Store, plan: Plan) -> dict[date, int]:
+    """Tidies `counted` into the view `staged`, and gives its rows by day."""
+    source = plan.source
+    has_missing = source.labels is not None and source.labels.missing is not None
+    store.run(
+        "ingest.stage",
+        blanks=labels.BLANKS,
+        nameless=words.MISSING_VALUE if plan.has("model") else plan.name,
+        segments=[*plan.segments, *plan.separate],
+        missing=has_missing and labels.MISSING,
+        by_threshold=plan.threshold is not None,
+        above=labels.ABOVE,
+        below=labels.BELOW,
+        start=plan.has("time") and source.start,
+    )
+    return dict(store.rows("ingest.rows_by_day"))
+
+
+def relabel(store: Store, plan: Plan, state: State) -> Vocabulary:
+    """Works out what the stored spellings mean under today's settings, and pins the result."""
+    rows = store.rows("ingest.spellings", source=plan.name)
+    actual, predicted = {text: n for text, n, _ in rows}, {text: n for text, _, n in rows}
+    vocabulary = Vocabulary(plan.source, state, actual, predicted)
+    mistakes.check_predictions(vocabulary, {text: n for text, n in predicted.items() if n})
+    mistakes.check_positive(vocabulary)
+    meanings = vocabulary.meanings()
+    state.positive = vocabulary.positive()
+    state.names = list(vocabulary.names.values())
+    state.paired = vocabulary.paired
+    store.run("ingest.forget_spellings", source=plan.name)
+    store.insert(
+        "spellings", [(plan.name, text, m.name, m.refused, m.once_settled) for text, m in meanings.items()]
+    )
+    save_state(store, plan.name, state)
+    return vocabulary
+
+
+class Ingest:
+    """One transaction's changes to a source: `replace` days, as often as need be, then `verify`."""
+
+    def __init__(self, store: Store, plan: Plan, state: State, stored: Collection[date]) -> None:
+        self.store, self.plan, self.state, self._stored = store, plan, state, stored
+        self.rows: dict[date, int] = {}  # the days replaced, with the rows read for each
+        self.rejected: list[Rejected] = []
+        self._predictions: Counter[str] = Counter()
+        self._fates_before: Counter[tuple[date, str]] = Counter()
+        self._more_undated: Counter[str] = Counter()
+        store.run("ingest.start")
+
+    def replace(self, rows: Mapping[date, int]) -> None:
+        """Replaces these days with what is staged. A day with no rows is erased."""
+        store, plan, days = self.store, self.plan, sorted(rows)
+        mistakes.check_thresholds(store, plan)
+        self._predictions.update(dict(store.rows("ingest.predictions")))
+        if again := [day for day in days if day in self._stored]:
+            self._fates_before += self._fates(again)
+            store.run("ingest.remember", source=plan.name, days=self._newsworthy(again))
+            store.run("ingest.erase", source=plan.name, days=again)
+            store.run("read.forget_metrics", source=plan.name, days=again)
+        self._fill(days)
+        settings = counting_settings(plan)
+        store.insert(
+            "days",
+            [
+                (plan.name, day, n, settings, json.dumps(plan.threshold_on(day)), SCORE_LADDER)
+                for day, n in rows.items()
+                if n
+            ],
+        )
+        self.rows |= rows
+
+    def replace_undated(self, paths: list[str]) -> None:
+        """Keeps the staged rows that have no day, by file. `paths` are the files read, or [""]."""
+        source = self.plan.name
+        self._more_undated.subtract(
+            dict(self.store.rows("ingest.stored_undated", source=source, paths=paths))
+        )
+        self.store.run("ledger.forget_rejected", source=source, paths=paths)
+        found = self.store.rows("ingest.undated")
+        self.store.insert("undated", [(source, paths[file or 0], problem, n) for file, problem, n in found])
+        for _, problem, n in found:
+            self._more_undated[problem] += n
+
+    def hold(self, day: date, tonight: date, reason: str, before: int, after: int) -> None:
+        """Records that a day keeps its counts, since a recount would lose rows: its files are gone or shrunk."""
+        values = {"date": tonight, "reason": reason, "n_before": before, "n_after": after}
+        self.store.run("ingest.hold", source=self.plan.name, day=day, **values)
+
+    def verify(self, run: int, tonight: date, lister: Lister | None) -> None:
+        """Raises if the new counts show a mistake. Else records the rejected rows and the restated days."""
+        vocabulary = relabel(self.store, self.plan, self.state)
+        mistakes.check_predictions(vocabulary, self._predictions)
+        fates = self._fates(list(self.rows))
+        undated = any(self.store.rows("read.undated", source=self.plan.name, first=date.min))
+        if lister and (undated or any(fate in REASONS for _, fate in fates)):
+            meanings = vocabulary.meanings()
+            self.rejected = lister(
+                [text for text, meaning in meanings.items() if meaning.refused],
+                [text for text, meaning in meanings.items() if meaning.name is None],
+            )
+            rows = [(self.plan.name, r.file, r.line, r.day, r.reason, r.value) for r in self.rejected]
+            self.store.insert("rejected", rows)
+        self._check_rejected(fates, vocabulary)
+        if again := self._newsworthy([day for day in self.rows if day in self._stored]):
+            self.store.run("ingest.restate", source=self.plan.name, days=again, run=run, date=tonight)
+
+    def _fill(self, days: list[date]) -> None:
+        plan, source = self.plan, self.plan.source
+        self.store.run(
+            "ingest.fill",
+            source=plan.name,
+            days=days,
+            crossed=list(plan.segments),
+            separate=list(plan.separate),
+            crossed_names=list(plan.segments.values()),
+            names=[*plan.segments.values(), *plan.separate.values()],
+            scored=plan.has("score_0"),
+            paired=len(source.columns.models) > 1,
+            first_model=next(iter(source.columns.models), None),
+            aged=bool(source.columns.version and source.labels and source.labels.time),
+        )
+        known = {name.casefold() for name in plan.segments.values()}
+        older = [name for name in self.state.segments if name.casefold() not in known]
+        self.state.segments = [*plan.segments.values(), *older]
+        self.state.scored |= plan.has("score_0")
+        self.state.weighted |= plan.has("weight")
+
+    def _check_rejected(self, fates: Counter[tuple[date, str]], vocabulary: Vocabulary) -> None:
+        """Only what is new tonight is weighed, against the days that changed: a recount must not fail over
+        rows that were let through before, nor a long file hide one bad night."""
+        changed = {day for day, _ in (fates - self._fates_before)}
+        rejected = +self._more_undated
+        read = rejected.total() + sum(self.rows[day] for day in changed)
+        for (_, fate), n in (fates - self._fates_before).items():
+            if fate in REASONS:
+                rejected[fate] += n
+        mistakes.check_rejected(self.plan, read, dict(rejected.most_common()), self._example(vocabulary))
+
+    def _example(self, vocabulary: Vocabulary) -> str:
+        if self.rejected:
+            first = self.rejected[0]
+            line = f", line {first.line}" if first.line else ""
+            value = f" ({words.quoted(first.value)})" if first.value else ""
+            return f" The first is in {words.one_line(first.file)}{line}: {first.reason}{value}."
+        refused = [text for text, meaning in vocabulary.meanings().items() if meaning.refused]
+        return f" Outside `classes`: {words.listing(map(words.quoted, sorted(refused)))}." if refused else ""
+
+    def _fates(self, days: list[date]) -> Counter[tuple[date, str]]:
+        rows = self.store.rows("ingest.fates", source=self.plan.name, days=days)
+        return Counter({(day, fate): n for day, fate, n in rows})
+
+    def _newsworthy(self, days: list[date]) -> list[date]:
+        return [day for day in days if day <= self.state.final_through]

@@ -1,0 +1,184 @@
+"""Decides what each spelling of a label means, and which class is the positive one. Pure functions."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from baserate import words
+from baserate.config.model import Source
+from baserate.errors import SourceError, suggest
+from baserate.store.state import State
+
+BLANKS = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
+
+# Stand-ins that are stored like spellings. The control character keeps them apart from any real one.
+MISSING = "\x1fmissing"  # no label came, so `labels.missing` applies once the day is settled
+ABOVE = "\x1fabove"  # the score reached the threshold
+BELOW = "\x1fbelow"
+_STAND_INS = (MISSING, ABOVE, BELOW)
+
+_ABSENT = frozenset({"", "NULL", "null", "NaN", "nan", "NA", "N/A", "#N/A", "<NA>", "\\N"})
+_PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"))
+_PAIR_KEYS = {word: "1" if word == yes else "0" for yes, no in _PAIRS for word in (yes, no)}
+_SIGNS = ("positive", "negative")
+_WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]0{1,2}|(-?(?:0|[1-9][0-9]*))\.0+")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    name: str | None  # the class; None for no label, or a refused one
+    refused: bool = False
+    once_settled: bool = False
+
+
+@dataclass
+class Vocabulary:
+    """A source's labels. `actual` and `predicted` give the stored rows by spelling."""
+
+    source: Source
+    state: State
+    actual: Mapping[str, int]
+    predicted: Mapping[str, int]
+    paired: bool = field(init=False, default=False)
+
+    def __post_init__(self) -> None:
+        self._renames = {self._folded(old): new for old, new in self.source.label_map.items()}
+        self._absent = {self._folded(text) for text in _ABSENT} - {
+            self._folded(text) for text in self.source.classes or ()
+        }
+        keys = {self.key(text) for text in self.source.classes or self._spellings()} - {None}
+        self.paired = self.state.paired or (
+            bool(keys) and {str(k).casefold() for k in keys} <= set(_PAIR_KEYS)
+        )
+        self._allowed = self.source.classes and {self.key(text) for text in self.source.classes}
+        self.names = self._choose_names()
+
+    def key(self, spelling: str) -> str | None:
+        """What all the spellings of one class share. None when the spelling means no label."""
+        folded = self._folded(spelling)
+        if folded in self._renames:
+            folded = self._folded(self._renames[folded])
+        if folded in self._absent or spelling in _STAND_INS:
+            return None
+        return _PAIR_KEYS.get(folded.casefold(), folded) if self.paired else folded
+
+    def name_of(self, spelling: str) -> str | None:
+        key = self.key(spelling)
+        return None if key is None else self.names.get(key)
+
+    def true_classes(self) -> Counter[str]:
+        rows: Counter[str] = Counter()
+        for spelling, n in self.actual.items():
+            if n and (name := self.name_of(self._missing if spelling == MISSING else spelling)):
+                rows[name] += n
+        return rows
+
+    def positive(self) -> str | None:
+        """The one given; else the pinned one; else the yes of a pair; else the rarer of two."""
+        if self.source.positive is not None:
+            return self._given_positive(self.source.positive)
+        if self.state.positive is not None and (pinned := self.name_of(self.state.positive)):
+            return pinned
+        by_key = {key.casefold(): name for key, name in self.names.items()}
+        if self.paired and set(by_key) <= {"1", "0"}:
+            return by_key.get("1")
+        if by_key and set(by_key) <= set(_SIGNS):
+            return by_key.get("positive", "positive")
+        rows = self.true_classes()
+        return (
+            min(sorted(self.names.values()), key=rows.__getitem__) if len(self.names) == 2 and rows else None
+        )
+
+    def meanings(self) -> dict[str, Meaning]:
+        found = {text: self._meaning(text) for text in {*self.actual, *self.predicted}}
+        if MISSING in found:
+            found[MISSING] = Meaning(self.name_of(self._missing), once_settled=True)
+        if ABOVE in found or BELOW in found:
+            found = self._with_decisions(found)
+        return found
+
+    def merged(self) -> dict[str, list[str]]:
+        """The classes that the log spells in several ways, with the spellings."""
+        spellings = defaultdict(list)
+        for text in sorted({*self.actual, *self.predicted}):
+            if (name := self.name_of(text)) and self._folded(text) not in self._renames:
+                spellings[name].append(text)
+        return {name: texts for name, texts in spellings.items() if len({_tidy(t, False) for t in texts}) > 1}
+
+    @property
+    def _missing(self) -> str:
+        return (self.source.labels and self.source.labels.missing) or ""
+
+    def _spellings(self) -> list[str]:
+        """The log's spellings, commonest first, those of the truth before those of the predictions."""
+        seen = [text for rows in (self.actual, self.predicted) for text, n in _commonest(rows) if n]
+        return [*seen, self._missing]
+
+    def _folded(self, spelling: str) -> str:
+        text = _tidy(spelling)
+        return text if self.source.case_sensitive else unicodedata.normalize("NFC", text.casefold())
+
+    def _choose_names(self) -> dict[str, str]:
+        spellings = self._spellings()
+        wanted = {self.key(text) for text in self.source.classes or spellings}
+        if self.paired and wanted & {"0", "1"}:
+            wanted |= {"0", "1"}
+        own = [text for text in [*self.state.names, *spellings] if self._folded(text) not in self._renames]
+        names: dict[str, str] = {}
+        for text in [*(self.source.classes or ()), *own, *self._renames.values()]:
+            if (key := self.key(text)) is not None and key in wanted:
+                names.setdefault(key, _tidy(text) or "(empty)")
+        for half, other in ("10", "01"):
+            if self.paired and half in names and other not in names:
+                names[other] = _other_half(names[half])
+        return names
+
+    def _meaning(self, spelling: str) -> Meaning:
+        key = self.key(spelling)
+        return Meaning(
+            self.name_of(spelling), bool(key is not None and self._allowed and key not in self._allowed)
+        )
+
+    def _given_positive(self, given: str) -> str:
+        seen = {key.casefold() for key in self.names}
+        if name := self.name_of(given):
+            return name
+        if not seen or (seen <= set(_SIGNS) and given.casefold() in _SIGNS):
+            return _tidy(given)
+        raise SourceError(
+            f"no row has the label {words.quoted(given)}. {suggest(given, self.names.values(), 'labels')} "
+            "If it is right and has not occurred yet, list it in `classes` (--classes).",
+            key="positive",
+        )
+
+    def _with_decisions(self, found: dict[str, Meaning]) -> dict[str, Meaning]:
+        """A threshold tells only the positive class from the rest, so the rest become one class."""
+        positive = self.positive() or "positive"
+        others = set(self.names.values()) - {positive}
+        rest = next(iter(others)) if len(others) == 1 else f"not {positive}"
+        if not self.source.columns.predicted:
+            found = {
+                text: Meaning(rest, once_settled=meaning.once_settled) if meaning.name in others else meaning
+                for text, meaning in found.items()
+            }
+        return found | {ABOVE: Meaning(positive), BELOW: Meaning(rest)}
+
+
+def _tidy(spelling: str, trim: bool = True) -> str:
+    text = unicodedata.normalize("NFC", spelling.strip(BLANKS)) if trim else spelling
+    whole = _WHOLE.fullmatch(text)
+    return (whole[1] or whole[2]) if whole else text
+
+
+def _commonest(rows: Mapping[str, int]) -> Iterable[tuple[str, int]]:
+    tidied: Counter[str] = Counter()
+    for text, n in sorted(rows.items()):
+        tidied[_tidy(text)] += n
+    return tidied.most_common()
+
+
+def _other_half(name: str) -> str:
+    other = next(no if name.casefold() == yes else yes for yes, no in _PAIRS if name.casefold() in (yes, no))
+    return other.upper() if name.isupper() else other.title() if name.istitle() else other

@@ -1,0 +1,101 @@
+"""The usual mistakes in setting a source up. Each would give a wrong report, so each stops the count."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+
+from baserate import words
+from baserate.count.plan import Plan
+from baserate.count.reading import REASONS, LabelMatch
+from baserate.errors import SourceError
+from baserate.store.connection import Store
+from baserate.store.labels import Vocabulary
+
+LEAST_MATCH = 0.01
+_FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?|-?\d+[eE]-\d+")
+
+
+def check_predictions(vocabulary: Vocabulary, predictions: Mapping[str, int]) -> None:
+    """`predictions` are the rows just counted, by the spelling of their prediction."""
+    source = vocabulary.source
+    true = vocabulary.true_classes()
+    said = [key for key in dict.fromkeys(map(vocabulary.key, predictions)) if key is not None]
+    strangers = [key for key in said if vocabulary.names.get(key) not in true]
+    fractions = [key for key in strangers if _FRACTION.fullmatch(key)]
+    if len(fractions) > 2 or (fractions and 2 * len(fractions) >= len(said) and not source.classes):
+        raise SourceError(
+            f"this column holds scores, such as {words.listing(fractions[:3])}, not labels. "
+            "Give it as `score` (--score), with a `threshold` (--threshold).",
+            key="columns.predicted",
+        )
+    if true and said and strangers == said and not (vocabulary.paired or source.classes):
+        names = [vocabulary.names[key] for key in said]
+        truth = [name for name, _ in true.most_common()]
+        pairs = list(zip(names, truth, strict=False))[:2]
+        raise SourceError(
+            f"the predictions ({words.listing(map(words.quoted, names))}) and the true labels "
+            f"({words.listing(map(words.quoted, truth))}) have no label in common. If they name the same "
+            f"classes, say which is which, as in `label_map: {{{', '.join(f'{a}: {b}' for a, b in pairs)}}}` "
+            f"({' '.join(f'--label-map {a}={b}' for a, b in pairs)}). If not, list them all in `classes`.",
+            key="columns.predicted",
+        )
+
+
+def check_positive(vocabulary: Vocabulary) -> None:
+    source = vocabulary.source
+    if (source.columns.score or source.costs) and vocabulary.true_classes() and vocabulary.positive() is None:
+        raise SourceError(
+            f"{'a score is' if source.columns.score else 'costs are'} about one class, and nothing says which "
+            f"of {words.listing(map(words.quoted, vocabulary.names.values()), last='or')}. "
+            "Name it with `positive` (--positive).",
+            key="positive",
+        )
+
+
+def check_thresholds(store: Store, plan: Plan) -> None:
+    threshold = plan.threshold
+    if isinstance(threshold, dict):
+        after = plan.past_thresholds[-1][0] if plan.past_thresholds else date.min
+        if unnamed := [
+            model for (model,) in store.rows("ingest.models", after=after) if model not in threshold
+        ]:
+            raise SourceError(
+                f"there is no threshold for {words.listing(map(words.quoted, unnamed))}. Add one for every model.",
+                key="threshold",
+            )
+    elif threshold is not None and plan.source.threshold is None:
+        [(lowest, highest)] = store.rows("ingest.score_range")
+        if lowest is not None and (lowest < 0 or highest > 1 + 1e-9):
+            raise SourceError(
+                f"the scores run from about {lowest:.3g} to {highest:.3g}, so the default threshold of 0.5 "
+                "means nothing for them. Set `threshold` (--threshold).",
+                key="threshold",
+            )
+
+
+def check_rejected(plan: Plan, read: int, rejected: Mapping[str, int], example: str) -> None:
+    total = sum(rejected.values())
+    if total > plan.source.max_rejected * read:
+        raise SourceError(
+            f"{words.count(total)} of the {words.plural(read, 'row')} read ({words.percent(total / read)}) "
+            f"cannot be used: {reasons(rejected)}.{example} That is over the "
+            f"{words.percent(plan.source.max_rejected, 0)} allowed, so none were counted. "
+            "Mend the rows, or raise `max_rejected` (--max-rejected).",
+            key="max_rejected",
+        )
+
+
+def check_label_match(match: LabelMatch, least_labels: int = 1) -> None:
+    """A batch of labels of which next to none meet the log has its ids in another form."""
+    possible = min(match.labels, match.log_rows)
+    if possible >= least_labels and match.matched < LEAST_MATCH * possible:
+        raise SourceError(
+            f"only {words.count(match.matched)} of {words.plural(match.labels, 'label')} match a row of the log. "
+            f"A label's id looks like {words.quoted(match.label_id)}, and the log's like "
+            f"{words.quoted(match.log_id)}. Point `columns.id` and `labels.id` at the same id.",
+            key="labels.id",
+        )
+
+
+def reasons(rejected: Mapping[str, int]) -> str:
+    return words.listing((f"{words.count(n)} with {REASONS[why]}" for why, n in rejected.items()), most=9)

@@ -1,0 +1,59 @@
+"""The record of past nights: their findings, their runs and their emails."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from baserate.store.connection import Store
+
+# A finding's fields, in the order of the table's columns.
+_FIELDS = (
+    "kind", "level", "status", "since", "source", "model", "segment", "value", "period", "class_", "metric",
+    "headline", "evidence", "next_step",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Delivery:
+    date: date
+    sent: bool
+    open: frozenset[str]  # the alerts and warnings that the email told of
+
+
+def next_run(store: Store) -> int:
+    return int(store.rows("reports.next_run")[0][0])
+
+
+def previous_findings(store: Store, tonight: date) -> list[dict[str, Any]]:
+    """The fields of each finding in the report for the latest earlier date."""
+    rows = store.rows("reports.previous_findings", date=tonight)
+    return [dict(zip(_FIELDS, fields, strict=True), details=json.loads(details)) for *fields, details in rows]
+
+
+def save_report(
+    store: Store, tonight: date, level: str, headline: str, findings: Mapping[str, Mapping[str, Any]]
+) -> None:
+    """`findings` gives each one's fields by its id, worst first."""
+    store.run("reports.forget_report", date=tonight)
+    store.insert("reports", [(tonight, level, headline)])
+    store.insert(
+        "findings",
+        [
+            (tonight, place, key, *(fields[name] for name in _FIELDS), json.dumps(fields["details"]))
+            for place, (key, fields) in enumerate(findings.items())
+        ],
+    )
+
+
+def deliveries(store: Store, recipient: str) -> list[Delivery]:
+    """Oldest first."""
+    rows = store.rows("reports.deliveries", recipient=recipient)
+    return [Delivery(day, sent, frozenset(told)) for day, sent, told in rows]
+
+
+def save_deliveries(store: Store, run: int, attempts: Sequence[tuple[str, Delivery]]) -> None:
+    store.insert("deliveries", [(each.date, to, run, each.sent, sorted(each.open)) for to, each in attempts])
+    if not all(each.sent for _, each in attempts):
+        store.run("reports.set_outcome", run=run, outcome="delivery_failed")

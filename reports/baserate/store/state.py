@@ -1,0 +1,85 @@
+"""What the store remembers of a source from night to night, besides its counts."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import date
+
+from baserate.count.plan import Plan, Threshold
+from baserate.store.connection import Store
+
+
+@dataclass
+class State:
+    positive: str | None = None
+    settled_through: date | None = None  # later days are provisional
+    newest_date: date | None = None  # the latest date that a run was for
+    names: list[str] = field(default_factory=list)  # the classes' pinned spellings
+    paired: bool = False  # true, yes and 1 have been merged
+    segments: list[str] = field(default_factory=list)  # every crossed segment that was ever counted
+    scored: bool = False
+    weighted: bool = False
+    scanned: str = ""  # the settings under which the source was last read
+    measured: str = ""  # the settings behind its daily metrics
+    memory: dict[str, str] = field(default_factory=dict)  # the reader's own notes
+
+    @property
+    def final_through(self) -> date:
+        """The last day that was neither still running nor provisional at the last run."""
+        return min(self.newest_date or date.min, self.settled_through or date.max)
+
+
+@dataclass(frozen=True)
+class StoredDay:
+    rows: int
+    settings: str
+    threshold: Threshold | None
+
+
+def load_state(store: Store, source: str) -> State:
+    for positive, settled_through, text in store.rows("state.load", source=source):
+        rest = json.loads(text)
+        newest = rest.pop("newest_date")
+        return State(positive, settled_through, newest and date.fromisoformat(newest), **rest)
+    return State()
+
+
+def save_state(store: Store, source: str, state: State) -> None:
+    rest = asdict(state)
+    own_columns = {key: rest.pop(key) for key in ("positive", "settled_through")}
+    store.run("state.save", source=source, state=json.dumps(rest, default=str), **own_columns)
+
+
+def stored_days(store: Store, source: str) -> dict[date, StoredDay]:
+    """Oldest first."""
+    return {
+        day: StoredDay(rows, settings, threshold and json.loads(threshold))
+        for day, rows, settings, threshold in store.rows("state.days", source=source)
+    }
+
+
+def label_feed(store: Store, source: str) -> list[date]:
+    """The days on which labels came, oldest first."""
+    return [day for day, _ in store.rows("state.label_feed", source=source)]
+
+
+def counting_settings(plan: Plan) -> str:
+    """A fingerprint of the settings that decide a day's counts. It is a hash, since they may hold a secret.
+
+    The threshold is apart, as a new one applies only from then on. So are the settings that name labels: the
+    views apply those.
+    """
+    source, labels = plan.source, plan.source.labels
+    return fingerprint(
+        sorted((role.name, role.column) for role in plan.roles),
+        [(role.name, role.column) for role in plan.label_roles],
+        [plan.segments, plan.separate, source.columns.models],
+        [plan.timezone, source.where, source.date_format, source.sheet, source.table, source.query],
+        source.columns.id and source.retry_days,
+        labels
+        and [labels.missing is None, labels.missing_where, labels.date_format, labels.table, labels.query],
+    )
+
+
+def fingerprint(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()[:16]

@@ -1,0 +1,117 @@
+"""The views and macros that people query. They are made anew on each run, from what is kept."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import duckdb
+
+from baserate import resources
+from baserate.store.connection import Store
+from baserate.store.state import State, load_state
+
+VIEWS = {
+    "_counts": "Counted rows by day, model, crossed segments, actual and predicted. Each row is in one cell.",
+    "_segment_counts": "The same for one segment at a time. Filter on one segment before summing.",
+    "_thresholds": "The counts by day and model if scores from each threshold up were flagged.",
+    "_rows": "The log's own rows, read from its files, to go from a count to the rows behind it.",
+    "daily_metrics": "Every metric by source, day, model and slice. Do not average these: sum the counts.",
+    "class_metrics": "Precision, recall and F1 by source, day, model and class.",
+    "findings": "What each night's report found.",
+    "restatements": "Finished days whose counts a later run changed.",
+    "runs": "One row a run.",
+}
+
+COLUMNS = {
+    "source": "The source's name in the config",
+    "day": "The day of the prediction, in the configured time zone",
+    "date": "The date that the run reported on",
+    "model": "The model's name",
+    "segment": "The segment's name; null for a whole model",
+    "value": "The segment's value; null where the log had none",
+    "actual": "The true class",
+    "predicted": "The predicted class; in class_metrics, the rows predicted as this class",
+    "n": "Rows, never weighted",
+    "weight": "The rows' summed weight",
+    "correct": "Rows predicted right",
+    "tp": "Positive rows predicted positive; null without a positive class",
+    "fp": "Other rows predicted positive",
+    "fn": "Positive rows predicted otherwise",
+    "tn": "Other rows predicted otherwise",
+    "provisional": "The day still awaits labels, so its figures are biased",
+    "threshold": "Scores from this one up are flagged",
+    "verdict": "The verdict on accuracy",
+    "class": "The class",
+    "support": "Rows truly of this class",
+    "hits": "Rows of this class predicted as it",
+    "id": "The same for one finding from night to night",
+    "kind": "The kind of finding",
+    "level": "alert, warning or note",
+    "status": "new, ongoing or resolved",
+    "since": "When the finding began",
+    "period": "window or day",
+    "metric": "The metric that the finding is about",
+    "message": "The finding in words",
+    "next_step": "What to look at next",
+    "details": "Figures that only this kind of finding has",
+    "n_before": "Counted rows before the recount",
+    "n_after": "Counted rows after it",
+    "run": "The run's number",
+    "started_at": "When the run began, in UTC",
+    "version": "The version that ran, or the model's",
+    "outcome": "ok, source_failed or delivery_failed",
+    "rows": "Log rows that the run read",
+    "seconds": "How long the run took to count and judge",
+}
+
+
+def add_metric_columns(store: Store, metrics: Mapping[str, str]) -> None:
+    store.run("read.metrics_table", metrics=list(metrics))
+    present = {name for (name,) in store.rows("read.metric_columns")}
+    for name in metrics.keys() - present:
+        store.run("read.add_metric", name=name)
+
+
+def publish(store: Store, metrics: Mapping[str, str]) -> None:
+    """`metrics` gives each metric's title by name. A source that left the config keeps its views."""
+    states = {source: load_state(store, source) for (source,) in store.rows("state.everyone")}
+    statements = [
+        resources.sql("store/macros"),
+        resources.sql("store/views", weighted=any(state.weighted for state in states.values())),
+        *(_source_views(source, state) for source, state in states.items()),
+    ]
+    store.db.execute("\n".join(statements))
+    _comment(store, COLUMNS | dict(metrics))
+
+
+def publish_rows(store: Store, source: str, select: str | None) -> None:
+    name = resources.identifier(f"{source}_rows")
+    store.db.execute(f"drop view if exists {name}")
+    # The view is a convenience: a file that has just rotated away must not fail the night.
+    with suppress(duckdb.Error):
+        if select:
+            store.db.execute(f"create view {name} as {select}")
+
+
+def _source_views(source: str, state: State) -> str:
+    return resources.sql(
+        "store/source_views",
+        source=source,
+        segments=state.segments,
+        weighted=state.weighted,
+        scored=state.scored,
+    )
+
+
+def _comment(store: Store, meanings: Mapping[str, str]) -> None:
+    statements = {}
+    for view, column in store.rows("state.view_columns"):
+        ending = max((key for key in VIEWS if view.endswith(key)), key=len, default=None)
+        if ending:
+            name = resources.identifier(view)
+            statements[f"comment on view {name}"] = VIEWS[ending]
+            if ending != "_rows":
+                about = meanings.get(column, "A segment; null where the log had none")
+                statements[f"comment on column {name}.{resources.identifier(column)}"] = about
+    store.db.execute(
+        ";\n".join(f"{start} is {resources.literal(text)}" for start, text in statements.items())
+    )

@@ -1,0 +1,161 @@
+-- name: stage
+-- `counted`, tidied. The result is small, so cleaning it costs nothing per row.
+create or replace temp view staged as
+select * replace (
+    coalesce(nullif(trim(model, {{ blanks | literal }}), ''), {{ nameless | literal }}) as model,
+{% for column in segments %}
+    nullif(trim({{ column }}, {{ blanks | literal }}), '') as {{ column }},
+{% endfor %}
+{% if missing %}
+    coalesce(nullif(trim(actual), ''), if(coalesce(eligible, 1) = 1, {{ missing | literal }}, '')) as actual,
+{% else %}
+    coalesce(actual, '') as actual,
+{% endif %}
+{% for column in ("predicted", "rival") %}
+{% if by_threshold %}
+    case {{ column }}::double when 1 then {{ above | literal }} when 0 then {{ below | literal }} else '' end
+{% else %}
+    coalesce({{ column }}, '')
+{% endif %}
+        as {{ column }},
+{% endfor %}
+    if(day is null and problem is distinct from 'malformed', 'time', problem) as problem,
+    coalesce(weight, n) as weight,
+    coalesce(weight_squares, n) as weight_squares
+)
+from counted
+where n > 0{% if start %} and (day is null or day >= {{ start | literal }}){% endif %};
+
+-- name: rows_by_day
+select day, sum(n)::bigint from staged where grain = 'cells' and day is not null group by day;
+
+-- name: rows_by_file
+-- What each file gave to each day. For labels, the rows that took their label from it.
+select 'log', file, day, sum(n)::bigint, min(earliest)
+from staged where grain = 'cells' and day is not null group by all
+union all
+select 'labels', label_file, day, sum(n)::bigint, min(earliest)
+from staged where grain = 'label_files' and day is not null and label_file is not null group by all;
+
+-- name: undated
+select file, problem, sum(n)::bigint from staged where grain = 'cells' and day is null group by all;
+
+-- name: models
+select distinct model from staged where grain = 'cells' and problem is null and day > $after order by model;
+
+-- name: score_range
+select min(edge), max(if(edge = 1, score_sum / weight, edge))
+from staged where grain = 'scores' and problem is null and weight > 0;
+
+-- name: start
+create or replace temp table earlier (
+    day date, model varchar, actual varchar, predicted varchar, n hugeint, weight double
+);
+
+-- name: remember
+insert into earlier
+select day, model, actual, predicted, sum(n) as n, round(sum(weight), 3) as weight
+from kept.clean_slices
+where source = $source and segment is null and actual is not null and day in (select unnest($days::date[]))
+group by all;
+
+-- name: erase
+{% for table in ("days", "cells", "slices", "scores", "pairs", "ages", "held") %}
+delete from kept.{{ table }} where source = $source and day in (select unnest($days::date[]));
+{% endfor %}
+
+-- name: fill
+{% set sums = "sum(n) as n, sum(weight) as weight, sum(weight_squares) as weight_squares" %}
+{% set costs = "sum(fp_cost) as fp_cost, sum(fn_cost) as fn_cost" %}
+{% set keys = "$source as source, day, model, actual, predicted" %}
+{% set wanted = "day in (select unnest($days::date[]))" %}
+insert into kept.cells by name
+select $source as source, day, model, actual, predicted, n, weight, weight_squares,
+    map($crossed_names::varchar[], [{{ crossed | join(", ") }}]::varchar[]) as segments
+from (
+    select day, model, actual, predicted, {% for column in crossed %}{{ column }}, {% endfor %}{{ sums }}
+    from staged where grain = 'cells' and problem is null and {{ wanted }} group by all
+)
+order by day;
+
+insert into kept.slices by name
+select {{ keys }}, problem, {{ sums }}, {{ costs }}, sum(uncosted) as uncosted
+from staged where grain = 'cells' and {{ wanted }} group by all
+{% for column in crossed + separate %}
+union all by name
+select {{ keys }}, ($names::varchar[])[{{ loop.index }}] as segment, {{ column }} as value, {{ sums }}, {{ costs }}
+from staged where grain = '{{ "cells" if column in crossed else column }}' and problem is null and {{ wanted }}
+group by all
+{% endfor %}
+order by day;
+{% if scored %}
+
+insert into kept.scores by name
+select {{ keys }}, edge, n, weight, weight_squares, fp_cost, fn_cost, score_sum, score_squares
+from staged where grain = 'scores' and edge is not null and problem is null and {{ wanted }};
+{% endif %}
+{% if paired %}
+
+insert into kept.pairs by name
+select {{ keys }}, $first_model as rival_model, rival, {{ sums }}
+from staged where grain = 'pairs' and model <> $first_model and problem is null and {{ wanted }} group by all;
+{% endif %}
+{% if aged %}
+
+insert into kept.ages by name
+select {{ keys }}, {{ crossed[-1] }} as version, labelled_on, {{ sums }}
+from staged where grain = 'ages' and problem is null and {{ wanted }} group by all;
+{% endif %}
+
+-- name: restate
+-- Days and models whose counted cells differ from those that `remember` put aside.
+insert into kept.restatements
+with now as (
+    select day, model, actual, predicted, sum(n) as n, round(sum(weight), 3) as weight
+    from kept.clean_slices
+    where source = $source and segment is null and actual is not null and day in (select unnest($days::date[]))
+    group by all
+)
+select $source, day, model, coalesce(sum(earlier.n), 0), coalesce(sum(now.n), 0), $run, $date
+from earlier
+full join now using (day, model, actual, predicted)
+group by day, model
+having bool_or(earlier.n is distinct from now.n or earlier.weight is distinct from now.weight);
+
+-- name: hold
+delete from kept.held where source = $source and day = $day and reason <> $reason;
+update kept.held set n_after = $n_after where source = $source and day = $day;
+insert into kept.held
+select $source, $day, $date, $reason, $n_before, $n_after
+where not exists (from kept.held where source = $source and day = $day);
+
+-- name: spellings
+-- Every spelling that the source has stored, with its rows as the truth and as a prediction.
+with whole as (from kept.slices where source = $source and segment is null)
+select spelling, sum(as_actual)::bigint, sum(as_predicted)::bigint
+from (
+    select actual as spelling, if(problem is null, n, 0) as as_actual, 0 as as_predicted from whole
+    union all
+    select predicted, 0, if(problem is null, n, 0) from whole
+)
+group by spelling
+order by spelling;
+
+-- name: predictions
+select predicted, sum(n)::bigint from staged where grain = 'cells' and problem is null group by all order by 2 desc, 1;
+
+-- name: stored_spellings
+select spelling, class, refused, once_settled from kept.spellings where source = $source order by spelling;
+
+-- name: forget_spellings
+delete from kept.spellings where source = $source;
+
+-- name: fates
+select day, fate, sum(n)::bigint from kept.fates
+where source = $source and day in (select unnest($days::date[]))
+group by all;
+
+-- name: stored_undated
+select problem, sum(n)::bigint from kept.undated
+where source = $source and path in (select unnest($paths::varchar[]))
+group by all;

@@ -1,0 +1,31 @@
+-- name: format
+select version from kept.format;
+
+-- name: set_format
+update kept.format set version = $version;
+
+-- name: load
+select positive, settled_through, state from kept.sources where source = $source;
+
+-- name: everyone
+select source from kept.sources order by source;
+
+-- name: save
+delete from kept.sources where source = $source;
+insert into kept.sources values ($source, $positive, $settled_through, $state);
+
+-- name: days
+select day, n, settings, threshold from kept.days where source = $source order by day;
+
+-- name: label_feed
+select day, n from kept.label_feed where source = $source order by day;
+
+-- name: add_label_feed
+insert into kept.label_feed
+select $source, day, n from (select unnest($days::date[]) as day, unnest($counts::bigint[]) as n)
+where day not in (select day from kept.label_feed where source = $source);
+
+-- name: view_columns
+select table_name, column_name from duckdb_columns()
+where database_name = current_database() and schema_name = 'main' and not internal
+order by table_name, column_index;

@@ -1,0 +1,38 @@
+{% set amount = "double" if weighted else "bigint" %}
+create or replace view daily_metrics as
+select m.* replace (tp::{{ amount }} as tp, fp::{{ amount }} as fp, fn::{{ amount }} as fn, tn::{{ amount }} as tn),
+    coalesce(m.day > s.settled_through, false) as provisional
+from kept.daily_metrics m
+join kept.sources s on s.source = m.source;
+
+create or replace view class_metrics as
+with counted as (
+    select * from kept.clean_slices where segment is null and actual is not null
+),
+sides as (
+    select source, day, model, provisional, actual as class, weight as support, 0 as said,
+        if(actual = predicted, weight, 0) as hits
+    from counted
+    union all
+    select source, day, model, provisional, predicted, 0, weight, 0 from counted
+)
+select
+    source, day, model, class,
+    sum(support)::{{ amount }} as support, sum(said)::{{ amount }} as predicted, sum(hits)::{{ amount }} as hits,
+    sum(sides.hits) / nullif(sum(said), 0) as precision,
+    sum(sides.hits) / nullif(sum(sides.support), 0) as recall,
+    2 * sum(sides.hits) / nullif(sum(sides.support) + sum(said), 0) as f1,
+    provisional
+from sides
+group by source, day, model, class, provisional;
+
+create or replace view findings as
+select date, id, kind, level, status, since, source, model, segment, value, period, class, metric,
+    trim(headline || ' ' || evidence) as message, next_step, details
+from kept.findings;
+
+create or replace view restatements as
+select source, day, model, n_before, n_after, run, date from kept.restatements;
+
+create or replace view runs as
+select run, started_at, date, version, outcome, rows, seconds from kept.runs;

@@ -1,0 +1,114 @@
+"""Puts together what each model's scores say, and the sentences about them."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from baserate import words
+from baserate.config.model import Source
+from baserate.judge.advice import ENOUGH_DAYS, RANKS_WELL, Scoring, advise, has_enough
+from baserate.measure import scores
+from baserate.measure.slices import METRICS, Scheme, histograms
+from baserate.measure.thresholds import Curve, Point
+
+
+def first_later_day(days: Sequence[date]) -> date:
+    """Advice is chosen on the days before this one, and shown on the last third."""
+    return days[len(days) - len(days) // 3] if len(days) >= ENOUGH_DAYS else date.max
+
+
+def score_models(
+    bins: pd.DataFrame,
+    source: Source,
+    scheme: Scheme,
+    days_of: Callable[[str], tuple[int, int]],
+    threshold_of: Callable[[str], float | None],
+) -> dict[str, Scoring]:
+    """`days_of` gives a model's number of earlier and of later days."""
+    found = {}
+    for name, own in bins.groupby("model"):
+        model = str(name)
+        earlier_days, later_days = days_of(model)
+        curve = Curve(own, scheme, earlier_days + later_days)
+        if not curve.positives + curve.negatives:
+            continue
+        earlier, later = (
+            Curve(own[~own["later"]], scheme, earlier_days),
+            Curve(own[own["later"]], scheme, later_days),
+        )
+        if not (has_enough(earlier) and has_enough(later)):
+            earlier = later = curve
+        _, histogram = histograms(own.groupby(["model", "edge"], as_index=False).sum(), ["model"])
+        found[model] = Scoring(
+            metrics={
+                name: each.formula(histogram) for name, each in METRICS.items() if each.needs == "score"
+            },
+            curve=curve,
+            chosen_on=earlier,
+            shown_on=later,
+            threshold=threshold_of(model),
+            auc_doubt=float(scores.auc_doubt(histogram)[0]),
+            reliability=_reliability(histogram),
+            advice=advise(source, curve, earlier, later),
+        )
+    return found
+
+
+def would_a_threshold_mend(scoring: Scoring, for_goal: bool, dated: bool) -> str:
+    """The sentence that a hidden class or a missed goal ends with."""
+    auc = f"ROC AUC {words.decimal(scoring.auc)}"
+    if not has_enough(scoring.curve):
+        return "There are too few cases to say whether another threshold would mend it."
+    if scoring.is_inverted:
+        return f"No threshold would mend it: its scores run backwards ({auc})."
+    if for_goal:
+        goal = next((each for each in scoring.advice if each.aim == "goal"), None)
+        if goal and goal.recommended and goal.result:
+            return f"Another threshold would mend it: {what_if(scoring, goal.result, dated)}."
+        return f"No threshold would reliably meet the goal: the scores do not rank well enough ({auc})."
+    if scoring.auc < RANKS_WELL:
+        return f"Another threshold would not mend it: the scores rank poorly ({auc})."
+    return f"Another threshold would mend it, as the scores rank well ({auc}): {what_if(scoring, _finding_most(scoring), dated)}."
+
+
+def what_if(scoring: Scoring, point: Point, dated: bool) -> str:
+    """ "at 0.12 instead of 0.5 it would find 81%, for 40 more false alarms a day, and cost 38% less"."""
+    today, days = scoring.shown_on.today, scoring.shown_on.days
+    instead = "" if scoring.threshold is None else f" instead of {threshold_text(scoring.threshold)}"
+    text = f"at {threshold_text(point.threshold)}{instead} it would find {words.percent(point.recall, 0)}"
+    alarms = (point.fp - today.fp) / days
+    if alarms:
+        size = words.count(abs(alarms)) if abs(alarms) >= 9.5 or days == 1 else f"{abs(alarms):.2g}"
+        change = f"for {size} more" if alarms > 0 else f"with {size} fewer"
+        text += f", {change} false alarm{'' if size == '1' else 's'}{' a day' if dated else ''}"
+    if today.cost and point.cost is not None and point.cost != today.cost:
+        share = point.cost / today.cost - 1
+        text += (
+            f", and cost {abs(share):.0%} more"
+            if share > 0
+            else f", and cost {words.percent(-share, 0)} less"
+        )
+    return text
+
+
+def threshold_text(threshold: float | None) -> str:
+    """Every digit that matters, since the reader will type it."""
+    return words.UNDEFINED if threshold is None else f"{max(threshold, -1e10):.11g}"
+
+
+def _finding_most(scoring: Scoring) -> Point:
+    """The first recommended threshold that finds half the cases; failing that, the highest that finds 60%."""
+    for advice in scoring.advice:
+        if advice.recommended and advice.result and (advice.result.recall or 0) >= 0.5:
+            return advice.result
+    curve = scoring.chosen_on
+    return scoring.shown_on.at(float(curve.thresholds[np.argmax(curve.tp >= 0.6 * curve.positives)]))
+
+
+def _reliability(histogram: scores.Histograms) -> list[tuple[float, float, float]]:
+    if not histogram.are_probabilities[0]:
+        return []
+    rows, summed, positives = (table[0].tolist() for table in scores.calibration(histogram))
+    return [(score / n, hits / n, n) for n, score, hits in zip(rows, summed, positives, strict=True) if n]

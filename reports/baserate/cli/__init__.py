@@ -1,0 +1,25 @@
+"""The command line. Each command imports what it needs when it runs, so that --help is quick."""
+
+import os
+import sys
+
+from baserate import words
+from baserate.errors import BaserateError
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Under cron the locale may be ASCII, and a name such as Zürich must not end the run.
+        if hasattr(stream, "reconfigure") and stream.encoding.lower() != "utf-8":
+            stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
+    from baserate.cli.commands import app
+
+    try:
+        app()
+    except BaserateError as error:
+        for line in str(error).splitlines():
+            print(f"error: {words.one_line(line)}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except BrokenPipeError:
+        # The reader of the output, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

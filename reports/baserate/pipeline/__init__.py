@@ -1,0 +1,1 @@
+"""Runs the five steps in order: count, store, measure, judge, present."""

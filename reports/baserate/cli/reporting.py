@@ -1,0 +1,133 @@
+"""The commands that make or try a report."""
+
+import json
+import shutil
+import sys
+import tempfile
+from contextlib import nullcontext
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from baserate.cli import terminal
+from baserate.cli.terminal import say
+from baserate.errors import UsageError
+from baserate.judge.finding import SEVERITY
+from baserate.pipeline import nightly, outputs
+from baserate.present import text
+from baserate.present.report import Report
+
+STANDARD = Path("-")
+
+
+def report_once(files: list[Path], options: dict[str, Any], page: Path | None, figures: Path | None) -> None:
+    from baserate.pipeline.one_off import report_on
+
+    options["label_map"] = terminal.pairs(list(options["label_map"] or ()), "--label-map")
+    page = page or (None if figures else Path("report.html"))
+    for target in (page, figures):
+        if target and target != STANDARD and any(target.resolve() == file.resolve() for file in files):
+            raise UsageError(f"{target} is the log itself. Write the report to another file.")
+    with tempfile.TemporaryDirectory(prefix="baserate-") as folder, terminal.progress():
+        paths = [_standard_input(Path(folder)) if file == STANDARD else file for file in files]
+        report = report_on(paths, options, as_flags=True)
+    for target, content in ((page, report.to_html), (figures, lambda: outputs.summary_json(report))):
+        if target:
+            _put(target, content())
+    written = [target for target in (page, figures) if target and target != STANDARD]
+    if written and outputs.write_rejected(written[0].with_name("rejected.csv"), report):
+        written.append(written[0].with_name("rejected.csv"))
+    if STANDARD not in (page, figures):
+        _summarise(report, written)
+
+
+def run_nightly(
+    config: Path,
+    tonight: date | None,
+    since: date | None,
+    send: bool,
+    resend: bool,
+    fail_on: str | None,
+    quiet: bool,
+) -> int:
+    interactive = sys.stdout.isatty()
+    with nullcontext() if quiet else terminal.progress() if interactive else terminal.logging_lines():
+        night = nightly.run_night(config, tonight, since, send, resend)
+        for line in [] if quiet or interactive else text.log_lines(night.report):
+            terminal.log.info("%s", line)
+    if interactive and not quiet:
+        _summarise(night.report, [night.page])
+    for error in night.errors:
+        say(f"error: {error}", error=True)
+    failing = [each for each in night.report.loud if fail_on and SEVERITY[each.level] >= SEVERITY[fail_on]]
+    if failing and not night.errors:
+        say(f"--fail-on {fail_on}: {failing[0].headline}", error=True)
+    return 1 if night.errors else 3 if failing else 0
+
+
+def show_sql(config: Path, tonight: date | None, since: date | None) -> None:
+    for source, statement in nightly.statements(config, tonight, since):
+        for line in f"-- Source: {source}\n{statement};\n".split("\n"):
+            say(line)
+
+
+def check_all(config: Path) -> int:
+    from baserate.pipeline.check import check
+
+    with terminal.progress():
+        results = list(check(config))
+    for passed, line in results:
+        say(f"ok: {line}" if passed else f"error: {line}", error=not passed)
+    return 0 if all(passed for passed, _ in results) else 1
+
+
+def replay(config: Path, figures: Path | None) -> None:
+    from baserate.pipeline.backtest import backtest
+
+    with terminal.progress():
+        nights = backtest(config)
+    if figures:
+        rows = [
+            {"date": str(day), **finding.to_dict()}
+            for day, findings in nights.items()
+            for finding in findings
+        ]
+        _put(figures, json.dumps(rows, allow_nan=False) + "\n")
+    if figures != STANDARD:
+        for line in text.backtest_lines(nights):
+            say(line)
+
+
+def run_demo(folder: Path) -> int:
+    from baserate.pipeline.demo import write_demo
+
+    with terminal.progress():
+        night = nightly.run_night(write_demo(folder), send=False)
+    _summarise(night.report, [night.page.absolute()])
+    for error in night.errors:
+        say(f"error: {error}", error=True)
+    return 1 if night.errors else 0
+
+
+def _summarise(report: Report, written: list[Path]) -> None:
+    text.print_summary(report)
+    for path in written:
+        say(f"Wrote {path}")
+
+
+def _put(target: Path, content: str) -> None:
+    if target == STANDARD:
+        sys.stdout.write(content)
+    else:
+        outputs.write(target, content)
+
+
+def _standard_input(folder: Path) -> Path:
+    """The log is read more than once, so it goes to a file first."""
+    if sys.stdin.isatty():
+        raise UsageError("- reads the log from standard input, which is a terminal. Pipe a file into it.")
+    path = folder / "stdin"
+    if not path.exists():
+        with path.open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+    return path

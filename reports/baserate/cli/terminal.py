@@ -1,0 +1,59 @@
+"""What the commands print: plain timestamped lines for a log file, colour and progress for a person."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from baserate import words
+from baserate.errors import UsageError, scrub
+
+log = logging.getLogger("baserate")
+
+
+def say(line: str, error: bool = False) -> None:
+    print(words.one_line(scrub(line)), file=sys.stderr if error else sys.stdout)
+
+
+def pairs(items: list[str], flag: str) -> dict[str, str]:
+    for item in items:
+        if "=" not in item:
+            raise UsageError(f"{flag}: {words.quoted(item)} has no = in it. Write it as a=b.")
+    return dict(item.split("=", 1) for item in items)
+
+
+class _Stamped(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return (
+            f"{self.formatTime(record, '%Y-%m-%dT%H:%M:%S%z')} {words.one_line(scrub(record.getMessage()))}"
+        )
+
+
+@contextmanager
+def logging_lines() -> Iterator[None]:
+    handler = logging.StreamHandler(sys.stdout)
+    handler.setFormatter(_Stamped())
+    with _listening(handler):
+        yield
+
+
+@contextmanager
+def progress() -> Iterator[None]:
+    """On a terminal, a bar that names the current step, and follows DuckDB through a long count."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from baserate.cli.progress import Bar
+
+    with Bar() as bar, _listening(bar):
+        yield
+
+
+@contextmanager
+def _listening(handler: logging.Handler) -> Iterator[None]:
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)

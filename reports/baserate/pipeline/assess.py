@@ -1,0 +1,167 @@
+"""After counting: settles the days, keeps the daily metrics current, and measures and judges the window."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+import pandas as pd
+
+from baserate.judge import accuracy, goals, health, scoring
+from baserate.judge.advice import Scoring
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import Finding
+from baserate.judge.verdict import verdicts
+from baserate.measure.slices import METRICS, Measured, Scheme, histograms, measure
+from baserate.pipeline.job import Job
+from baserate.store import ingest, window
+from baserate.store.labels import Vocabulary
+from baserate.store.state import State, counting_settings, fingerprint, label_feed, save_state
+from baserate.store.window import Window
+
+# Daily metrics are worked out this many stored rows at a time, which bounds the memory of a backfill.
+_BATCH_ROWS = 300_000
+
+
+def settle(job: Job, today: date) -> Vocabulary:
+    """Applies tonight's label settings and date to everything stored."""
+    state = job.state
+    was_settled = state.settled_through
+    with job.store.transaction():
+        # A run for a past date unsettles nothing, and one for a mistyped future date settles nothing.
+        state.newest_date = max(state.newest_date or date.min, min(job.date, today))
+        awaits = job.plan.source.label_delay_days or _assumes_labels(job)
+        state.settled_through = settled_through(job, state.newest_date) if awaits else None
+        vocabulary = ingest.relabel(job.store, job.plan, state)
+        _refresh_daily_metrics(job, vocabulary, was_settled)
+        save_state(job.store, job.plan.name, state)
+    return vocabulary
+
+
+def settled_through(job: Job, tonight: date) -> date:
+    """While the label feed is stalled, no day matures: silence must not be read as a month without fraud."""
+    stalled = _assumes_labels(job) and health.stalled_since(label_feed(job.store, job.plan.name), tonight)
+    return (stalled or tonight) - timedelta(job.plan.source.label_delay_days)
+
+
+def assess(job: Job, vocabulary: Vocabulary, window_days: int) -> Assessment:
+    store, name, scheme = job.store, job.plan.name, _scheme(job)
+    settled = min(settled_through(job, job.date), job.state.settled_through or job.date)
+    days = Window.of(list(job.stored), job.date, settled, window_days)
+    by = ["period", "model", "segment", "value"]
+    slices = measure(window.periods(store, name, days, job.plan.has("time")), by, scheme)
+    shown = [*days.days, *days.provisional]
+    daily = measure(window.daily(store, name, shown, with_segments=False), ["model", "day"], scheme)
+    fates = window.fates(store, name, days)
+    has_gaps = fates.rows["unlabelled"] or _assumes_labels(job)
+    return Assessment(
+        plan=job.plan,
+        positive=scheme.positive,
+        window=days,
+        fates=fates,
+        slices=slices,
+        verdicts=verdicts(slices.counts),
+        daily=daily,
+        scores=_scores(job, days, daily) if job.plan.has("score_0") and scheme.positive is not None else {},
+        unlabelled=window.unlabelled(store, name, days, scheme.positive)
+        if has_gaps and scheme.positive
+        else {},
+        class_goals={
+            vocabulary.name_of(label) or label: {str(metric): bound for metric, bound in own.items()}
+            for label, own in job.plan.source.class_goals.items()
+        },
+        thresholds={day: job.stored[day].threshold for day in shown},
+    )
+
+
+def findings_of(job: Job, a: Assessment, vocabulary: Vocabulary, nightly: bool) -> list[Finding]:
+    store, name, settings = job.store, job.plan.name, counting_settings(job.plan)
+    older = [day for day, stored in job.stored.items() if stored.settings != settings]
+    records = health.Records(
+        held=store.rows("read.held", source=name),
+        restated=store.rows("read.restated", source=name, date=job.date),
+        old_settings=older if job.rescan else [day for day in older if day in a.window.days],
+        merged=list(vocabulary.merged().items()),
+        skipped=job.notes,
+        stalled_since=health.stalled_since(label_feed(store, name), job.date),
+    )
+    return [
+        *accuracy.verdict_findings(a),
+        *goals.goal_findings(a),
+        *health.health_findings(a, records, nightly),
+    ]
+
+
+def _assumes_labels(job: Job) -> bool:
+    labels = job.plan.source.labels
+    return labels is not None and labels.missing is not None
+
+
+def _scheme(job: Job) -> Scheme:
+    return Scheme(job.state.positive, job.plan.source.beta, job.plan.source.costs)
+
+
+def _scores(job: Job, days: Window, daily: Measured) -> dict[str, Scoring]:
+    split = scoring.first_later_day(days.days)
+
+    def days_of(model: str) -> tuple[int, int]:
+        own = [day for day in days.days if (model, day) in daily.index]
+        return sum(day < split for day in own), sum(day >= split for day in own)
+
+    def threshold_of(model: str) -> float | None:
+        # Beside logged predictions a threshold decides nothing, but says where they were cut.
+        used = (
+            job.stored[days.last].threshold if job.plan.threshold is not None else job.plan.source.threshold
+        )
+        return used.get(model) if isinstance(used, dict) else used
+
+    bins = window.score_bins(job.store, job.plan.name, days.days, split)
+    return scoring.score_models(bins, job.plan.source, _scheme(job), days_of, threshold_of)
+
+
+def _refresh_daily_metrics(job: Job, vocabulary: Vocabulary, was_settled: date | None) -> None:
+    """Measures the days that were recounted or have matured, or all when the classes have a new meaning."""
+    store, name, state = job.store, job.plan.name, job.state
+    source = job.plan.source
+    meaning = fingerprint(
+        _scheme(job), list(METRICS), source.classes, source.label_map, source.case_sensitive, state.paired,
+        source.labels and source.labels.missing, not source.columns.predicted and len(vocabulary.names),
+    )  # fmt: skip
+    done = {day for (day,) in store.rows("read.measured_days", source=name)}
+    stale = {day for day in done if meaning != state.measured or _moved(day, was_settled, state)}
+    if stale:
+        store.run("read.forget_metrics", source=name, days=list(stale))
+    state.measured = meaning
+    for days in _batches(job, [day for day in job.stored if day in stale or day not in done]):
+        store.insert_frame("daily_metrics", _daily_metrics(job, days))
+
+
+def _moved(day: date, was_settled: date | None, state: State) -> bool:
+    return (day <= (was_settled or date.max)) != (day <= (state.settled_through or date.max))
+
+
+def _batches(job: Job, days: list[date]) -> list[list[date]]:
+    batches: list[list[date]] = []
+    room = 0
+    for day, rows in job.store.rows("read.sizes", source=job.plan.name, days=days) if days else ():
+        if rows > room:
+            batches.append([])
+            room = _BATCH_ROWS
+        batches[-1].append(day)
+        room -= rows
+    return batches
+
+
+def _daily_metrics(job: Job, days: Sequence[date]) -> pd.DataFrame:
+    store, name, scheme = job.store, job.plan.name, _scheme(job)
+    measured = measure(window.daily(store, name, days, True), ["day", "model", "segment", "value"], scheme)
+    counts = measured.counts
+    columns = {"source": name, "n": counts.all.rows, "verdict": verdicts(counts).names}
+    if scheme.positive is not None:
+        columns |= {cell: getattr(counts.binary, cell).weight for cell in ("tp", "fp", "fn", "tn")}
+    table = measured.keys.assign(
+        **columns, **{each.name: measured[each.name].value for each in measured.metrics}
+    )
+    if not job.state.scored or scheme.positive is None:
+        return table
+    keys, histogram = histograms(window.score_bins(store, name, days), ["day", "model"])
+    figures = {each.name: each.formula(histogram).value for each in METRICS.values() if each.needs == "score"}
+    return table.merge(keys.assign(segment=None, **figures), how="left", on=["day", "model", "segment"])

@@ -1,0 +1,179 @@
+"""Brings a source in files up to date, reading only the files that hold a day which changed."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from pathlib import Path
+
+import pandas as pd
+
+from baserate import words
+from baserate.count.files import FileReader, LogFile, find_files
+from baserate.count.reading import Rejected
+from baserate.errors import UsageError
+from baserate.pipeline.job import Job
+from baserate.store import ingest, ledger, views
+from baserate.store.ledger import Ledger, Seen, Share
+
+
+def update(job: Job) -> None:
+    _Update(job).run()
+
+
+def statement(job: Job) -> str:
+    logs, labels = _find(job)
+    return _reader(job).statement(list(logs.values()), list(labels.values()))
+
+
+def probe(job: Job) -> None:
+    """For `check`. Only a count can show what is wrong inside a file, so this is one, on a scratch store."""
+    update(job)
+
+
+def update_from_frame(job: Job, frame: pd.DataFrame) -> None:
+    reader = _reader(job)
+    job.notes += reader.count(frame)
+    rows = ingest.stage(job.store, job.plan)
+    with job.transaction(reader.rejected) as changes:
+        changes.replace(rows)
+        changes.replace_undated([""])
+
+
+class _Update:
+    def __init__(self, job: Job) -> None:
+        self.job, self.reader = job, _reader(job)
+        self.log_files, self.label_files = _find(job)
+        self.logs = Ledger(job.store, job.plan.name, "log", _seen(self.log_files))
+        self.labels = Ledger(job.store, job.plan.name, "labels", _seen(self.label_files))
+        self.read: list[str] = []
+        self.rows: dict[date, int] = {}
+        self.shares: list[Share] = []
+        self.notes: list[str] = []
+
+    def run(self) -> None:
+        job = self.job
+        dirty = self.logs.days_of(self.logs.fresh) | self._days_with_new_labels()
+        everything = job.rescan or job.since is not None
+        self._count(self.log_files if everything else [*self.logs.fresh, *self._files_for(dirty)])
+        dirty |= self.logs.days_of(self.logs.fresh)
+        dirty |= {day for day in [*self.rows, *job.stored] if job.rescan or job.is_forced(day)}
+        # Only now is it known which days the new files hold, and so which other files share them.
+        dirty = self._with_retries(dirty, -1)
+        self._count([*self.read, *self._files_for(dirty)])
+        job.notes += self.notes
+        with job.transaction(self._list_rejected if self.read else None) as changes:
+            if self.read:
+                self._replace(changes, dirty)
+                changes.replace_undated(self.read)
+            self.logs.record(self.read)
+            self._record_labels()
+        if self.read and job.store.path:
+            files = [self.log_files[path] for path in self.read]
+            others = [*job.own_files, *(file.path for file in self.label_files.values())]
+            views.publish_rows(job.store, job.plan.name, self.reader.rows_view(files, ignore=others))
+
+    def _days_with_new_labels(self) -> set[date]:
+        changed = list(self.label_files) if self.job.rescan else self.labels.fresh
+        if not changed:
+            return set()
+        match = self.reader.match_labels(
+            list(self.log_files.values()), [self.label_files[p] for p in changed]
+        )
+        self.job.take_labels(match)
+        return match.days | self.labels.days_of(changed) if self.job.stored else set()
+
+    def _files_for(self, days: Collection[date]) -> list[str]:
+        return self.logs.holding(self._with_retries(days, +1))
+
+    def _with_retries(self, days: Collection[date], direction: int) -> set[date]:
+        """A row can be a retry of one from a few days before, so such days are counted together."""
+        source = self.job.plan.source
+        reach = source.retry_days if source.columns.id else 0
+        return {day + timedelta(direction * step) for day in days for step in range(reach + 1)}
+
+    def _count(self, wanted: Iterable[str]) -> None:
+        paths = sorted(set(wanted))
+        if paths == self.read:
+            return
+        self.read = paths
+        files = [self.log_files[path] for path in paths]
+        self.notes = self.reader.count(files, list(self.label_files.values()))
+        self.rows = ingest.stage(self.job.store, self.job.plan)
+        self.shares = ledger.staged_shares(self.job.store, {"log": paths, "labels": list(self.label_files)})
+        self.logs.days |= {path: set() for path in paths}
+        for share in self.shares:
+            if share.role == "log":
+                self.logs.days[share.path].add(share.day)
+
+    def _replace(self, changes: ingest.Ingest, dirty: set[date]) -> None:
+        job = self.job
+        before, after = ledger.stored_shares(job.store, job.plan.name, dirty), ledger.by_day(self.shares)
+        safe = {}
+        for day in dirty:
+            rows = self.rows.get(day, 0)
+            if self._only_settings_changed(day, before[day]):
+                safe[day] = rows
+            elif not rows:
+                continue  # A day is never erased because its rows have left the log.
+            elif (loss := ledger.loss(before[day], after[day])) and not job.is_forced(day):
+                changes.hold(day, job.date, *loss)
+            else:
+                safe[day] = rows
+        changes.replace(safe)
+        ledger.replace_shares(job.store, job.plan.name, safe, self.shares)
+
+    def _only_settings_changed(self, day: date, before: list[Share]) -> bool:
+        """With all of a day's files whole, any rows that it loses are those that the user asked to lose."""
+        ledgers = {"log": self.logs, "labels": self.labels}
+        whole = all(ledgers[share.role].is_whole(share.path) for share in before)
+        return self.job.rescan and bool(before) and whole and day >= (self.job.plan.source.start or day)
+
+    def _record_labels(self) -> None:
+        for share in self.shares:
+            if share.role == "labels":
+                self.labels.days.setdefault(share.path, set()).add(share.day)
+        self.labels.record(self.label_files if self.read else self.labels.fresh)
+
+    def _list_rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:
+        listed = self.reader.rejected(bad_actual, bad_predicted)
+        return [replace(row, file=_short(Path(row.file), self.job.folder)) for row in listed]
+
+
+def _reader(job: Job) -> FileReader:
+    return FileReader(job.store.db, job.plan, job.store.scratch, job.state.memory)
+
+
+def _find(job: Job) -> tuple[dict[str, LogFile], dict[str, LogFile]]:
+    source = job.plan.source
+    labels = _files(job, source.labels.path, "labels.path") if source.labels and source.labels.path else {}
+    logs = _files(job, source.path or [], "path", [file.path for file in labels.values()])
+    return logs, labels
+
+
+def _files(job: Job, patterns: list[Path], key: str, others: Iterable[Path] = ()) -> dict[str, LogFile]:
+    files, notes = find_files(patterns, [*job.own_files, *others])
+    job.notes += notes
+    # A name with no wildcard is a promise that the file is there. A glob may be empty if another is not.
+    absent = [each for each in patterns if not each.exists() and not (files and set("*?[") & set(str(each)))]
+    if absent or not files:
+        names = words.listing(_short(each, job.folder) for each in absent or patterns)
+        raise UsageError(
+            f"no file matches {words.one_line(names)}. Check the path, from {job.folder}.", key=key
+        )
+    return {_short(file.path, job.folder): file for file in files}
+
+
+def _short(path: Path, folder: Path) -> str:
+    """Relative to the config where it can be, so that the project's folder can move."""
+    return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+
+
+def _seen(files: dict[str, LogFile]) -> dict[str, Seen]:
+    return {path: Seen(file.size, file.modified, _inode(file.path)) for path, file in files.items()}
+
+
+def _inode(path: Path) -> str:
+    try:
+        return str(path.stat().st_ino)
+    except OSError:
+        return ""

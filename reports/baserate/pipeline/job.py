@@ -1,0 +1,90 @@
+"""One source's part in one run. A reader's module, `from_files` or `from_database`, decides what to count."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+
+from baserate.count.plan import Plan, Threshold
+from baserate.count.reading import LabelMatch, Rejected
+from baserate.store import mistakes
+from baserate.store.file import WorkingCopy
+from baserate.store.ingest import MOST_LOST, Ingest, Lister
+from baserate.store.state import StoredDay, counting_settings, fingerprint, load_state, stored_days
+
+# Later batches of labels may be small, and all for rows that have left the log.
+_ENOUGH_TO_TELL = 20
+
+
+@dataclass
+class Job:
+    store: WorkingCopy
+    plan: Plan
+    date: date
+    folder: Path  # the config's
+    since: date | None = None
+    run: int = 1
+    own_files: Sequence[Path] = ()  # the store and the reports, which a glob must not pick up
+    notes: list[str] = field(default_factory=list)  # about input that was skipped
+    rejected: list[Rejected] = field(default_factory=list)
+    rows_read: int = 0
+
+    def __post_init__(self) -> None:
+        self.state = load_state(self.store, self.plan.name)
+        self.stored = stored_days(self.store, self.plan.name)
+        self.plan = replace(self.plan, past_thresholds=self._past_thresholds(self.stored))
+        self._scanning = fingerprint(counting_settings(self.plan), self.plan.source.start)
+        # What is counted has changed since the last run, so every day that can be is to be recounted.
+        self.rescan = self.state.scanned not in ("", self._scanning)
+
+    def is_forced(self, day: date) -> bool:
+        return self.since is not None and day >= self.since
+
+    @contextmanager
+    def transaction(self, lister: Lister | None = None) -> Iterator[Ingest]:
+        """Everything inside is kept, with `state`, only if the new counts pass the checks on the way out."""
+        with self.store.transaction():
+            ingest = Ingest(self.store, self.plan, self.state, self.stored)
+            yield ingest
+            self.state.scanned = self._scanning
+            try:
+                ingest.verify(self.run, self.date, lister)
+            finally:
+                self.rejected = ingest.rejected
+        self.rows_read += sum(ingest.rows.values())
+        self.stored = stored_days(self.store, self.plan.name)
+
+    def replace_unless_shrunk(self, ingest: Ingest, rows: Mapping[date, int]) -> None:
+        """Replaces these staged days, but holds any that would lose over a tenth of its rows."""
+        safe = {}
+        for day, n in rows.items():
+            before = self.stored[day].rows if day in self.stored else 0
+            if n >= (1 - MOST_LOST) * before or self.is_forced(day):
+                safe[day] = n
+            else:
+                ingest.hold(day, self.date, "shrunk", before, n)
+        ingest.replace(safe)
+
+    def take_labels(self, match: LabelMatch) -> None:
+        """Checks that new labels meet the log, and notes the days on which they came."""
+        mistakes.check_label_match(match, _ENOUGH_TO_TELL if self.stored else 1)
+        feed = {"days": list(match.feed), "counts": list(match.feed.values())}
+        self.store.run("state.add_label_feed", source=self.plan.name, **feed)
+
+    def save_progress(self) -> None:
+        """Between transactions: makes what has been counted outlast a kill."""
+        if self.store.path:
+            self.store.save()
+            self.store.open()
+
+    def _past_thresholds(self, stored: Mapping[date, StoredDay]) -> tuple[tuple[date, Threshold], ...]:
+        current = self.plan.threshold
+        spans: list[tuple[date, Threshold]] = []
+        for day, counted in stored.items():
+            if current is not None and not self.is_forced(day):
+                threshold = current if counted.threshold is None else counted.threshold
+                if spans and spans[-1][1] == threshold:
+                    spans.pop()
+                spans.append((day, threshold))
+        return tuple(spans[:-1] if spans and spans[-1][1] == current else spans)

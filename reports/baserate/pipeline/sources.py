@@ -1,0 +1,121 @@
+"""What every command does with a source: load it, count it with the right reader, and judge it."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import Protocol
+
+import duckdb
+
+from baserate import words
+from baserate.config.load import load_config
+from baserate.config.model import Config, Source
+from baserate.count.plan import Plan
+from baserate.errors import BaserateError, SourceError, UsageError
+from baserate.judge import status
+from baserate.judge.finding import KINDS
+from baserate.measure.slices import METRICS
+from baserate.pipeline import assess, from_files
+from baserate.pipeline.job import Job
+from baserate.present.report import Section
+from baserate.present.segments import worst_segments
+from baserate.store import window
+from baserate.store.file import WorkingCopy
+from baserate.store.labels import Vocabulary
+
+METRIC_TITLES = {name: metric.title for name, metric in METRICS.items()}
+
+
+class Reader(Protocol):
+    """The shape of the modules `from_files` and `from_database`."""
+
+    def update(self, job: Job) -> None: ...
+    def statement(self, job: Job) -> str: ...
+    def probe(self, job: Job) -> None: ...
+
+
+def load(path: Path) -> Config:
+    config = load_config(path, {"metrics": METRICS, "kinds of finding": KINDS})
+    for name, source in config.sources.items():
+        try:
+            _check(source)
+        except UsageError as error:
+            raise UsageError(placed(error, path, name)) from None
+    return config
+
+
+def jobs(
+    store: WorkingCopy, config: Config, path: Path, tonight: date, since: date | None = None, run: int = 1
+) -> Iterator[Job]:
+    beside_store = [
+        config.store.with_name(config.store.name + end) for end in ("", ".lock", ".working", ".working.wal")
+    ]
+    own_files = [path.absolute(), config.output, *beside_store]
+    for name, source in config.sources.items():
+        yield Job(
+            store, Plan(name, source, config.timezone), tonight, path.absolute().parent, since, run, own_files
+        )
+
+
+def reader_of(job: Job) -> Reader:
+    if job.plan.source.url is None:
+        return from_files
+    from baserate.pipeline import from_database
+
+    return from_database
+
+
+def update(job: Job) -> None:
+    try:
+        reader_of(job).update(job)
+    except (duckdb.OutOfMemoryException, duckdb.DataError, duckdb.InvalidInputException) as error:
+        # The readers explain the errors that they foresee. Any other still fails only its own source.
+        raise SourceError(f"the log could not be counted: {str(error).splitlines()[0]}") from None
+
+
+def section(job: Job, vocabulary: Vocabulary, window_days: int, nightly: bool) -> Section:
+    """Measures and judges a source that has been counted and settled."""
+    store, name = job.store, job.plan.name
+    a = assess.assess(job, vocabulary, window_days)
+    findings = assess.findings_of(job, a, vocabulary, nightly)
+    findings = status.acknowledged(findings, job.plan.source.acknowledge, job.date, vocabulary.name_of)
+    worst = worst_segments(a)
+    shown = [a.slices.key(i)[1:] for tables in worst.values() for table in tables for i in table.slices]
+    return Section(
+        name,
+        findings,
+        assessment=a,
+        worst=worst,
+        heat=window.heat(store, name, a.window, a.lead.name, shown) if len(a.window.days) > 1 else {},
+        daily_scores=window.daily_scores(store, name, a.window) if a.scores else {},
+        rejected=window.rejected(store, name, a.window) if a.fates.reasons else [],
+    )
+
+
+def placed(error: BaserateError, path: Path, source: str) -> str:
+    """The error's message, led by the config's file and key."""
+    key = ".".join(filter(None, ["sources", source, error.key]))
+    return f"{path.name}, {key}: {words.one_line(str(error))}"
+
+
+def _check(source: Source) -> None:
+    """The rules for a config that take knowledge of the nightly job or of the metrics."""
+    if not source.columns.time:
+        raise UsageError("the nightly job needs each row's time. Add `time: COLUMN`.", key="columns")
+    given = {"beta": source.beta, "costs": source.costs, "score": source.columns.score}
+    for name, bound in source.goal.items():
+        metric = METRICS[name]
+        if not given.get(metric.needs, True):
+            raise UsageError(
+                f"a goal on {name} needs `{metric.needs}`. Add it, or remove the goal.", key="goal"
+            )
+        if metric.needs != "costs":
+            _check_share(bound, f"goal.{name}")
+    for label, own in source.class_goals.items():
+        for bound in own.values():
+            _check_share(bound, f"class_goals.{label}")
+
+
+def _check_share(bound: float, key: str) -> None:
+    if bound > 1:
+        raise UsageError(f"{bound:g} is out of reach. Write it as a share of 1, such as 0.8.", key=key)

@@ -1,0 +1,6 @@
+def render(report):
+    return "<html>"
+
+
+def index(a, b):
+    return ""

@@ -1,0 +1,91 @@
+"""The short summary that a terminal or a log gets."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+
+from baserate import words
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import KINDS, Finding
+from baserate.measure.slices import METRICS
+from baserate.present.report import Report
+from baserate.present.segments import models_worst_first
+
+_MOST = 8
+_COLOURS = {"alert": "bold red", "warning": "bold yellow", "note": "dim", "resolved": "green"}
+_COLUMNS = {
+    "accuracy": "Accuracy",
+    "baseline_accuracy": "Baseline",
+    "balanced_accuracy": "Balanced",
+    "recall": "Recall",
+    "precision": "Precision",
+}
+
+
+def tally(report: Report) -> str:
+    """ "2 alerts and 1 warning"."""
+    levels = Counter(finding.level for finding in report.loud)
+    return words.listing(words.plural(n, level) for level, n in levels.items()) or "No alerts or warnings"
+
+
+def log_lines(report: Report) -> Iterator[str]:
+    told = [finding for finding in report.findings if finding.level != "note"]
+    for finding in told[:_MOST]:
+        yield f"{finding.level} ({finding.status}): {finding.message}"
+    yield f"{tally(report)}. {'' if report.loud else report.headline}".strip()
+
+
+def print_summary(report: Report) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(highlight=False)
+    lines = Table.grid(padding=(0, 2))
+    lines.add_column(no_wrap=True)
+    for finding in report.findings[:_MOST]:
+        tag = "resolved" if finding.status == "resolved" else finding.level
+        sentence = Text(words.one_line(finding.headline), style="bold" if finding.is_loud else "")
+        sentence.append(f" {words.one_line(finding.evidence)}" if finding.is_loud else "", style="not bold")
+        lines.add_row(Text(tag, style=_COLOURS[tag]), sentence)
+    if len(report.findings) > _MOST:
+        lines.add_row("", f"and {len(report.findings) - _MOST:,} more in the report")
+    if not report.loud:
+        console.print(Text(report.headline, style="bold green"))
+    console.print(lines)
+    for a in (section.assessment for section in report.sections):
+        if a and a.models:
+            header, *rows = _model_rows(a)
+            table = Table(box=None, pad_edge=False, header_style="dim")
+            for i, title in enumerate(header):
+                table.add_column(Text(title), justify="right" if i else "left", overflow="fold")
+            for row in rows:
+                table.add_row(*map(Text, row))
+            console.print("", table)
+    console.print()
+
+
+def backtest_lines(nights: Mapping[date, Sequence[Finding]]) -> Iterator[str]:
+    """Each night on which an alert or warning opened or closed, then how often each `when` would send."""
+    changes = {
+        day: [f for f in found if f.level != "note" and f.status != "ongoing"]
+        for day, found in nights.items()
+    }
+    for day, found in changes.items():
+        for finding in found:
+            yield f"{day}  {finding.level if finding.status == 'new' else 'resolved':8}  {finding.headline}"
+    opened = Counter(KINDS[f.kind].lower() for found in changes.values() for f in found if f.status == "new")
+    kinds = words.listing((f"{kind} ({n:,})" for kind, n in opened.most_common()), most=len(KINDS))
+    with_open = sum(any(finding.is_loud for finding in found) for found in nights.values())
+    yield ""
+    yield f"{words.plural(len(nights), 'night')} replayed. Opened: {kinds or 'nothing'}."
+    yield f"`when: changes` would have sent {words.plural(sum(map(bool, changes.values())), 'email')}, and `when: findings` {with_open:,}."
+
+
+def _model_rows(a: Assessment) -> list[list[str]]:
+    names = [name for name in _COLUMNS if a.slices.has(name)]
+    rows = [["Model", "Rows", *(_COLUMNS[name] for name in names)]]
+    for model in models_worst_first(a)[:20]:
+        figures = [METRICS[name].show(a.whole_figure(model, name)[0]) for name in names]
+        rows.append([words.name(model, 40), words.count(a.slices.counts.all.rows[a.models[model]]), *figures])
+    return rows

@@ -144,9 +144,6 @@ order by spelling;
 -- name: predictions
 select predicted, sum(n)::bigint from staged where grain = 'cells' and problem is null group by all order by 2 desc, 1;
 
--- name: stored_spellings
-select spelling, class, refused, once_settled from kept.spellings where source = $source order by spelling;
-
 -- name: forget_spellings
 delete from kept.spellings where source = $source;
 

@@ -62,13 +62,13 @@ def health_findings(a: Assessment, records: Records, nightly: bool) -> list[Find
         _skipped,
     )
     return [
-        *(_silence(a) if nightly else []),
+        *(silence(a) if nightly else []),
         *(each for check in checks for each in check(a, records)),
         *_inverted(a),
     ]
 
 
-def _silence(a: Assessment) -> list[Finding]:
+def silence(a: Assessment) -> list[Finding]:
     tonight, models = a.window.date, a.fates.models
     if not models.get(tonight):
         last = max((day for day in models if models[day]), default=None)

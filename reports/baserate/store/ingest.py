@@ -38,12 +38,15 @@ def stage(store: Store, plan: Plan) -> dict[date, int]:
     return dict(store.rows("ingest.rows_by_day"))
 
 
+def vocabulary_of(store: Store, plan: Plan, state: State) -> Vocabulary:
+    rows = store.rows("ingest.spellings", source=plan.name)
+    return Vocabulary(plan.source, state, {text: n for text, n, _ in rows}, {text: n for text, _, n in rows})
+
+
 def relabel(store: Store, plan: Plan, state: State) -> Vocabulary:
     """Works out what the stored spellings mean under today's settings, and pins the result."""
-    rows = store.rows("ingest.spellings", source=plan.name)
-    actual, predicted = {text: n for text, n, _ in rows}, {text: n for text, _, n in rows}
-    vocabulary = Vocabulary(plan.source, state, actual, predicted)
-    mistakes.check_predictions(vocabulary, {text: n for text, n in predicted.items() if n})
+    vocabulary = vocabulary_of(store, plan, state)
+    mistakes.check_predictions(vocabulary, {text: n for text, n in vocabulary.predicted.items() if n})
     mistakes.check_positive(vocabulary)
     meanings = vocabulary.meanings()
     state.positive = vocabulary.positive()

@@ -13,5 +13,15 @@
 {{ d.key("case when abs(%s) < 1e18 and %s = %s then %s else %s end"
     % (value, value, d.floor(value), d.text(d.whole(value)), d.text(value))) }}
 {% else %}
-{{ d.key("nullif(%s, '')" % d.without_zero_fraction("trim(%s)" % d.text(value))) }}
+{# As in files: 7.0 is 7, a UUID is the same in either case, and a word for "missing" is no id. #}
+{% set id = "trim(%s)" % d.text(value) %}
+{% set cleaned %}
+case
+            when lower({{ id }}) in ('', 'null', 'nan', 'na', 'n/a', 'none', '<na>') then null
+            when {{ id }} like '________-____-____-____-____________' then lower({{ id }})
+            when {{ id }} like '%.%0' then {{ d.without_zero_fraction(id) }}
+            else {{ id }}
+        end
+{%- endset %}
+{{ d.key(cleaned) }}
 {% endif %}

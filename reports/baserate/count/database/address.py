@@ -1,4 +1,4 @@
-"""Reads a source's `url`: keeps its password secret, picks the driver, and finds a database that is a file."""
+"""Reads a source's `url`: hides its password, picks the driver, and finds a database that is a file."""
 
 import re
 from pathlib import Path
@@ -65,7 +65,7 @@ def _existing_file(url: URL, folder: Path) -> Path:
     engine = url.get_backend_name()
     if url.host or url.database in (None, "", ":memory:"):
         raise UsageError(
-            f"the URL names no file. Write {engine}:///file.db, or {engine}:////folder/file.db for a full path.",
+            f"the URL names no file. Write {engine}:///file.db, or {engine}:////full/path/file.db.",
             key="url",
         )
     path = (folder / Path(str(url.database).removeprefix("file:")).expanduser()).absolute()

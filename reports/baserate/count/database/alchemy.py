@@ -85,8 +85,8 @@ def _engine(url: sqlalchemy.URL, timeout_seconds: int) -> sqlalchemy.Engine:
         problem = (
             _not_installed(url, "trino")
             if backend == "trino"
-            else f'SQLAlchemy knows no "{url.drivername}" database. Start the URL with postgresql://, mysql://, '
-            "sqlite://, duckdb:// or trino://, or install the package that adds this dialect."
+            else f'SQLAlchemy knows no "{url.drivername}" database. Start the URL with postgresql://, '
+            "mysql://, sqlite://, duckdb:// or trino://, or install the package that adds this dialect."
         )
     except Exception as error:
         problem = f"the driver cannot use this URL: {scrub(str(error))}. Check its database and its options."

@@ -19,6 +19,9 @@ from baserate.errors import UsageError
 FIRST_DAY, LAST_DAY = date(1971, 1, 1), date(2099, 12, 31)
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DAY_AND_HOUR = re.compile(
+    r"20\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d"
+)  # as Unix time, 2026030112 would be in 2034
 _EPOCH = datetime(1970, 1, 1)
 # Text sorts by the date as it is written, and two offsets can be 26 hours apart.
 _TEXT_MARGIN = timedelta(days=2)
@@ -33,10 +36,9 @@ class Clock:
     per_second: int = 1  # an epoch's units
 
     def day(self, first: date, last: date) -> str:
-        """The day of a usable time. It is exact from `first` to `last`; beyond, the zone's offset stays put."""
-        return self._sql(
-            "day", spans=self._spans(first, last) if self.form not in ("date", "timestamp") else []
-        )
+        """The day of a usable time. Beyond `first` and `last`, the zone's offset is taken to stay put."""
+        is_local = self.form in ("date", "timestamp")
+        return self._sql("day", spans=[] if is_local else self._spans(first, last))
 
     def moment(self) -> str:
         return self._sql("moment")
@@ -48,22 +50,29 @@ class Clock:
         margin = {"text": _TEXT_MARGIN, "epoch": timedelta(seconds=1)}.get(self.form, timedelta())
         return self._sql("within", start=self._bound(start - margin), end=self._bound(end + margin))
 
+    def exactly(self, first: date, last: date) -> str:
+        """Holds for the rows of these days and no others."""
+        first_day, last_day = (self.database.d.date(bind(day.isoformat())) for day in (first, last))
+        return f"{self.within(first, last)} and {self.day(first, last)} between {first_day} and {last_day}"
+
     def usable(self) -> str:
         return self._sql("usable", **self._limits())
 
     def unusable(self) -> str:
         return self._sql("unusable", **self._limits())
 
-    def earliest_day(self, value: Any) -> date:
-        """The first day on which a row can fall that sorts at or after this usable value."""
+    def days_around(self, value: Any) -> tuple[date, date]:
+        """The first and last day on which a row can fall that sorts beside this usable value."""
         zone = ZoneInfo(self.timezone)
         if self.form == "text":
-            return date.fromisoformat(value[:10]) - _TEXT_MARGIN
+            written = date.fromisoformat(value[:10])
+            return written - _TEXT_MARGIN, written + _TEXT_MARGIN
         if self.form == "epoch":
-            return datetime.fromtimestamp(int(value) // self.per_second, zone).date()
-        if self.form == "instant":
+            value = datetime.fromtimestamp(int(value) // self.per_second, zone)
+        elif self.form == "instant":
             value = (value if value.tzinfo else value.replace(tzinfo=UTC)).astimezone(zone)
-        return date(value.year, value.month, value.day)
+        day = date(value.year, value.month, value.day)
+        return day, day
 
     def _limits(self) -> dict[str, str]:
         start, end = self._midnight(FIRST_DAY), self._midnight(LAST_DAY + timedelta(1))
@@ -116,6 +125,8 @@ def clock_of(relation: Relation, column: Column, timezone: str, key: str) -> Clo
 
 
 def _per_second(values: list[Any]) -> int | None:
-    """The unit, from seconds to nanoseconds, in which these numbers are times of this era."""
+    """The unit, from seconds to nanoseconds, in which these numbers are times from 1990 to 2100."""
     middle = statistics.median_low([value for value in values if value] or [1e9])
-    return next((unit for unit in (1, 10**3, 10**6, 10**9) if 1e8 <= middle / unit < 4.2e9), None)
+    if values and all(_DAY_AND_HOUR.fullmatch(str(value)) for value in values):
+        return None
+    return next((unit for unit in (1, 10**3, 10**6, 10**9) if 631e6 <= middle / unit < 4.2e9), None)

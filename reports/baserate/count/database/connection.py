@@ -1,4 +1,4 @@
-"""A read-only connection, whatever the engine: it bounds each result, retries a drop, and explains a failure."""
+"""A read-only connection to any engine: it bounds each result, retries a drop, and explains a failure."""
 
 import logging
 import threading

@@ -1,4 +1,4 @@
-"""From a URL to an open `Database`. SQLAlchemy is imported here and no sooner: a job on files never needs it."""
+"""From a URL to an open `Database`. SQLAlchemy is imported no sooner, since files never need it."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

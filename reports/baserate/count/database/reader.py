@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import duckdb
 
 from baserate.count.database.clock import FIRST_DAY, LAST_DAY, Clock
-from baserate.count.database.connection import Database
+from baserate.count.database.connection import Database, Result
 from baserate.count.database.counted import add_to_counted
 from baserate.count.database.relation import Relation
 from baserate.count.database.selection import Selection, agree_on_ids
@@ -54,17 +54,39 @@ class Reader:
 
     def count(self, db: duckdb.DuckDBPyConnection, first: date, last: date) -> None:
         """Adds the counts of these days to `counted`."""
-        self._add(db, self.statement(first, last), first, last)
+        if result := self._fetch(self.statement(first, last)):
+            add_to_counted(db, result, first, last)
+        elif first < last:
+            middle = first + (last - first) // 2
+            self.count(db, first, middle)
+            self.count(db, middle + timedelta(1), last)
+        else:
+            raise _too_many_groups()
 
     def count_undated(self, db: duckdb.DuckDBPyConnection) -> None:
         """Adds the rows whose time is null or unusable, with a null day."""
         no_day = self.database.d.date("null")
-        self._add(db, self._counting({"day": no_day, "moment": no_day}, self.clock.unusable(), self.today))
+        times = {"day": no_day, "moment": no_day}
+        result = self._fetch(self._counting(times, self.clock.unusable(), self.today))
+        if result is None:
+            raise _too_many_groups()
+        add_to_counted(db, result, None, None)
 
     def next_day(self, since: date) -> date | None:
         """A day from `since` on, with no rows between the two; None when no rows are left."""
-        found = first_day_of(self.log, self.clock, since) if since <= LAST_DAY else None
-        return found and max(found, since)
+        found = self._edge(since, LAST_DAY, last=False) if since <= LAST_DAY else None
+        return max(self.clock.days_around(found)[0], since) if found is not None else None
+
+    def newest_days(self, through: date) -> tuple[date, date] | None:
+        """The first and last of a few days that hold the newest row up to that day."""
+        found = self._edge(self.start, through, last=True)
+        return self.clock.days_around(found) if found is not None else None
+
+    def _edge(self, first: date, through: date, last: bool) -> object:
+        conditions = [self.clock.within(first, through), self.clock.usable()]
+        rows = self.log.select({"moment": self.clock.column}, conditions)
+        statement = self.database.sql("edge_time", rows=rows, last=last)
+        return self.database.fetch(statement, 1, self.log.relation.key).rows[0][0]
 
     def _counting(self, times: dict[str, str], condition: str, first: date) -> str:
         columns = times | self.log.expressions()
@@ -81,27 +103,15 @@ class Reader:
         columns = self.labels.checked_times(first, self.today) | self.labels.expressions()
         return Rows(self.labels.select(columns, [self.labels.among(self.log, [log_condition])]))
 
-    def _add(
-        self,
-        db: duckdb.DuckDBPyConnection,
-        statement: str,
-        first: date | None = None,
-        last: date | None = None,
-    ) -> None:
+    def _fetch(self, statement: str) -> Result | None:
+        """None when there are too many groups."""
         result = self.database.fetch(statement, MOST_GROUPS + 1, self.log.relation.key)
-        if len(result.rows) > MOST_GROUPS:
-            raise SourceError(
-                f"one query's counts have over {MOST_GROUPS:,} groups. Lower `chunk_days`, move a segment with "
-                "many values to `separate_segments`, and check that no label column holds a score or an id.",
-                key="columns",
-            )
-        add_to_counted(db, result, first, last)
+        return result if len(result.rows) <= MOST_GROUPS else None
 
 
-def first_day_of(selection: Selection, clock: Clock, since: date) -> date | None:
-    """The earliest day on which rows from `since` on can fall: one look into the time index."""
-    rows = selection.select({"moment": clock.column}, [clock.within(since, LAST_DAY), clock.usable()])
-    ((earliest,),) = clock.database.fetch(
-        clock.database.sql("earliest", rows=rows), 1, selection.relation.key
-    ).rows
-    return None if earliest is None else clock.earliest_day(earliest)
+def _too_many_groups() -> SourceError:
+    return SourceError(
+        f"one day's counts have over {MOST_GROUPS:,} groups, the limit. Move the segments with the most "
+        "values to `separate_segments`, and check that no label or segment column holds a score or an id.",
+        key="columns",
+    )

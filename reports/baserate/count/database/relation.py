@@ -13,8 +13,7 @@ from baserate.errors import SourceError, UsageError, suggest
 
 _SAMPLED_VALUES = 100
 _NAME_PART = re.compile(r'"((?:[^"]|"")+)"|`([^`]+)`|([^.]+)')
-# What a SQL client leaves after a statement: its semicolon, and comments.
-_TAIL = re.compile(r""";(?:\s|;|--[^\n'"]*$|--[^\n]*\n|/\*(?:(?!\*/).)*\*/)*+\Z""", re.DOTALL)
+_QUOTED_OR_COMMENT = re.compile(r"""('[^']*'|"[^"]*"|`[^`]*`)|--[^\n]*|/\*.*?\*/""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -85,4 +84,6 @@ class Relation:
 
 
 def _statement(pasted: str) -> str:
-    return _TAIL.sub("", pasted.strip())
+    """The query without the semicolon and comments that a SQL client leaves after it."""
+    code = _QUOTED_OR_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), pasted)
+    return pasted[: len(code.rstrip("; \t\r\n"))]

@@ -1,2 +1,0 @@
--- The first time among the rows.
-select min(moment) from ({{ rows }}) timed

@@ -1,0 +1,32 @@
+import os
+
+import pytest
+
+from engines import servers
+from engines.tables import Engine
+
+IN_FILES = ["sqlite", "duckdb"]
+SERVERS = ["postgresql", "mysql", "mariadb", "trino"]
+
+
+def _server_fixture(name):
+    @pytest.fixture(scope="session", name=name)
+    def server():
+        try:
+            with getattr(servers, name)() as url:
+                yield Engine(name, url)
+        except servers.NotInstalled as missing:
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
+
+    return server
+
+
+postgresql, mysql, mariadb, trino = map(_server_fixture, SERVERS)
+
+
+@pytest.fixture(params=[*IN_FILES, *(pytest.param(name, marks=pytest.mark.engines) for name in SERVERS)])
+def engine(request, tmp_path):
+    """Each engine in turn. A server starts when it is first wanted, and stops when the tests end."""
+    if request.param in IN_FILES:
+        return Engine(request.param, f"{request.param}:///{tmp_path}/log.db")
+    return request.getfixturevalue(request.param)

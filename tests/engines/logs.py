@@ -1,0 +1,192 @@
+"""Awkward logs, each with the settings that read it. Paris moves its clocks on 29 March 2026."""
+
+import random
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta, timezone
+from uuid import UUID
+
+from engines.tables import Table
+
+TIMEZONE = "Europe/Paris"
+LAST_DAY = "2026-03-31"
+NAN = float("nan")
+PLAIN = {"time": "ts", "actual": "y", "predicted": "p"}
+
+
+@dataclass(frozen=True)
+class Log:
+    table: Table
+    settings: dict
+    labels: Table | None = None
+    rows: dict = field(
+        default_factory=dict
+    )  # what the summary must say, so that two wrong counts cannot agree
+
+
+def _noon(day):
+    return datetime(2026, 3, day, 12)
+
+
+def _drawn(n, *choices):
+    chance = random.Random(n)
+    return [tuple(map(chance.choice, choices)) for _ in range(n)]
+
+
+def _timed(kind, spell, unusable=(None,)):
+    """A row either side of every half hour for four days, so that a wrong day's edge moves some."""
+    marks = [datetime(2026, 3, 27, tzinfo=UTC) + timedelta(minutes=30 * i) for i in range(1, 192)]
+    times = [spell(mark - timedelta(microseconds=back)) for mark in marks for back in (0, 1)]
+    rows = [(time, int(i % 3 == 0), int(i % 5 == 0)) for i, time in enumerate([*times, *unusable])]
+    table = Table({"ts": kind, "y": "integer", "p": "integer"}, rows)
+    return Log(table, {"columns": PLAIN}, rows={"counted": 382, "rejected": len(unusable)})
+
+
+def _as_text(instant):
+    """With Z, with an offset or local, by turns."""
+    match instant.hour % 3:
+        case 0:
+            return instant.isoformat().replace("+00:00", "Z")
+        case 1:
+            return instant.astimezone(timezone(timedelta(hours=-9, minutes=-30))).isoformat(" ")
+    return instant.replace(tzinfo=None).isoformat(" ")
+
+
+def _names():
+    places = ["peru", "Peru", "perú", "a:b 5%", "it's \\ ?", "東京 🎉", "NA", "peru ", "", None]
+    spellings = ["Spam", "spam", " SPAM", "ham", "hám", None]
+    choices = [[_noon(29), _noon(30)], ["a", "A", "é"], places, places, spellings, spellings[:5]]
+    rows = _drawn(300, *choices, [True, False, None], ["live", "live", "test"])
+    columns = {"select": "timestamp", "order": "text", "group": "text", 'odd "%s` :name': "long_text"}
+    columns |= {"actual": "text", "day": "text", "is_new": "boolean", "env": "text"}
+    named = {
+        "time": "SELECT",
+        "model": "order",
+        "actual": "actual",
+        "predicted": "day",
+        "segments": ["group"],
+    }
+    named["separate_segments"] = {"odd": 'odd "%s` :name'}
+    settings = {"columns": named, "where": "env like 'l%' or env = ':x?' -- not the tests"}
+    return Log(Table(columns, rows), settings, rows={"read": sum(row[-1] == "live" for row in rows)})
+
+
+def _label_types(actual, yes, no, predicted, said_yes, said_no):
+    cells = [(yes, said_yes)] * 3 + [(no, said_yes)] * 2 + [(yes, said_no)] + [(no, said_no)] * 40
+    rows = [(_noon(30), *cell) for cell in [*cells, (None, said_no), (no, None)]]
+    table = Table({"ts": "timestamp", "y": actual, "p": predicted}, rows)
+    return Log(table, {"columns": PLAIN}, rows={"counted": 46, "unlabelled": 1, "rejected": 1})
+
+
+def _scores(kind, spell=lambda score: score, unusable=(None, NAN, float("inf"))):
+    chance = random.Random(2)
+    on_edges = [0.7, 0.9, 0.29, 0.1, 0.01, 0.99, 0.9995, 0.000012, 0.0, 1.0] * 4
+    scores = [*on_edges, *(round(chance.random() ** 3, 6) for _ in range(200))]
+    rows = [
+        (_noon(29 + i % 2), "aé"[i % 3 % 2], int(chance.random() < s), spell(s)) for i, s in enumerate(scores)
+    ]
+    rows += [(_noon(30), "a", 1, score) for score in unusable]
+    settings = {"columns": {"time": "ts", "model": "m", "actual": "y", "score": "s"}}
+    settings["threshold"] = {"a": 0.7, "é": 0.9}
+    table = Table({"ts": "timestamp", "m": "text", "y": "integer", "s": kind}, rows)
+    return Log(table, settings, rows={"counted": 240, "rejected": len(unusable)})
+
+
+def _models_in_columns():
+    scores = [[-2.345, 0.7, 620.7, 5e9, 1e-200, 12.5], [0.1, 0.7, 0.9]]
+    rows = _drawn(120, [_noon(30)], [0, 0, 1], *scores, [0.0, 0.0, 1.0], [False, False, True], ["r1", "r2"])
+    types = {
+        "ts": "timestamp",
+        "y": "integer",
+        "s1": "double",
+        "s2": "single",
+        "p1": "double",
+        "p2": "boolean",
+    }
+    columns = {"time": "ts", "actual": "y", "separate_segments": ["r"]}
+    columns |= {"score": {"o'ld": "s1", "new 5%": "s2"}, "predicted": {"o'ld": "p1", "new 5%": "p2"}}
+    return Log(Table(types | {"r": "text"}, rows), {"columns": columns}, rows={"counted": 240})
+
+
+def _weighted():
+    drawn = _drawn(90, [0, 0, 1], [0, 0, 1], [1.0, 2.5, 20.0], [9.75, 120.5, None])
+    rows = [(_noon(30), y, p, 1 + i % 3, weight, amount) for i, (y, p, weight, amount) in enumerate(drawn)]
+    rows += [
+        (_noon(30), 1, 1, -1, 1.0, 1.0),
+        (_noon(30), 1, 1, None, 1.0, 1.0),
+        (_noon(30), 1, 1, 2, NAN, 1.0),
+    ]
+    types = {
+        "ts": "timestamp",
+        "y": "integer",
+        "p": "integer",
+        "n": "integer",
+        "w": "double",
+        "amount": "decimal",
+    }
+    settings = {"columns": PLAIN | {"count": "n", "weight": "w"}, "costs": {"fp": 2, "fn": "amount"}}
+    return Log(Table(types, rows), settings, rows={"counted": 180, "rejected": 4})
+
+
+def _retried():
+    rows = [(f"id-{i}", _noon(28), "m", i % 2, i % 3 % 2) for i in range(30)]
+    again = [("id-0", _noon(28), "m", 1, 1), ("id-1", _noon(29), "m", 0, 0), (" id-2", _noon(29), "m", 1, 0)]
+    distinct = [
+        ("ID-3", _noon(28), "m", 1, 1),
+        ("id-4", _noon(28), "M", 1, 1),
+        ("id-5", _noon(30), "m", 1, 1),
+    ]
+    no_id = [(blank, _noon(28), "m", 0, 1) for blank in (None, None, "", "", "NULL", "NULL")]
+    types = {"id": "text", "ts": "timestamp", "m": "text", "y": "integer", "p": "integer"}
+    settings = {"columns": PLAIN | {"id": "id", "model": "m"}, "chunk_days": 1}
+    return Log(Table(types, rows + again + distinct + no_id), settings, rows={"counted": 39, "duplicate": 3})
+
+
+def _joined(log_kind, log_id, label_kind, label_id):
+    rows = [(log_id(i), _noon(27 + i % 5), f"v{i % 2}", i % 3 % 2, i % 10 == 0) for i in range(60)]
+    labels = [(label_id(i), i % 8 // 4, _noon(31).replace(tzinfo=UTC)) for i in range(0, 60, 2)]
+    overruled = [(label_id(4), 0, _noon(30).replace(tzinfo=UTC)), (label_id(8), 1, None)]
+    strays = [(label_id(999), 1, _noon(31).replace(tzinfo=UTC)), (None, 1, _noon(31).replace(tzinfo=UTC))]
+    settings = {
+        "columns": {"time": "ts", "id": "id", "version": "v", "predicted": "p"},
+        "labels": {"id": "ref", "actual": "y", "time": "came", "missing": 0, "missing_where": "not declined"},
+        "label_delay_days": 2,
+    }
+    return Log(
+        Table({"id": log_kind, "ts": "timestamp", "v": "text", "p": "integer", "declined": "boolean"}, rows),
+        settings,
+        Table({"ref": label_kind, "y": "integer", "came": "instant"}, labels + overruled + strays),
+        rows={"counted": 36},
+    )
+
+
+def _long(i):
+    return 10**15 + i
+
+
+def _uuid(i):
+    return str(UUID(int=i + 0xABC))
+
+
+LOGS = {
+    "instants": _timed("instant", lambda instant: instant),
+    "timestamps": _timed("timestamp", lambda instant: instant.replace(tzinfo=None)),
+    "dates": _timed("date", datetime.date),
+    "epoch_milliseconds": _timed("integer", lambda instant: int(instant.timestamp() * 1e6) // 1000),
+    "text_times": _timed(
+        "text", _as_text, unusable=(None, "", "soon", "2026-02-30 12:00:00", "2026-03-28 25:61")
+    ),
+    "names_accents_and_nulls": _names(),
+    "boolean_labels": _label_types("boolean", True, False, "integer", 1, 0),
+    "float_labels": _label_types("double", 1.0, 0.0, "decimal", 1, 0),
+    "single_scores": _scores("single"),
+    "double_scores": _scores("double"),
+    "text_scores": _scores("text", repr, unusable=(None, "", "high", "NaN", "0.5x")),
+    "models_in_columns": _models_in_columns(),
+    "counts_weights_and_costs": _weighted(),
+    "retried_writes": _retried(),
+    "labels_by_integer": _joined("integer", _long, "integer", _long),
+    "labels_by_text": _joined("text", "id-{}".format, "text", "id-{}".format),
+    "labels_by_uuid": _joined("uuid", _uuid, "uuid", _uuid),
+    "labels_by_integer_and_text": _joined("integer", _long, "long_text", lambda i: f" {_long(i)}.0"),
+    "labels_by_text_and_float": _joined("text", lambda i: str(_long(i)), "double", lambda i: float(_long(i))),
+}

@@ -1,0 +1,84 @@
+"""Every engine gives the figures that the same log gives in Parquet files."""
+
+from dataclasses import replace
+
+import pytest
+from sqlalchemy.dialects import registry
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
+
+from engines.logs import LAST_DAY, LOGS, TIMEZONE
+from engines.nights import Nights
+from engines.tables import write_parquet
+
+# `make test` has time for these. The others run on SQLite and DuckDB with the servers.
+QUICK = {"text_times", "names_accents_and_nulls", "single_scores", "labels_by_text"}
+
+
+class Unlisted(PGDialect_psycopg):
+    """PostgreSQL under a name that has no macros of its own, and so gets standard SQL."""
+
+    name = "unlisted"
+    supports_statement_cache = True
+
+
+def figures(folder, log, place_of, **source):
+    source |= log.settings | place_of(log.table, "log")
+    if log.labels:
+        source["labels"] = source["labels"] | place_of(log.labels, "labels")
+    nights = Nights(folder, TIMEZONE, max_rejected=0.5, **source)
+    [summary] = nights.run(LAST_DAY)["sources"]
+    return summary, nights.by_day()
+
+
+def in_database(folder, log, engine, url=None):
+    return figures(folder, log, lambda table, _: {"table": engine.create(table)}, url=url or engine.url)
+
+
+@pytest.fixture(scope="session")
+def in_files(tmp_path_factory):
+    known = {}
+
+    def counted(name, engine):
+        log = replace(LOGS[name], table=LOGS[name].table.as_held_by(engine.name))
+        key = name, *log.table.columns.values()
+        if key not in known:
+            folder = tmp_path_factory.mktemp(name)
+            known[key] = figures(
+                folder, log, lambda table, role: {"path": write_parquet(table, folder / role)}
+            )
+        return known[key]
+
+    return counted
+
+
+def flat(value, path=""):
+    if not isinstance(value, dict | list | tuple):
+        return {path: value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {inner: leaf for key, item in items for inner, leaf in flat(item, f"{path}/{key}").items()}
+
+
+def assert_same(got, want):
+    # Engines add doubles in different orders.
+    near = {path: pytest.approx(v, rel=1e-9) if isinstance(v, float) else v for path, v in flat(want).items()}
+    assert flat(got) == near
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in QUICK else pytest.mark.engines) for name in LOGS]
+)
+def test_the_figures_are_those_of_files(name, engine, in_files, tmp_path):
+    log = LOGS[name]
+    summary, days = in_database(tmp_path, log, engine)
+    assert log.rows.items() <= summary["rows"].items()
+    assert_same((summary, days), in_files(name, engine))
+
+
+@pytest.mark.engines
+@pytest.mark.parametrize(
+    "name", ["instants", "names_accents_and_nulls", "double_scores", "retried_writes", "labels_by_integer"]
+)
+def test_another_dialect_gets_standard_sql(name, postgresql, in_files, tmp_path):
+    registry.impls["unlisted"] = lambda: Unlisted
+    url = postgresql.url.replace("postgresql+psycopg", "unlisted")
+    assert_same(in_database(tmp_path, LOGS[name], postgresql, url), in_files(name, postgresql))

@@ -1,0 +1,185 @@
+"""How the job behaves in someone else's database."""
+
+import json
+from datetime import date, datetime
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+from baserate import BaserateError
+from baserate.count.database import sample
+from baserate.count.database.opening import opened
+from baserate.errors import SourceError
+from baserate.pipeline.nightly import statements
+from engines.nights import Nights, day, noon
+from engines.tables import Table
+
+COLUMNS = {"time": "ts", "actual": "y", "predicted": "p"}
+LOG = Table(
+    {"ts": "timestamp", "y": "integer", "p": "integer"}, [(noon(1), i // 9, i // 8) for i in range(10)]
+)
+PASSWORD = "c0rrect/h@rse%"
+
+on_servers = pytest.mark.engines
+
+
+@pytest.fixture(params=["postgresql", "mysql", "mariadb"])
+def server(request):
+    return request.getfixturevalue(request.param)
+
+
+def reader_url(server, table, password=PASSWORD):
+    """The URL of a new login that can select from the table, and do nothing else."""
+    login = f"reads_{table}"
+    if server.name == "postgresql":
+        server.execute(
+            "revoke temporary on database postgres from public",
+            f"create role {login} login password '{PASSWORD}'",
+            f"grant select on {table} to {login}",
+        )
+    else:
+        user = f"{login}@'127.0.0.1'"
+        server.execute(f"create user {user} identified by '{PASSWORD}'", f"grant select on {table} to {user}")
+    # With no driver named, as the manual writes it.
+    return f"{server.name}://{login}:{quote(password, safe='')}@{server.url.partition('@')[2]}"
+
+
+def assert_no_password(folder, *texts):
+    written = [
+        path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != "config.yaml"
+    ]
+    assert written
+    for content in [*written, *(text.encode() for text in texts)]:
+        assert b"c0rrect" not in content
+
+
+def drop_connection(server, login):
+    if server.name == "postgresql":
+        server.execute(
+            f"select pg_terminate_backend(pid, 5000) from pg_stat_activity where usename = '{login}'"
+        )
+    else:
+        [(number,)] = server.execute(f"select id from information_schema.processlist where user = '{login}'")
+        server.execute(f"kill {number}")
+
+
+@on_servers
+def test_a_login_that_can_only_select_is_enough(server, tmp_path):
+    table = server.create(LOG)
+    nights = Nights(tmp_path, url=reader_url(server, table), table=table, columns=COLUMNS)
+    nights.run(1)
+    assert nights.by_day() == {1: 10}
+    assert_no_password(tmp_path)
+
+
+@on_servers
+def test_a_refused_password_shows_nowhere(server, tmp_path, caplog):
+    table = server.create(LOG)
+    nights = Nights(tmp_path, url=reader_url(server, table, "c0rrect b@ttery"), table=table, columns=COLUMNS)
+    with (
+        caplog.at_level("DEBUG"),
+        pytest.raises(BaserateError, match=r"s\.url: cannot connect to .*reads_") as error,
+    ):
+        nights.run(1)
+    assert_no_password(tmp_path, str(error.value), caplog.text)
+
+
+@on_servers
+def test_even_the_owner_cannot_write_through_a_query(postgresql, tmp_path):
+    table = postgresql.create(LOG)
+    postgresql.execute(f"create sequence {table}_numbers")
+    query = f"select * from {table} where nextval('{table}_numbers') > 0"
+    with pytest.raises(BaserateError, match="read-only transaction"):
+        Nights(tmp_path, url=postgresql.url, query=query, columns=COLUMNS).run(1)
+
+
+@on_servers
+def test_a_dropped_connection_is_opened_again(server):
+    table = server.create(LOG)
+    with opened(reader_url(server, table), Path(), 60) as database:
+        drop_connection(server, f"reads_{table}")
+        assert database.fetch(f"select count(*) from {table}", 1).rows == [(10,)]
+
+
+@on_servers
+def test_the_retries_come_to_an_end(postgresql):
+    table = postgresql.create(LOG)
+    with opened(reader_url(postgresql, table), Path(), 60) as database:
+        postgresql.execute(f"alter role reads_{table} nologin")
+        drop_connection(postgresql, f"reads_{table}")
+        with pytest.raises(SourceError, match="was lost, and 3 more tries failed"):
+            database.fetch("select 1", 1)
+
+
+def test_a_slow_query_is_stopped(engine):
+    table = engine.create(Table({"n": "integer"}, [(n,) for n in range(1000)]))
+    endless = f"select sum(a.n * b.n - c.n * d.n) from {table} a, {table} b, {table} c, {table} d"
+    with opened(engine.url, Path(), 1) as database, pytest.raises(SourceError, match="within 1 s") as error:
+        database.fetch(endless, 1)
+    assert error.value.key == "timeout_seconds"
+
+
+def test_a_pasted_query_may_use_any_names_and_end_in_comments(engine, tmp_path):
+    engine.create(LOG, "predictions")
+    query = (
+        "-- mine; all of it\nwith logged as (select * from predictions)\nselect * from logged; -- it's done\n"
+    )
+    nights = Nights(tmp_path, url=engine.url, query=query, columns=COLUMNS)
+    nights.run(1)
+    assert nights.by_day() == {1: 10}
+
+
+def test_the_shown_sql_runs_as_it_is(engine, tmp_path):
+    columns = {"time": "ts", "actual": "y", "score": {"it's \\ 5%": "p"}}
+    nights = Nights(tmp_path, url=engine.url, table=engine.create(LOG), columns=columns)
+    [(_, shown)] = statements(nights.config, day(1), None)
+    cells = [row for row in engine.execute(shown) if row[0] == "cells"]
+    assert sum(row[-3] for row in cells) == 10
+    assert {row[2].decode() if isinstance(row[2], bytes) else row[2] for row in cells} == {"it's \\ 5%"}
+
+
+def test_mistakes_name_their_setting(engine, tmp_path):
+    table = engine.create(LOG, "spelled")
+    mistakes = {
+        r's\.table: .* has no table "speled"\. Did you mean "spelled"': {"table": "speled"},
+        r's\.columns\.time: the table "spelled" has no column "tss"': {"columns": COLUMNS | {"time": "tss"}},
+        r"s\.where: .* refused a query: .*nowhere": {"where": "nowhere = 1"},
+    }
+    for message, wrong in mistakes.items():
+        nights = Nights(tmp_path, **{"url": engine.url, "table": table, "columns": COLUMNS} | wrong)
+        with pytest.raises(BaserateError, match=message):
+            list(statements(nights.config, day(1), None))
+
+
+def test_a_sample_gives_the_names_and_rows(engine):
+    names, rows = sample(engine.url, engine.create(LOG))
+    assert (names, sorted(row[1:] for row in rows)) == (["ts", "y", "p"], [row[1:] for row in LOG.rows])
+
+
+@on_servers
+def test_placeholder_times_are_rejected_rows(postgresql, tmp_path):
+    times = ["infinity", "-infinity", datetime(1970, 1, 1), date(9999, 12, 31), *[noon(1)] * 96]
+    table = postgresql.create(Table(LOG.columns | {"ts": "instant"}, [(time, 0, 0) for time in times]))
+    [source] = Nights(tmp_path, url=postgresql.url, table=table, columns=COLUMNS).run(1)["sources"]
+    assert (source["rows"]["counted"], source["rows"]["rejected"]) == (96, 4)
+
+
+@on_servers
+def test_a_night_on_postgresql_reads_through_the_indexes(postgresql, tmp_path):
+    postgresql.execute(
+        "create table indexed as select i as id, i % 2 as p,"
+        " timestamptz '2025-03-01 00:00Z' + i * interval '150 s' as ts from generate_series(1, 210000) i",
+        "create table indexed_labels as select id, id % 3 % 2 as y, ts + interval '5 days' as came from indexed",
+        "create index indexed_time on indexed (ts); create index on indexed (id)",
+        "create index on indexed_labels (came); create index on indexed_labels (id)",
+        "analyze indexed, indexed_labels",
+    )
+    labels = {"table": "indexed_labels", "id": "id", "actual": "y", "time": "came"}
+    columns = {"time": "ts", "id": "id", "predicted": "p"}
+    source = {"url": postgresql.url, "table": "indexed", "columns": columns, "labels": labels}
+    nights = Nights(tmp_path, "Europe/Paris", start="2026-02-27", **source)
+    [(_, night)] = statements(nights.config, day(0), None)
+    plan = json.dumps(postgresql.execute(f"explain (format json) {night}"))
+    assert "indexed_time" in plan
+    assert "Seq Scan" not in plan

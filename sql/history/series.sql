@@ -3,13 +3,13 @@
 create or replace temporary table series as
 select
     row_number() over (order by model, actual, segment nulls first, value nulls first) - 1 as row,
-    model, actual as label, segment, value, min(day) as first,
+    model, actual as label, segment, value,
     sum(if(actual = predicted, weight, 0)) as hits,
     sum(if(actual = predicted, 0, weight)) as misses,
     sum(if(actual = predicted, weight_squares, 0)) as hit_squares,
     sum(if(actual = predicted, 0, weight_squares)) as miss_squares
 from kept.clean_slices
-where source = $source and actual is not null and day <= $last and weight > 0
+where source = $source and actual is not null and day between $first and $last and weight > 0
 group by model, actual, segment, value;
 
 from series order by row;
@@ -22,7 +22,7 @@ select
 from kept.clean_slices c
 join series s on s.model = c.model and s.label = c.actual
     and s.segment is not distinct from c.segment and s.value is not distinct from c.value
-where c.source = $source and c.day <= $last and c.weight > 0
+where c.source = $source and c.day between $first and $last and c.weight > 0
 group by all
 order by 1;
 

@@ -17,13 +17,13 @@ class History:
     store: Store
     source: str
 
-    def series(self, last: date) -> tuple[pd.DataFrame, dict[str, Any]]:
-        """Every series up to a day, and their counts by day. Days are numbered from the first of them all."""
-        keys = self.store.frame("history/series.keys", source=self.source, last=last)
-        first = keys["first"].min().date() if len(keys) else last
-        days = self.store.run("history/series.days", source=self.source, first=first, last=last).fetchnumpy()
+    def series(self, days: Days) -> tuple[pd.DataFrame, dict[str, Any]]:
+        """Every series, and their counts by day, with the first of the days as day 0."""
+        keys = self._read("series.keys", days)
+        found = self.store.run("history/series.days", source=self.source, first=days[0], last=days[1])
+        counts = found.fetchnumpy()
         self.store.run("history/series.forget")
-        return keys, days
+        return keys, counts
 
     def classes(self, days: Days) -> pd.DataFrame:
         return self._read("series.classes", days)

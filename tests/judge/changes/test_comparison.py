@@ -124,11 +124,16 @@ def test_a_metric_that_needs_scores_gives_way_to_balanced_accuracy():
     assert found.lead.metric == "balanced_accuracy"
 
 
+def gaps_of(table):
+    slices = measure(table, ["model", "segment", "value"], SCHEME)
+    return gaps.find(slices, slices.keys["segment"].notna().to_numpy())
+
+
 def test_gaps_between_groups():
     table = cells(
         ("m", 1, "a", (56, 10, 14, 90)), ("m", 1, "b", (48, 12, 32, 88)), ("m", 1, "tiny", (0, 2, 2, 0))
     )
-    recall, fpr, selection = gaps.find(measure(table, ["model", "segment", "value"], SCHEME))
+    recall, fpr, selection = gaps_of(table)
     assert (recall.lowest.value, recall.highest.value, recall.too_small) == ("b", "a", 1)
     assert (recall.spread, recall.low, recall.high) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
     assert recall.is_sure and not fpr.is_sure
@@ -144,7 +149,4 @@ def test_many_equal_groups_seldom_show_a_sure_gap():
             for r in range(12)
         )
     )
-    assert (
-        np.mean([gap.is_sure for gap in gaps.find(measure(table, ["model", "segment", "value"], SCHEME))])
-        <= 0.05
-    )
+    assert np.mean([gap.is_sure for gap in gaps_of(table)]) <= 0.05

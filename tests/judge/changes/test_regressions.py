@@ -57,7 +57,7 @@ def test_the_finding_gives_its_day_and_counts():
         "m finds fewer “1” cases in region east. From 9 Apr to 11 Apr it found 0 of 2,400 (0%); "
         "in the 28 days before, 22,400 of 22,400 (100%). Elsewhere it found 100%, and 100% before."
     )
-    assert [(mark.began, mark.over) for mark in found.marks()] == [(on(40), None)]
+    assert found.marks(START) == [("m", on(40), "Recall fell for “1” in region east")]
 
 
 @pytest.mark.parametrize("after", [0.6, 0.79])

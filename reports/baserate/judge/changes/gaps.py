@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from baserate.measure.arrays import Floats, Ints, ratio
+from baserate.measure.arrays import Flags, Floats, Ints, ratio
 from baserate.measure.counts import Tally
 from baserate.measure.distributions import normal_quantile
 from baserate.measure.intervals import wilson
@@ -50,8 +50,8 @@ class Gap:
         return self.low > 0
 
 
-def find(slices: Measured) -> list[Gap]:
-    """`slices` is keyed by model, segment and value. The rates need a positive class."""
+def find(slices: Measured, wanted: Flags) -> list[Gap]:
+    """`wanted` picks one slice for each model, segment and value. The rates need a positive class."""
     if slices.counts.positive is None:
         return []
     b = slices.counts.binary
@@ -61,7 +61,7 @@ def find(slices: Measured) -> list[Gap]:
         "selection_rate": _rate(b.predicted, b.fn + b.tn),
     }
     values = slices.keys["value"].to_numpy()
-    columns = slices.keys.reset_index(drop=True).groupby(["model", "segment"], sort=True)
+    columns = slices.keys.reset_index(drop=True)[wanted].groupby(["model", "segment"], sort=True)
     return [
         gap
         for (model, segment), column in columns

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -19,16 +19,6 @@ from baserate.judge.finding import Finding
 MOST_AT_ONCE = 3  # findings for one model's drops that opened within a week of each other
 _WEEK = 7
 _IF_LASTING = "If the change is meant to last, add it to `accept_changes`."
-
-
-@dataclass(frozen=True)
-class Mark:
-    """A drop, for the trend chart."""
-
-    key: Key
-    kind: str
-    began: date
-    over: date | None  # None while it is open
 
 
 class Regressions:
@@ -51,17 +41,14 @@ class Regressions:
             found += shown
         return found
 
-    def marks(self) -> list[Mark]:
-        date_of = self.series.date_of
-        return [
-            Mark(
-                self._key(cause),
-                "mix_shift" if cause.is_mix else "regression",
-                date_of(cause.episode.began),
-                date_of(cause.episode.closed) if cause.episode.closed < self.series.length else None,
-            )
-            for cause in self.causes
-        ]
+    def marks(self, first: date) -> list[tuple[str, date, str]]:
+        """The model, first day and name of each drop that began on `first` or later. One a model and day."""
+        marks: dict[tuple[str, date], str] = {}
+        for cause in self.causes:
+            key, began = self._key(cause), self.series.date_of(cause.episode.began)
+            what = "Harder traffic for" if cause.is_mix else "Recall fell for"
+            marks.setdefault((key.model, began), f"{what} {_name(key)}")
+        return [(model, began, text) for (model, began), text in marks.items() if began >= first]
 
     def untested(self) -> list[Key]:
         """The whole models' classes that had rows in the last week, but too little history for any test."""

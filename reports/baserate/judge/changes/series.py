@@ -58,10 +58,11 @@ class Series:
         return cls(keys, start, support.shape[1], row, day, found, held, np.ones(len(keys)))
 
     @classmethod
-    def from_tables(cls, keys: pd.DataFrame, days: Mapping[str, Any], last: date) -> "Series":
-        """From the store: the series with their first day and their `OUTCOMES`, and their counts by day."""
-        names = (np.where(keys[name].isna(), None, keys[name].to_numpy(object)) for name in Key._fields)
-        start = keys["first"].min().date() if len(keys) else last
+    def from_tables(cls, keys: pd.DataFrame, days: Mapping[str, Any], start: date, last: date) -> "Series":
+        """From the store: the series with their `OUTCOMES`, and their counts by day."""
+        names = (
+            np.where(keys[name].isna(), np.array(None), keys[name].to_numpy(object)) for name in Key._fields
+        )
         outcomes = [keys[name].to_numpy(float) for name in OUTCOMES]
         worth = ratio(effective_rows(*outcomes), outcomes[0] + outcomes[1])
         worth[np.isclose(worth, 1)] = 1  # or rounding would put five rows under a minimum of five

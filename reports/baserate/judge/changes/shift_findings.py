@@ -9,7 +9,7 @@ from baserate.judge.finding import Finding
 
 
 def findings(
-    source: str, shifts: Sequence[Shift], night: date, judged: date | None, drops: Sequence[Finding]
+    source: str, shifts: Sequence[Shift], night: date | None, judged: date, drops: Sequence[Finding]
 ) -> list[Finding]:
     """`judged` is the newest day whose labels are in, and `drops` the regressions that are open."""
     prevalence = [each for each in shifts if (each.kind, each.day) == ("prevalence_shift", judged)]

@@ -9,8 +9,10 @@ import pandas as pd
 
 from baserate.judge.changes import comparison
 from baserate.judge.changes.comparison import Comparison, Referee
+from baserate.store.window import Window
 
 MOST_A_MODEL = 5
+FEWEST_DAYS = 28  # that a version is judged on, if it has them; more when the window is longer
 ENOUGH_SETTLED_DAYS = 7  # with fewer, a version is judged by the labels that have come so far
 
 
@@ -31,23 +33,22 @@ class Match:
     label_age: int | None  # None when both are judged on days whose labels are all in
 
 
-def matches(
-    lives: pd.DataFrame, night: date, window: tuple[date, date], delay: int, aged: bool
-) -> list[Match]:
+def matches(lives: pd.DataFrame, window: Window, aged: bool) -> list[Match]:
     """The pairs whose newer version ran in the window or after it, newest first.
 
     `lives` holds each model's versions with their first and last day, oldest first. `aged` says that the
     store knows when each label came.
     """
+    night, delay = window.date, (window.date - window.settled).days
+    days = max(window.last - window.first, timedelta(FEWEST_DAYS - 1))
     found = []
     for model, rows in lives.groupby("model", sort=True):
         runs = [Run(v, a.date(), b.date()) for v, a, b in rows[["version", "first", "last"]].to_numpy()]
-        recent = [(old, new) for old, new in pairwise(runs) if new.last >= window[0]]
+        recent = [(old, new) for old, new in pairwise(runs) if new.last >= window.first]
         for old, new in reversed(recent[-MOST_A_MODEL:]):
             age = _label_age(new, night, delay) if aged else None
             through = night - timedelta(delay if age is None else age)
             if new.first <= through:
-                days = window[1] - window[0]
                 found.append(Match(str(model), _latest(old, through, days), _latest(new, through, days), age))
     return found
 

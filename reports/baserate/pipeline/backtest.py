@@ -1,0 +1,60 @@
+"""Replays the stored history: what each night would have said, on the labels that are known today."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from pathlib import Path
+
+from baserate.judge import accuracy, goals, health, status
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import Finding, worst_first
+from baserate.pipeline import assess, sources
+from baserate.pipeline.changes import Nights, history_start
+from baserate.pipeline.job import Job
+from baserate.present.report import Section
+from baserate.store import ingest
+from baserate.store.file import for_reading
+
+
+def backtest(config_path: Path) -> dict[date, list[Finding]]:
+    """Each night's findings with their status, oldest night first.
+
+    Weak spots and comparisons are left out: they are notes, which send nothing. So are the findings about
+    how a run went, such as rejected rows and restated days.
+    """
+    config = sources.load(config_path)
+    nights: dict[date, list[Finding]] = {}
+    with for_reading(config.store) as store:
+        for job in sources.jobs(store, config, config_path, date.min):
+            for night, findings in _replay(job, config.window_days):
+                nights.setdefault(night, []).extend(findings)
+    return {night: worst_first(nights[night]) for night in sorted(nights)}
+
+
+def _replay(job: Job, window_days: int) -> Iterator[tuple[date, list[Finding]]]:
+    if not job.stored:
+        return
+    vocabulary = ingest.vocabulary_of(job.store, job.plan, job.state)
+    reported = max((night for night, *_ in job.store.rows("reports.nights")), default=date.max)
+    # A run for a mistyped date in the future must not add years of empty nights.
+    last = min(reported, max([*job.stored, job.state.newest_date or date.min]))
+    first = history_start(job, last)
+
+    def assessed(night: date) -> Assessment:
+        job.date = night
+        return assess.assess(job, vocabulary, window_days)
+
+    history = Nights(job, vocabulary, assessed(first).window, assessed(last).window)
+    findings: list[Finding] = []
+    for night in (first + timedelta(day) for day in range((last - first).days + 1)):
+        a = assessed(night)
+        found = [
+            *accuracy.verdict_findings(a),
+            *goals.goal_findings(a),
+            *health.silence(a),
+            *history.findings(a.window),
+        ]
+        found = status.acknowledged(found, job.plan.source.acknowledge, night, vocabulary.name_of)
+        findings = status.with_status(
+            found, findings, night, Section(a.name, found, assessment=a).could_not_judge
+        )
+        yield night, findings

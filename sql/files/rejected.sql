@@ -21,7 +21,7 @@ judged as (
 {% set spelled = "cast(%s as varchar)" % role.name %}
         when lower(trim(coalesce({{ spelled }}, ''))) = '' then ['prediction', {{ spelled }}]
         when {{ spelled }} in {{ bad_predicted | literal }} then [
-            case when lower(trim({{ spelled }})) in ('null', 'nan', 'na') then 'prediction' else 'class' end,
+            case when {{ spelled }} in {{ bad_actual | literal }} then 'class' else 'prediction' end,
             {{ spelled }}
         ]
 {% else %}

@@ -8,33 +8,24 @@ from {{ scan }}
 {% endfor %}
 
 -- name: timed
-{# Outside these years a time is a placeholder, such as 0001-01-01 or 9999-12-31, or was misread. #}
-select {{ day }} as day, {{ moment }} as moment, {{ columns | map("identifier") | join(", ") }}
+select
+{% for name, sql in outer.items() %}
+    {{ sql }} as {{ name }},
+{% endfor %}
+    {{ shown | map("identifier") | join(", ") }}
 from (
-{% if times %}
-    select * replace (
-{% for name in times %}
-        case when {{ name }} between timestamp '1900-01-02' and timestamp '2300-01-01' then {{ name }} end as {{ name }}{{ "," if not loop.last }}
-{% endfor %}
-    ) from (
-{% endif %}
-    select
-{% for name, sql in times.items() %}
-        {{ sql }} as {{ name }},
-{% endfor %}
-{% if position %}
-        {{ position }} as baserate_position,
-{% endif %}
+    select *{% for name, sql in checked.items() %}{{ " replace (" if loop.first }}
+        {{ sql }} as {{ name }}{{ "," if not loop.last else "\n    )" }}{% endfor +%}
+    from (
+        select
 {% for name, sql in columns.items() %}
-        {{ sql }} as {{ name | identifier }}{{ "," if not loop.last }}
+            {{ sql }} as {{ name | identifier }}{{ "," if not loop.last }}
 {% endfor %}
-    from {{ scan | indent(4) }}
+        from {{ scan }}
 {% if where %}
-    where {{ where }}
+        where {{ where }}
 {% endif %}
-{% if times %}
     )
-{% endif %}
 )
 
 -- name: none

@@ -9,10 +9,13 @@
 
 {% macro double(value) %}try_cast({{ value }} as double){% endmacro %}
 
-{% macro whole(value) %}try_cast({{ value }} as hugeint){% endmacro %}
+{# DuckDB moves a cast of a bare column into its CSV reader, where even a try_cast stops at a bad value. #}
+{% macro from_text(value, type) %}try_cast(coalesce({{ value }}, '') as {{ type }}){% endmacro %}
 
-{# Infinity times 0 is NaN, which DuckDB takes for a number above all others. #}
-{% macro finite(value) %}nullif(({{ value }}) * 0 + ({{ value }}), 'nan'){% endmacro %}
+{% macro whole(value) %}{{ from_text(value, "hugeint") }}{% endmacro %}
+
+{# DuckDB takes NaN for a number above all others. #}
+{% macro finite(value) %}case when isfinite({{ value }}) then {{ value }} end{% endmacro %}
 
 {% macro boolean(value) %}
 coalesce(try_cast(trim({{ value }}) as boolean), try_cast({{ value }} as double) <> 0)
@@ -20,7 +23,7 @@ coalesce(try_cast(trim({{ value }}) as boolean), try_cast({{ value }} as double)
 
 {# A comparison such as `declined = 0` also holds for false. #}
 {% macro number_or_boolean(number, value) %}
-coalesce({{ number }}, cast(try_cast(trim({{ value }}) as boolean) as double))
+coalesce(nullif({{ number }}, 'nan'), cast(try_cast(trim({{ value }}) as boolean) as double))
 {% endmacro %}
 
 {% macro bare_number(value) %}
@@ -142,3 +145,8 @@ nullif(url_decode(regexp_extract(filename, {{ (".*[/\\\\]%s=([^/\\\\]*)[/\\\\]" 
 
 {# Later in a file, or in a later file. #}
 {% macro position(file) %}cast({{ file }} as bigint) * 1000000000000 + row_number() over (){% endmacro %}
+
+{# Outside these years a time is a placeholder, such as 0001-01-01 or 9999-12-31, or was misread. #}
+{% macro plausible(moment) %}
+case when {{ moment }} between timestamp '1900-01-02' and timestamp '2300-01-01' then {{ moment }} end
+{% endmacro %}

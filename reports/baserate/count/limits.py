@@ -65,7 +65,7 @@ def _check_values(plan: Plan, role: Role, size: float, example: str | None) -> N
     else:
         most, what, fix = MOST_CLASSES, "classes", "Name the column that holds the labels."
         if role.name != "actual" and _FRACTION.fullmatch((example or "").strip()):
-            fix = "They look like scores: give the column as `score` (--score), with a `threshold` (--threshold)."
+            fix = "If they are scores, give it as `score` (--score), with a `threshold` (--threshold)."
     if size > most:
         raise SourceError(
             f"the column {words.quoted(role.column)} has over {words.count(most)} different values, such as "
@@ -80,7 +80,8 @@ def _check_cells(plan: Plan, cells: float) -> None:
             role.column for role in plan.roles if role.kind == "value" and role.name not in plan.separate
         ]
         raise SourceError(
-            f"crossing {words.listing(map(words.quoted, crossed), most=12)} gives over {words.count(MOST_CELLS)} "
-            "cells in a day, the limit. Move the segments with the most values to `separate_segments`.",
+            f"crossing {words.listing(map(words.quoted, crossed), most=12)} gives over "
+            f"{words.count(MOST_CELLS)} cells in a day, the limit. "
+            "Move the segments with the most values to `separate_segments`.",
             key="columns.segments",
         )

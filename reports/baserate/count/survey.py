@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections import Counter
+import statistics
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -11,10 +12,10 @@ _USUAL = {
     "time": "timestamp time ts datetime date day dt created_at scored_at predicted_at logged_at event_time "
     "event_timestamp event_date prediction_time prediction_timestamp prediction_date inference_time",
     "model": "model model_name model_id classifier detector",
-    "actual": "y_true actual label y truth ground_truth true_label target actual_label true_class actual_class "
-    "y_actual y_test gold gold_label gold_standard obs observed outcome",
-    "predicted": "y_pred predicted prediction pred p y_hat predicted_label pred_label predicted_class pred_class "
-    "y_predicted prediction_label decision flagged",
+    "actual": "y_true actual label y truth ground_truth true_label target actual_label true_class "
+    "actual_class y_actual y_test gold gold_label gold_standard obs observed outcome",
+    "predicted": "y_pred predicted prediction pred p y_hat predicted_label pred_label predicted_class "
+    "pred_class y_predicted prediction_label decision flagged",
     "score": "score y_score probability prob proba y_prob y_proba pred_prob pred_proba pred_score "
     "predicted_probability predicted_score prediction_score model_score",
 }
@@ -103,6 +104,7 @@ class Survey:
     rivals: dict[str, list[str]] = field(default_factory=dict)  # other columns that could have a role
     segments: list[str] = field(default_factory=list)
     separate: list[str] = field(default_factory=list)
+    positive: str | None = None  # the class that the score is about, where its name does not say so
     cells: int = 0  # in a day, at most
 
     def free(self) -> list[Column]:
@@ -123,6 +125,8 @@ def survey(names: list[str], rows: Sequence[Sequence[object]]) -> Survey:
                 _is_tally(found, column, rows) if role == "count" else column.repeats
             ):
                 found.roles.setdefault(role, column.name)
+    if "score" in found.roles and "actual" in found.roles:
+        _place_score(found, rows)
     _choose_segments(found)
     return found
 
@@ -147,7 +151,7 @@ def _choose(found: Survey, role: str, named: list[str] | None) -> None:
         ]
         chosen = chosen or _by_values(found, role, fitting)
     if role == "actual" and (other := found.columns.get(found.roles.get("predicted", ""))):
-        chosen.sort(key=lambda column: not column.labels & other.labels)
+        chosen = [column for column in chosen if column.labels & other.labels] or chosen
     if chosen:
         found.roles[role] = chosen[0].name
         found.rivals[role] = [column.name for column in chosen[1:]]
@@ -188,6 +192,22 @@ def _is_tally(found: Survey, column: Column, rows: Sequence[Sequence[object]]) -
     distinct = {(*map(str, row[:place]), *map(str, row[place + 1 :])) for row in rows}
     is_plain = "score" not in found.roles and all(each.repeats for each in others)
     return column.is_number and not column.is_fraction and is_plain and len(distinct) == len(rows)
+
+
+def _place_score(found: Survey, rows: Sequence[Sequence[object]]) -> None:
+    """A score is about one of two classes. Beside predictions of many classes it is a confidence: unused."""
+    actual = found.columns[found.roles["actual"]]
+    if len(actual.labels) > 2 and "predicted" in found.roles:
+        del found.roles["score"]
+    elif not actual.labels <= {"0", "1"}:
+        label, score = (list(found.columns).index(found.roles[role]) for role in ("actual", "score"))
+        scores = defaultdict(list)
+        for row in rows:
+            name, figure = str(row[label]).strip(), str(row[score]).strip()
+            if name in actual.values and _NUMBER.fullmatch(figure):
+                scores[name].append(float(figure.replace(",", ".")))
+        if len(scores) > 1:
+            found.positive = max(scores, key=lambda name: statistics.fmean(scores[name]))
 
 
 def _choose_segments(found: Survey) -> None:

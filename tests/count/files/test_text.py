@@ -95,7 +95,7 @@ def test_rejected_rows_have_their_true_lines(bench):
     lines += ['2026-03-13,1,1,"open', "2026-03-13,1,timeout,", "2026-03-13,maybe,1,", "2026-03-13,1"]
     bench.write("a.csv", "\r\n".join(lines))
     assert bench.count().by("problem") == {None: 5, "malformed": 2}
-    assert bench.rejected({"maybe"}, {"timeout"}) == [
+    assert bench.rejected({"maybe", "timeout"}, {"timeout"}) == [
         (7, "no usable time", "soon"),
         (8, "no usable prediction", " "),
         (9, "a malformed line", "a quote is not closed"),

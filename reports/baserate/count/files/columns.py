@@ -46,8 +46,8 @@ def check_repeated(side: Side) -> None:
             if len(found := table.find(name)) > 1 and _differ(side, number, found):
                 places = words.listing(str(column.position + 1) for column in found)
                 raise SourceError(
-                    f"{table.name} has more than one column {words.quoted(name)} (columns {places}), and they "
-                    "differ. Rename or remove all but one.",
+                    f"{table.name} has more than one column {words.quoted(name)} (columns {places}), and "
+                    "they differ. Rename or remove all but one.",
                     key=key,
                 )
 
@@ -94,7 +94,7 @@ def _check_ids(table: Table, name: str, key: str) -> None:
     for value in table.values(name):
         if exact < abs(float(value)) < float("inf") if exact else _ROUNDED_ID.fullmatch(value):
             raise SourceError(
-                f"{table.name} has the id {words.quoted(value)} in the column {words.quoted(name)}: it was held as "
-                "a floating-point number, and has lost its last digits. Export the ids again, as text.",
+                f"{table.name} has the id {words.quoted(value)} in the column {words.quoted(name)}: "
+                "as a floating-point number it has lost its last digits. Export the ids again, as text.",
                 key=key,
             )

@@ -47,13 +47,13 @@ class Use:
         return "boolean" if is_boolean else "text"
 
     def check(self, values: list[str], place: str, key: str) -> None:
-        """A value that is not of the implied type is null, so the wrong column would silently match no row."""
+        """A value of another type is null, so the wrong column would silently match no row."""
         values = [value for value in values if value.lower() not in _BLANKS]
         fitting = any(value.lower() in _BOOLEANS or numbers.is_number(value) for value in values)
         if self.implied in ("number", "boolean") and values and not fitting:
             raise UsageError(
-                f"the condition takes {words.quoted(self.column)} for a {self.implied}, but in {place} it holds "
-                f"{words.quoted(values[0])}. Compare it with text in single quotes.",
+                f"the condition takes {words.quoted(self.column)} for a {self.implied}, but in {place} "
+                f"it holds {words.quoted(values[0])}. Compare it with text in single quotes.",
                 key=key,
             )
 
@@ -73,7 +73,8 @@ class Condition:
 
     def refusal(self, cause: str) -> UsageError:
         return UsageError(
-            f"the condition {words.quoted(self.text)} cannot be used: {words.name(cause.splitlines()[0], 200)}. "
+            f"the condition {words.quoted(self.text)} cannot be used: "
+            f"{words.name(cause.splitlines()[0], 200)}. "
             "Write it as in SQL, with text in single quotes: env = 'prod' and amount > 100.",
             key=self.key,
         )
@@ -83,9 +84,11 @@ def parse(db: duckdb.DuckDBPyConnection, text: str, key: str) -> Condition:
     text = text.strip().rstrip(";")
     found = db.execute(f"select json_serialize_sql({resources.literal(_SELECT + text)})").fetchall()
     tree = json.loads(found[0][0])
-    if tree["error"]:
+    if tree.get("error_type") == "parser":
         raise Condition(text, key, ()).refusal(tree["error_message"])
-    selected = [node for statement in tree["statements"] for node in statement["node"].get("select_list", [])]
+    selected = [
+        node for statement in tree.get("statements", ()) for node in statement["node"].get("select_list", [])
+    ]
     if len(selected) != 1 or selected[0].get("alias"):
         raise Condition(text, key, ()).refusal("it is not one expression")
     uses = {use.start: use for use in _uses(selected[0], "boolean")}

@@ -50,7 +50,7 @@ def _refuse_year_first(found: dict[str, list[re.Match[str]]], key: str) -> None:
         name, match = short[0]
         raise SourceError(
             f"{name} has the date {_quoted(match)}, which could start with the year or with the day. "
-            f'Set `date_format` to "{match[2].join(["%y", "%m", "%d"])}" or "{match[2].join(["%d", "%m", "%y"])}".',
+            + _fix(match, "%y/%m/%d", "%d/%m/%y"),
             key=key,
         )
 
@@ -66,8 +66,10 @@ def _quoted(match: re.Match[str]) -> str:
 
 def _refusal(name: str, match: re.Match[str], why: str, key: str) -> SourceError:
     year = "%y" if len(match[4]) == 2 else "%Y"
-    day_first, month_first = (match[2].join([*order, year]) for order in (("%d", "%m"), ("%m", "%d")))
-    return SourceError(
-        f'{name} has the date {_quoted(match)}, {why}. Set `date_format` to "{day_first}" or "{month_first}".',
-        key=key,
-    )
+    fix = _fix(match, f"%d/%m/{year}", f"%m/%d/{year}")
+    return SourceError(f"{name} has the date {_quoted(match)}, {why}. {fix}", key=key)
+
+
+def _fix(match: re.Match[str], *formats: str) -> str:
+    choices = words.listing((words.quoted(each.replace("/", match[2])) for each in formats), last="or")
+    return f"Set `date_format` to {choices}."

@@ -6,7 +6,16 @@ from itertools import dropwhile, islice
 from pathlib import Path
 
 from baserate.count.files import packing
-from baserate.count.files.header import MOST_TITLE_ROWS, TOTAL, Body, Header, Row, find_header, is_total
+from baserate.count.files.header import (
+    MOST_TITLE_ROWS,
+    TOTAL,
+    Body,
+    Header,
+    Row,
+    find_header,
+    is_total,
+    note_titles,
+)
 from baserate.count.files.splitting import joined, splitter
 from baserate.count.files.table import HEAD_ROWS, Layout, Table, fold, named_columns
 
@@ -53,6 +62,7 @@ def copy(table: Table, path: Path, target: Path) -> Table:
     header = Header(table.layout.skip + 1, [column.name for column in layout.columns], (0, False, 0))
     lines = dropwhile(lambda line: line[0] < header.line, text.lines())
     write_copy(tidy, target, _sound_records(tidy, header, lines))
+    note_titles(tidy, header)
     if text.is_windows:
         tidy.notes.append(f"{tidy.name} is not UTF-8, and was read as Windows-1252.")
     return tidy

@@ -1,6 +1,7 @@
 """Chooses the SQL that turns a column, as one file holds it, into a time, a number or an id."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -52,12 +53,12 @@ def text(value: Value) -> str:
 def number(value: Value, mark: str | None, single: bool = False) -> str:
     """`mark` is the decimal mark. When unknown it is None, or "?" if 1.234 is as doubtful as 1,234."""
     if value.type == "FLOAT" and single:
-        return macro("finite", value.sql)
+        return value.sql
     if value.type == "FLOAT":  # by way of text 0.7 stays 0.7, where a cast gives 0.699999988
-        return macro("finite", macro("double", text(value)))
+        return macro("double", text(value))
     if value.is_number or value.type == "BOOLEAN":
-        return macro("finite", macro("double", value.sql))
-    return macro("finite", macro("spelled_number", text(value), mark))
+        return macro("double", value.sql)
+    return macro("spelled_number", text(value), mark)
 
 
 def identity(value: Value) -> str:
@@ -79,9 +80,10 @@ def moments(value: Value, clock: Clock) -> tuple[str | None, str | None]:
     local, zoned = (_parsed(text(value), formats) for formats in (clock.local, clock.zoned))
     if clock.numbers or (value.is_number and not clock.local):
         figure = value.sql if value.type == "BIGINT" else macro("double", value.sql)
+        figure = figure if value.is_number else macro("from_text", text(value), "double")
         local.append(macro("numbered_time", figure, clock.serial))
         zoned.append(macro("epoch_time", figure))
-    return _first(local) if local or zoned else macro("no_time"), _first(zoned)
+    return first(local) if local or not zoned else None, first(zoned) if zoned else None
 
 
 def shifted(moment: str, timezone: str, years: range, to_local: bool) -> str:
@@ -97,13 +99,15 @@ def shifted(moment: str, timezone: str, years: range, to_local: bool) -> str:
     return macro("shifted", moment, timezone, datetime(years[0], 1, 2), steps, to_local)
 
 
+def first(times: Iterable[str | None]) -> str:
+    """The first of these times that a row has."""
+    given = list(filter(None, times)) or [macro("no_time")]
+    return f"coalesce({', '.join(given)})" if given[1:] else given[0]
+
+
 def _parsed(spelled: str, formats: tuple[str, ...]) -> list[str]:
     """One call for each run of formats that give the same type."""
     kinds: dict[tuple[bool, bool], list[str]] = {}
     for each in formats:
         kinds.setdefault(("%n" in each, "%z" in each.lower()), []).append(each)
     return [macro("parsed_time", spelled, own, *kind) for kind, own in kinds.items()]
-
-
-def _first(choices: list[str]) -> str | None:
-    return f"coalesce({', '.join(choices)})" if len(choices) > 1 else next(iter(choices), None)

@@ -41,7 +41,9 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> Header | None:
         most = 2 * _filled(fields) > fullest and wordy
         return known if known > 1 or (full and wordy) else 0, most, full and most, most and line in followed
 
-    line, names = best = max(rows[:MOST_TITLE_ROWS], key=rank)
+    best = max(rows[:MOST_TITLE_ROWS], key=rank)
+    # The header may be repeated further down, and rank higher there.
+    line, names = next(row for row in rows if sorted(map(fold, row[1])) == sorted(map(fold, best[1])))
     below = [fields for number, fields in rows if number > line]
     alike = sum(len(fields) == len(names) for fields in below) if len(names) > 1 else -1
     used = max(_last_filled(fields[: len(names)]) for fields in [names, *below])
@@ -80,6 +82,13 @@ class Body:
             return False
         self.order = None if names == self._names else [names.index(name) for name in self._names]
         return True
+
+
+def note_titles(table: Table, header: Header) -> None:
+    if header.line > 1:
+        table.notes.append(
+            f"The header of {table.name} is on line {header.line}. What is above it was left out."
+        )
 
 
 def is_total(fields: Sequence[str], above: Sequence[str]) -> bool:

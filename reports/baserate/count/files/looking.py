@@ -34,7 +34,7 @@ def column_names(
 def sample(
     db: duckdb.DuckDBPyConnection, files: Sequence[LogFile], scratch: Path, most: int
 ) -> tuple[list[str], list[tuple[str | None, ...]]]:
-    """The columns that a few of the files share, and `most` of their rows as text, drawn from all over them."""
+    """The columns that a few of the files share, and `most` of their rows as text, drawn at random."""
     opener = Opener(db, scratch, USUAL_NAMES)
     filled = [file for file in files if file.size]
     last = len(filled) - 1

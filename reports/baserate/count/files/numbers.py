@@ -55,7 +55,7 @@ def settle(
     keys: Mapping[str, str],
     memory: dict[str, str],
 ) -> dict[tuple[int, str], str]:
-    """The mark of each file and column with doubtful numbers. `seen` has what `look.numbers` found in each."""
+    """The mark of each file and column with doubtful numbers. `seen` is what `look.numbers` found."""
     proven = {(row[0], column): marks(filter(None, row[3:])) for column, rows in seen.items() for row in rows}
     for (number, column), found in proven.items():
         _remember(memory, tables[number], column, found)
@@ -73,9 +73,9 @@ def settle(
                 found = {"." if "," in doubtful else ","}  # among whole numbers, it parts the thousands
             if len(found) != 1:
                 raise SourceError(
-                    f"{table.name} has {words.quoted(doubtful)} in the column {words.quoted(column)}, and its "
-                    "other numbers do not show whether that is a fraction or over a thousand. Save it without "
-                    "separators between thousands, and with a decimal point and commas between the fields.",
+                    f"{table.name} has {words.quoted(doubtful)} in the column {words.quoted(column)}, and "
+                    "no other number shows whether that is a fraction or over a thousand. Save it with "
+                    "commas between the fields, a decimal point, and nothing between the thousands.",
                     key=keys.get(column, "where"),
                 )
             settled[number, column] = min(found)

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -40,11 +40,12 @@ class Opener:
     sheet: str | None = None
     sheet_key: str = "sheet"
 
-    def open(self, data: Data) -> list[Table]:
+    def open(self, data: Data, known: Mapping[LogFile, Table] = {}) -> list[Table]:
         """Tables that DuckDB will either read rightly or stop at."""
         if not isinstance(data, Sequence):
             return [typed.open_frame(self.db, data, self.wanted)]
-        return [table if self._is_safe(table) else self.copy(table) for table in self.peek(data)]
+        fresh = iter(self.peek([file for file in data if file not in known]))
+        return [known.get(file) or self._made_safe(next(fresh)) for file in data]
 
     def peek(self, files: Sequence[LogFile]) -> list[Table]:
         """Tables as the start of each file shows them."""
@@ -79,6 +80,9 @@ class Opener:
         if what:
             raise SourceError(f"{packing.shown(path)} is {what}.")
         return records.peek(path) if records.is_json(text) else delimited.peek(path, self.wanted)
+
+    def _made_safe(self, table: Table) -> Table:
+        return table if self._is_safe(table) else self.copy(table)
 
     def _is_safe(self, table: Table) -> bool:
         if not can_copy(table):
@@ -120,7 +124,7 @@ def failure(error: duckdb.Error, paths: dict[Path, Path]) -> BaserateError:
     cause = words.name(text.partition("\n")[0], 300)
     if isinstance(error, duckdb.OutOfMemoryException) or "No space left" in text:
         return SourceError(
-            f"counting ran out of memory or disk ({cause}). Free some, or count fewer files or segments at once."
+            f"counting ran out of memory or disk ({cause}). Free some, or count fewer files or segments."
         )
     named = [path for stored, path in paths.items() if str(stored) in text] or list(paths.values())
     return SourceError(

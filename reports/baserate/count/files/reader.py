@@ -28,7 +28,7 @@ class FileReader:
     ) -> None:
         """`memory` lasts from night to night. It keeps what values have settled, such as day first."""
         self._db, self._plan, self._scratch, self._memory = db, plan, scratch, memory
-        self._opened: dict[object, Side] = {}
+        self._opened: dict[tuple[bool, tuple[LogFile, ...]], Side] = {}
         self._counted: tuple[Side, Side | None] | None = None
 
     def count(self, files: Data, label_files: Sequence[LogFile] = ()) -> list[str]:
@@ -79,9 +79,9 @@ class FileReader:
         return self._statement(*self._open(files, label_files))
 
     def rows_view(self, files: Sequence[LogFile], ignore: Sequence[Path] = ()) -> str | None:
-        """A SELECT of the rows behind the counts, from all the source's files; None if DuckDB alone cannot."""
+        """A SELECT of the rows in all the source's files; None if DuckDB alone cannot read them."""
         opener = self._opener(is_log=True)
-        known = [table for side in self._opened.values() if side.is_log for table in side.tables]
+        known = list(self._tables(is_log=True).values())
         try:
             tables = view.tables(self._plan, opener, files, known, ignore, self._memory)
             if not tables:
@@ -100,6 +100,15 @@ class FileReader:
             conditions.parse(self._db, text, key) if text else None for key, text in given.items()
         )
         return where, eligible
+
+    def _tables(self, is_log: bool) -> dict[LogFile, Table]:
+        """The files that are open already: a night may count some of them again, together with others."""
+        return {
+            file: table
+            for (of_log, files), side in self._opened.items()
+            if of_log == is_log
+            for file, table in zip(files, side.tables, strict=False)
+        }
 
     def _opener(self, is_log: bool) -> Opener:
         source = self._plan.source
@@ -129,10 +138,10 @@ class FileReader:
         return log, labels
 
     def _open_side(self, data: Data, is_log: bool) -> Side:
-        key = (is_log, tuple(data)) if isinstance(data, Sequence) else None
-        if key is None or key not in self._opened:
+        key = (is_log, tuple(data) if isinstance(data, Sequence) else ())
+        if not key[1] or key not in self._opened:
             opener = self._opener(is_log)
-            side = self._side(opener, opener.open(data), self._memory, is_log)
+            side = self._side(opener, opener.open(data, self._tables(is_log)), self._memory, is_log)
             columns.check(side, self._memory)
             columns.check_repeated(side)
             side.learn()

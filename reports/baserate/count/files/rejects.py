@@ -9,17 +9,9 @@ from baserate.count.files.side import Side
 from baserate.count.files.table import fold
 from baserate.count.plan import UNDATED, Plan
 from baserate.count.query import Rows
-from baserate.count.reading import MOST_LISTED, Rejected
+from baserate.count.reading import MOST_LISTED, REASONS, Rejected
 from baserate.errors import SourceError
 
-REASONS = {
-    "malformed": "a malformed line",
-    "time": "no usable time",
-    "prediction": "no usable prediction",
-    "class": "a label outside `classes`",
-    "count": "a count that is not a whole number from 0 up",
-    "weight": "a weight that is not a number from 0 up",
-}
 _FILES_AT_ONCE = 16
 
 
@@ -36,7 +28,8 @@ def listed(
     found: list[Rejected] = []
     while files and len(found) < MOST_LISTED:
         # A copy is slow, so none is made of a file whose rows would not be listed.
-        numbers, expected = [], len(found)
+        numbers: list[int] = []
+        expected = len(found)
         while files and expected < MOST_LISTED and len(numbers) < _FILES_AT_ONCE:
             number, groups = files.pop(0)
             numbers.append(number)
@@ -106,12 +99,13 @@ def check_labels(labels: Side, most: float) -> None:
     counts = {"malformed": malformed, "without an id": no_id}
     if lost := malformed + no_id:
         causes = words.listing(f"{words.count(n)} {why}" for why, n in counts.items() if n)
-        said = f"{words.count(lost)} of {words.plural(read + malformed, 'label')} in {names} cannot be used: {causes}."
+        share = f"{words.count(lost)} of {words.plural(read + malformed, 'label')}"
+        said = f"{share} in {names} cannot be used: {causes}."
         if lost > max(1, most * (read + malformed)) or lost == read + malformed:
             raise SourceError(f"{said} Mend the rows, or raise `max_rejected`.", key="labels.path")
         labels.notes.append(said)
     if no_time:
         labels.notes.append(
-            f"No usable time is given for {words.plural(no_time, 'label')} in {names}. Any other label for the "
-            "same id goes before such a one."
+            f"No usable time is given for {words.plural(no_time, 'label')} in {names}. Any other label "
+            "for the same id goes before such a one."
         )

@@ -11,6 +11,8 @@ from baserate.count.files.table import Column, Table
 from baserate.count.files.times import Clock
 from baserate.count.plan import UNDATED, Role
 
+_LOCAL, _UTC = "baserate_local", "baserate_utc"
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -127,28 +129,35 @@ class Selection:
         return condition.sql(lambda use: self._typed(part, use))
 
     def _timed(self, part: Batch, columns: Mapping[str, str]) -> str:
-        local, utc = self._moments(part)
-        day, moment = resources.literal(UNDATED), macro("no_time")
+        """In three steps, so that no value is parsed twice: parse, check, and derive the day."""
+        times = {name: sql for name, sql in zip((_LOCAL, _UTC), self._moments(part), strict=True) if sql}
+        figures = [
+            role.name for role in self.roles if role.kind in ("number", "score") and role.name in columns
+        ]
+        checked = {name: macro("plausible", name) for name in times} | {
+            name: macro("finite", name) for name in figures
+        }
+        outer = {"day": resources.literal(UNDATED), "moment": macro("no_time")}
         if self.time:
-            on_clock = self._as_local("baserate_local" if local else None, "baserate_utc" if utc else None)
-            day, moment = f"cast({on_clock} as date)", on_clock
-            # Only ids need rows in order, and the local clock repeats an hour each autumn.
-            if any(role.kind == "id" for role in self.roles):
-                from_local = [self._shifted("baserate_local", to_local=False)] if local else []
-                moment = f"coalesce({', '.join([*(['baserate_utc'] if utc else []), *from_local])})"
+            outer = self._day_and_moment(*(name if name in times else None for name in (_LOCAL, _UTC)))
         elif self.by_position:
-            moment = macro("position", part.file)
-        times = {"baserate_local": local, "baserate_utc": utc}
+            times, outer["moment"] = {_LOCAL: macro("position", part.file)}, _LOCAL
         return resources.named_sql(
             "files/rows.timed",
-            day=day,
-            moment=moment if self.time or not self.by_position else "baserate_position",
-            position=moment if self.by_position and not self.time else None,
-            times={name: sql for name, sql in times.items() if sql},
-            columns=columns,
+            outer=outer,
+            shown=list(columns),
+            checked=checked,
+            columns=times | dict(columns),
             where=self.condition(part, self.where) if self.where else None,
             scan=part.scan,  # last, when it knows the columns that are used
         )
+
+    def _day_and_moment(self, local: str | None, utc: str | None) -> dict[str, str]:
+        moment = on_clock = self._as_local(local, utc)
+        # Only ids need the rows in order, and the local clock repeats an hour each autumn.
+        if any(role.kind == "id" for role in self.roles):
+            moment = expressions.first([utc, local and self._shifted(local, to_local=False)])
+        return {"day": f"cast({on_clock} as date)", "moment": moment}
 
     def _moments(self, part: Batch) -> tuple[str | None, str | None]:
         return (
@@ -158,8 +167,7 @@ class Selection:
         )
 
     def _as_local(self, local: str | None, utc: str | None) -> str:
-        choices = [*([local] if local else []), *([self._shifted(utc, to_local=True)] if utc else [])]
-        return choices[0] if len(choices) == 1 else f"coalesce({', '.join(choices)})"
+        return expressions.first([local, utc and self._shifted(utc, to_local=True)])
 
     def _shifted(self, moment: str, to_local: bool) -> str:
         return expressions.shifted(moment, self.timezone, self.years, to_local)
@@ -175,9 +183,8 @@ class Selection:
     def _typed(self, part: Batch, use: Use) -> str:
         value, kind = part.value(use.column), self.types[use]
         is_time = self.time is not None and part.value(self.time.column) == value
-        if is_time and (
-            value.is_time or kind == "time" or (use.implied == "ordered" and not value.is_number)
-        ):
+        is_open = use.implied in (None, "ordered") and kind != "number"
+        if is_time and (value.is_time or is_open):
             return self._as_local(*self._moments(part))
         if value.type != "VARCHAR":
             return value.sql
@@ -186,7 +193,7 @@ class Selection:
         return macro({"text": "trimmed", "time": "iso_time"}.get(kind, kind), value.sql)
 
     def _is_uniform(self, parts: Sequence[Batch], role: Role) -> bool:
-        """Grouping by the file's own type is the fastest, but a union would turn true into 1, and 7 into 7.0."""
+        """A file's own type groups fastest, but a union would turn true into 1, and 7 into 7.0."""
         types = self._types(parts, role)
         return len(types) == 1 and "BLOB" not in types
 

@@ -227,8 +227,8 @@ class Side:
         for side in sides:
             if side._format and re.search("format specifier|strptime|strftime", cause):
                 return UsageError(
-                    f"{words.quoted(side._format)} is not a format ({cause}). Use the codes of strptime, as in "
-                    '"%d/%m/%Y %H:%M", or "epoch".',
+                    f"{words.quoted(side._format)} is not a format ({cause}). Use the codes of "
+                    'strptime, as in "%d/%m/%Y %H:%M", or "epoch".',
                     key=side._format_key,
                 )
         read = {

@@ -4,6 +4,7 @@ A plain cast would be quicker to write, but it drops offsets and AM/PM, and read
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -33,7 +34,8 @@ _CLOCK = re.compile(
     r"(?:(?P<gap>[T_:]|,? +(?:at )?)\d\d?"
     r"(?:(?P<a>[:.]?)\d\d(?:(?P<seconds>(?P=a)\d\d)(?:(?P<point>[.,])(?P<fraction>\d{1,9}))?)?)??"
     r"(?:(?P<space>\s?)(?P<half>[AP]M))?)?"
-    r"(?P<utc> ?(?:Z|UTC|GMT))?(?:(?P<before> ?)(?P<offset>[-+]\d\d(?::?\d\d)?)(?P<name> [A-Z]{3,5}|\[[\w/+-]+\])?)?",
+    r"(?P<utc> ?(?:Z|UTC|GMT))?"
+    r"(?:(?P<before> ?)(?P<offset>[-+]\d\d(?::?\d\d)?)(?P<name> [A-Z]{3,5}|\[[\w/+-]+\])?)?",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+(\.\d*)?(e\+?\d+)?", re.IGNORECASE | re.ASCII)
@@ -65,12 +67,16 @@ class Clock:
 
 
 def learn(examples: Iterable[str], given: str | None, place: str, key: str) -> Clock:
-    """The clock that reads the examples. `given` is the user's `date_format`, and `key` that setting's name."""
+    """The clock that reads the examples. `given` is `date_format`, and `key` that setting's name."""
     values = list(dict.fromkeys(examples))
-    by_shape = {re.sub(r"\d", "0", value): value for value in values}
+    shapes = {value: re.sub(r"\d", "0", value) for value in values}
+    by_shape = {shape: value for value, shape in shapes.items()}
     own = given if given and "%" in given and given != "%s" else None
     formats = dict([(own, bool(re.search("%z|%Z|Z$|UTC$", own)))] if own else [])
-    formats |= [found for value in by_shape.values() if (found := format_of(value, own))][:_MOST_FORMATS]
+    # A format that fails costs several times what one that fits does, so the commonest goes first.
+    found = {shape: format_of(value, own) for shape, value in by_shape.items()}
+    seen = Counter(each for shape in shapes.values() if (each := found[shape]))
+    formats |= [each for each, _ in seen.most_common(_MOST_FORMATS)]
     # %Y would take a two-digit year too, so the formats with %y get the first try.
     tried = sorted(formats, key=lambda each: "%y" not in each)
     numbers = [value for value in values if _NUMBER.fullmatch(value)]
@@ -108,7 +114,8 @@ def years(examples: Iterable[str]) -> range:
             seen.add(1970 + int(seconds / 31_556_952))
         elif found := re.search(r"(?<![\d.:+])(19|20)\d\d|(?<=\.)20\d\d(?!\d)", value):
             seen.add(int(found[0]))
-    last = max((year for year in seen if year <= 2100), default=date.today().year) + 1
+    seen = {year for year in seen if 1970 < year <= 2100}
+    last = max(seen, default=date.today().year) + 1
     return range(max(min(seen, default=last - 2), last - 5), last + 1)
 
 
@@ -155,7 +162,7 @@ def _refuse_doubtful(numbers: list[str], place: str, key: str) -> None:
         )
     if all(_ROUNDED.fullmatch(number) and float(number) > 1e11 for number in numbers):
         raise SourceError(
-            f"{place} has the time {words.quoted(numbers[0])}, which a spreadsheet has rounded by hours or days. "
+            f"{place} has the time {words.quoted(numbers[0])}, which has been rounded by hours or days. "
             "Export it again with all its digits, or accept that with `date_format: epoch`.",
             key=key,
         )

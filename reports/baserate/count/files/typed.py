@@ -54,7 +54,7 @@ def open_frame(db: duckdb.DuckDBPyConnection, frame: "pd.DataFrame", wanted: Col
         for place, (name, values) in enumerate(series)
         if wanted is None or fold(name) in wanted
     }
-    db.register(scans.FRAME, pd.DataFrame(given or {"none": []}, copy=False))
+    db.register(scans.FRAME, pd.DataFrame(given or {"none": pd.Series()}, copy=False))
     types = dict(zip(given, map(str, db.table(scans.FRAME).types), strict=False))
     columns = tuple(Column((name,), i, types.get(f"c{i}", "VARCHAR")) for i, (name, _) in enumerate(series))
     table = Table(None, None, Layout("frame", columns), is_empty=not len(frame))
@@ -71,7 +71,7 @@ def _readable(values: "pd.Series[Any]") -> "pd.Series[Any]":
             return _readable(values.astype(object if values.hasnans else kind))
         return values
     if isinstance(values.dtype, pd.SparseDtype):
-        return _readable(values.sparse.to_dense())
+        return _readable(pd.Series(values.to_numpy()))
     if str(values.dtype) == "float16":
         return values.astype("float32")
     return (

@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from baserate import words
 from baserate.count.files import delimited, packing
-from baserate.count.files.header import MOST_TITLE_ROWS, Body, Header, Row, find_header
+from baserate.count.files.header import MOST_TITLE_ROWS, Body, Header, Row, find_header, note_titles
 from baserate.count.files.splitting import joined
 from baserate.count.files.table import HEAD_ROWS, Layout, Table, named_columns
 from baserate.errors import SourceError, UsageError, suggest
@@ -26,8 +26,8 @@ def copy(path: Path, target: Path, wanted: Collection[str], sheet: str | None, s
             sheets = [book.get_sheet_by_name(name) for name in names if sheet in (None, name)]
     except CalamineError as error:
         raise SourceError(
-            f"{packing.shown(path)} cannot be read as a workbook ({error}). If it is a zip archive, unpack it; "
-            "if it has a password or is damaged, save it again."
+            f"{packing.shown(path)} cannot be read as a workbook ({error}). If it is a zip archive, "
+            "unpack it; if it has a password or is damaged, save it again."
         ) from None
     chosen = _choose(path, sheets, wanted, sheet_key)
     if chosen is None:
@@ -43,6 +43,7 @@ def copy(path: Path, target: Path, wanted: Collection[str], sheet: str | None, s
 
     table.keep_head(table.layout.columns, [fields for _, fields in islice(body(), HEAD_ROWS)])
     delimited.write_copy(table, target, ((line, joined(fields, ",")) for line, fields in body()))
+    note_titles(table, header)
     if len(sheets) > 1:
         table.notes.append(f"Of {table.name}, the sheet {words.quoted(cells.name)} was read.")
     return table

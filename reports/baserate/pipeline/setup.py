@@ -1,0 +1,188 @@
+"""`baserate init`: writes a first config from a look at the data."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from baserate import resources, words
+from baserate.config.model import VIEW_COLUMNS
+from baserate.count import files, reading
+from baserate.count.files import day_order
+from baserate.count.survey import Survey, survey
+from baserate.errors import SourceError, UsageError
+
+_SAMPLED_ROWS = 20_000
+_URL = re.compile(r"[A-Za-z][\w+]*://")
+_PASSWORD = re.compile(r"(://[^:/]*:).+(?=@)")
+_SECRET_OPTION = re.compile(
+    r"(?<=[?&])(\w*(?:pass|pwd|token|secret|credential|odbc_connect|headers)\w*)=[^&]*", re.IGNORECASE
+)
+_PLAIN = re.compile(r"(?!null$)[A-Za-z_0-9][\w./*-]*", re.IGNORECASE)
+_MEANINGS = {
+    "time": "when each prediction was made",
+    "model": "the model's name",
+    "version": "the model's version",
+    "actual": "the true label",
+    "predicted": "the model's answer",
+    "score": "the positive class's score",
+    "count": "how many predictions a row stands for",
+}
+
+Sample = tuple[list[str], Sequence[Sequence[object]]]
+
+
+def write_config(place: str, target: Path, table: str | None = None) -> list[str]:
+    """Write a config for the files or the database at `place`, and say what was guessed and what was not."""
+    if os.path.lexists(target):
+        raise _is_there(target)
+    if _URL.match(place):
+        name, location, sample = _look_at_database(place, table, target)
+    elif table:
+        raise UsageError(f"--table goes with a database URL, and {words.one_line(place)} is a path.")
+    else:
+        name, location, sample = _look_at_files(place, target)
+    if not sample[1]:
+        raise SourceError(
+            f"{location.get('table') or place} has no rows to look at. Name a log that has some."
+        )
+    found = survey(*sample)
+    settings, lines = _settings(found)
+    gaps = _gaps(found, "path" in location)
+    _create(target, _render(name, location, found, settings, gaps))
+    variables = re.findall(r"\$\{(\w+)\}", location.get("url", ""))
+    return [
+        *_guesses(found),
+        *lines,
+        *gaps.values(),
+        *(f"The URL's secret was left out: set the environment variable {each}." for each in variables),
+    ]
+
+
+def _look_at_files(place: str, target: Path) -> tuple[str, dict[str, str], Sample]:
+    pattern = Path(place).expanduser()
+    logs, _ = files.find_files([pattern])
+    if not logs:
+        raise UsageError(f"no file matches {words.one_line(place)}. Name a log, a folder of logs or a glob.")
+    with tempfile.TemporaryDirectory() as scratch, closing(reading.connect(Path(scratch))) as db:
+        sample = files.sample(db, logs, Path(scratch), _SAMPLED_ROWS)
+    path = pattern if pattern.is_absolute() else Path(os.path.relpath(pattern, target.parent))
+    stems = (part.partition(".")[0] for part in reversed(pattern.parts))
+    name = next((stem for stem in stems if re.search("[A-Za-z]", stem)), "")
+    return name, {"path": path.as_posix().replace("${", "$${")}, sample
+
+
+def _look_at_database(url: str, table: str | None, target: Path) -> tuple[str, dict[str, str], Sample]:
+    from baserate.count import database
+
+    table = table or database.only_table(url)
+    sample = database.sample(url, table)
+    if local := re.fullmatch(r"((?:sqlite|duckdb)[\w+]*:///)([^/~].*)", url):
+        url = local[1] + Path(os.path.relpath(local[2], target.parent)).as_posix()
+    return table.rpartition(".")[2], {"url": without_secrets(url), "table": table}, sample
+
+
+def without_secrets(url: str) -> str:
+    """The URL with a variable in place of its password, and of each option that is one."""
+    url = _PASSWORD.sub(r"\1${DB_PASSWORD}", url)
+    return _SECRET_OPTION.sub(lambda option: f"{option[1]}=${{DB_{option[1].upper()}}}", url)
+
+
+def _guesses(found: Survey) -> list[str]:
+    lines = []
+    for role, meaning in _MEANINGS.items():
+        if role in found.roles:
+            others = words.listing(map(words.quoted, found.rivals.get(role, ())), last="or")
+            doubt = f" It could also be {others}." if others else ""
+            lines.append(f"{role}: {words.quoted(found.roles[role])}, {meaning}.{doubt}")
+    if found.segments:
+        names = words.listing(map(words.quoted, found.segments), most=8)
+        lines.append(f"segments: {names}, crossed into at most about {words.count(found.cells)} cells a day.")
+    if found.separate:
+        names = words.listing(map(words.quoted, found.separate), most=8)
+        lines.append(f"separate_segments: {names}, each on its own, as crossing would give too many cells.")
+    return lines
+
+
+def _settings(found: Survey) -> tuple[dict[str, str], list[str]]:
+    """What a score needs beside its column, and a line about each."""
+    settings, lines = {}, []
+    if found.positive is not None:
+        settings["positive"] = found.positive
+        lines.append(f"positive: {words.quoted(found.positive)}, the class with the higher scores.")
+    if "score" in found.roles and "predicted" not in found.roles:
+        low, high = found.columns[found.roles["score"]].span
+        middle = 0.5 if low >= 0 and high <= 1 else 0 if low < 0 < high else (low + high) / 2
+        settings["threshold"] = f"{middle:.3g}"
+        lines.append(f"threshold: {settings['threshold']}, a guess. Set the one that you decide by.")
+    return settings, lines
+
+
+def _gaps(found: Survey, in_files: bool) -> dict[str, str]:
+    """What the user must fill in before the first run, by its key."""
+    needed = ["time", "actual", *([] if "score" in found.roles else ["predicted"])]
+    gaps = {
+        role: f"Could not tell which column holds {_MEANINGS[role]}. Set `{role}` before the first run."
+        for role in needed
+        if role not in found.roles
+    }
+    if "time" in gaps:
+        gaps["time"] += " A log without times suits `baserate report`."
+    elif in_files:
+        try:
+            day_order.settle({"The log": found.columns[found.roles["time"]].values}, {}, "date_format")
+        except SourceError as error:
+            gaps["date_format"] = str(error)
+    actual, predicted = (found.columns.get(found.roles.get(role, "")) for role in ("actual", "predicted"))
+    if actual and predicted and actual.labels and not actual.labels & predicted.labels:
+        gaps["label_map"] = (
+            f"The predictions ({words.listing(map(words.quoted, predicted.values), 3)}) and the true labels "
+            f"({words.listing(map(words.quoted, actual.values), 3)}) share no value. Set `label_map`."
+        )
+    return gaps
+
+
+def _render(
+    name: str, location: dict[str, str], found: Survey, settings: dict[str, str], gaps: dict[str, str]
+) -> str:
+    templates = resources.environment("templates", escape=False)
+    templates.filters.update(yaml=_scalar, segment=_segment, shown=words.name)
+    identifier = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_").lstrip("0123456789_")
+    page = templates.get_template("config.yaml.j2").render(
+        name=identifier if identifier not in ("", "null") else "predictions",
+        location=location,
+        found=found,
+        meanings=_MEANINGS,
+        unused=[c.name for c in found.free() if c.name not in (*found.segments, *found.separate)],
+        settings=settings,
+        gaps=gaps,
+    )
+    return page.rstrip("\n") + "\n"
+
+
+def _scalar(text: str) -> str:
+    """YAML takes JSON's strings, whatever they hold."""
+    return text if _PLAIN.fullmatch(text) else json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def _segment(column: str) -> str:
+    is_taken = column.casefold() in {*VIEW_COLUMNS, "version"}
+    return f"{{log_{column}: {_scalar(column)}}}" if is_taken else _scalar(column)
+
+
+def _create(target: Path, text: str) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("x", encoding="utf-8", errors="replace") as file:
+            file.write(text)
+    except OSError as error:
+        if target.exists() and isinstance(error, FileExistsError):
+            raise _is_there(target) from None
+        raise UsageError(f"cannot write {target}: {error.strerror}. Name another file with -c.") from None
+
+
+def _is_there(target: Path) -> UsageError:
+    return UsageError(f"{target} is there already, and was left as it is. Name another file with -c.")

@@ -116,7 +116,7 @@ alter table kept.daily_metrics add column {{ name | identifier }} double;
 
 -- name: heat
 -- One metric by day, for the few segment values that the page shows.
-select model, segment, value, day, {{ metric | identifier }}, n, verdict
+select model, segment, value, day, {{ metric | identifier }}, n
 from kept.daily_metrics m
 semi join (
     select unnest($models::varchar[]) as model, unnest($segments::varchar[]) as segment,
@@ -135,3 +135,6 @@ from (select source, day from kept.slices union all select source, day from kept
 where source = $source and day in (select unnest($days::date[]))
 group by day
 order by day;
+
+-- name: most_cells
+select coalesce(max(cells), 0) from (select count(*) as cells from kept.cells where source = $source group by day);

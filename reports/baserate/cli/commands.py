@@ -152,6 +152,7 @@ def init(
 
     for line in write_config(place, config, table):
         say(line)
+    say(f"Wrote {config}. Next: `baserate check`, then `baserate run`.")
 
 
 @app.command()

@@ -84,3 +84,12 @@ def cost(c: Counts) -> Estimate:
         return Estimate.bare(value)
     spread = sums(c.slice, c.squares * (ratio(each, c.weight, 0) - value[c.slice]) ** 2, c.size)
     return around(value, ratio(spread, c.all.weight**2), highest=np.inf)
+
+
+def bounds(
+    tp: float, fp: float, fn: float, flagged: float, unflagged: float
+) -> dict[str, tuple[float, float]]:
+    """The worst and best that precision and recall could be, whatever the truth of the unlabelled rows."""
+    precisions = ratio([tp, tp + flagged], tp + fp + flagged)
+    recalls = ratio([tp, tp + flagged], [tp + fn + unflagged, tp + fn + flagged])
+    return {"precision": (precisions[0], precisions[1]), "recall": (recalls[0], recalls[1])}

@@ -9,6 +9,7 @@ from pathlib import Path
 from baserate.count.plan import Plan, Threshold
 from baserate.count.reading import LabelMatch, Rejected
 from baserate.store import mistakes
+from baserate.store.connection import Store
 from baserate.store.file import WorkingCopy
 from baserate.store.ingest import MOST_LOST, Ingest, Lister
 from baserate.store.state import StoredDay, counting_settings, fingerprint, load_state, stored_days
@@ -19,7 +20,7 @@ _ENOUGH_TO_TELL = 20
 
 @dataclass
 class Job:
-    store: WorkingCopy
+    store: Store
     plan: Plan
     date: date
     folder: Path  # the config's
@@ -74,7 +75,7 @@ class Job:
 
     def save_progress(self) -> None:
         """Between transactions: makes what has been counted outlast a kill."""
-        if self.store.path:
+        if isinstance(self.store, WorkingCopy) and self.store.path:
             self.store.save()
             self.store.open()
 

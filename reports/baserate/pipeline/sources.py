@@ -1,6 +1,6 @@
 """What every command does with a source: load it, count it with the right reader, and judge it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
 from typing import Protocol
@@ -16,11 +16,12 @@ from baserate.judge import status
 from baserate.judge.finding import KINDS
 from baserate.measure.slices import METRICS
 from baserate.pipeline import assess, from_files
+from baserate.pipeline.changes import judge_changes
 from baserate.pipeline.job import Job
 from baserate.present.report import Section
 from baserate.present.segments import worst_segments
 from baserate.store import window
-from baserate.store.file import WorkingCopy
+from baserate.store.connection import Store
 from baserate.store.labels import Vocabulary
 
 METRIC_TITLES = {name: metric.title for name, metric in METRICS.items()}
@@ -45,7 +46,7 @@ def load(path: Path) -> Config:
 
 
 def jobs(
-    store: WorkingCopy, config: Config, path: Path, tonight: date, since: date | None = None, run: int = 1
+    store: Store, config: Config, path: Path, tonight: date, since: date | None = None, run: int = 1
 ) -> Iterator[Job]:
     beside_store = [
         config.store.with_name(config.store.name + end) for end in ("", ".lock", ".working", ".working.wal")
@@ -66,8 +67,12 @@ def reader_of(job: Job) -> Reader:
 
 
 def update(job: Job) -> None:
+    guarded(reader_of(job).update, job)
+
+
+def guarded(step: Callable[[Job], None], job: Job) -> None:
     try:
-        reader_of(job).update(job)
+        step(job)
     except (duckdb.OutOfMemoryException, duckdb.DataError, duckdb.InvalidInputException) as error:
         # The readers explain the errors that they foresee. Any other still fails only its own source.
         raise SourceError(f"the log could not be counted: {str(error).splitlines()[0]}") from None
@@ -78,14 +83,17 @@ def section(job: Job, vocabulary: Vocabulary, window_days: int, nightly: bool) -
     store, name = job.store, job.plan.name
     a = assess.assess(job, vocabulary, window_days)
     findings = assess.findings_of(job, a, vocabulary, nightly)
+    changes = judge_changes(job, a, findings, vocabulary, nightly)
+    findings += changes.findings
     findings = status.acknowledged(findings, job.plan.source.acknowledge, job.date, vocabulary.name_of)
-    worst = worst_segments(a)
+    worst = worst_segments(a, findings)
     shown = [a.slices.key(i)[1:] for tables in worst.values() for table in tables for i in table.slices]
     return Section(
         name,
         findings,
         assessment=a,
         worst=worst,
+        changes=changes,
         heat=window.heat(store, name, a.window, a.lead.name, shown) if len(a.window.days) > 1 else {},
         daily_scores=window.daily_scores(store, name, a.window) if a.scores else {},
         rejected=window.rejected(store, name, a.window) if a.fates.reasons else [],

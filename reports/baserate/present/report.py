@@ -10,6 +10,7 @@ import pandas as pd
 from baserate import words
 from baserate.count.reading import Rejected
 from baserate.judge.assessment import Assessment
+from baserate.judge.changes import Changes
 from baserate.judge.finding import Finding, worst_first
 from baserate.present import summary
 from baserate.present.segments import WorstValues
@@ -27,9 +28,15 @@ class Section:
     assessment: Assessment | None = None
     error: str | None = None
     worst: dict[str, list[WorstValues]] = field(default_factory=dict)
-    heat: dict[tuple[Any, ...], tuple[float | None, int, str]] = field(default_factory=dict)
+    heat: dict[tuple[Any, ...], tuple[float | None, int]] = field(default_factory=dict)
     daily_scores: dict[tuple[str, datetime.date], dict[str, float | None]] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
+    changes: Changes | None = None
+
+    @property
+    def marks(self) -> list[tuple[str, datetime.date, str]]:
+        """What to mark on the trends: the model, the day and a few words."""
+        return self.changes.marks if self.changes else []
 
     def could_not_judge(self, earlier: Finding) -> bool:
         return self.assessment is None or (not self.assessment.models and earlier.kind not in _ABOUT_THE_DATA)
@@ -75,10 +82,15 @@ class Report:
         return self.loud[0].level if self.loud else "ok"
 
     @property
+    def lead(self) -> Finding | None:
+        """The worst open finding, a new one before an old one."""
+        worst = [finding for finding in self.loud if finding.level == self.level]
+        return min(worst, key=lambda finding: finding.status != "new", default=None)
+
+    @property
     def headline(self) -> str:
-        """The conclusion: the worst open finding, a new one before an old one, or that all is well."""
-        if worst := [finding for finding in self.loud if finding.level == self.level]:
-            return next((finding for finding in worst if finding.status == "new"), worst[0]).headline
+        if self.lead:
+            return self.lead.headline
         models = [model for each in self.sections if each.assessment for model in each.assessment.models]
         if not models:
             return "There is nothing to judge yet."

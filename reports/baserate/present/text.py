@@ -53,9 +53,9 @@ def print_summary(report: Report) -> None:
     if not report.loud:
         console.print(Text(report.headline, style="bold green"))
     console.print(lines)
-    for a in (section.assessment for section in report.sections):
-        if a and a.models:
-            header, *rows = _model_rows(a)
+    for section in report.sections:
+        if (a := section.assessment) and a.models:
+            header, *rows = _model_rows(a, section.findings)
             table = Table(box=None, pad_edge=False, header_style="dim")
             for i, title in enumerate(header):
                 table.add_column(Text(title), justify="right" if i else "left", overflow="fold")
@@ -82,10 +82,10 @@ def backtest_lines(nights: Mapping[date, Sequence[Finding]]) -> Iterator[str]:
     yield f"`when: changes` would have sent {words.plural(sum(map(bool, changes.values())), 'email')}, and `when: findings` {with_open:,}."
 
 
-def _model_rows(a: Assessment) -> list[list[str]]:
+def _model_rows(a: Assessment, findings: Sequence[Finding]) -> list[list[str]]:
     names = [name for name in _COLUMNS if a.slices.has(name)]
     rows = [["Model", "Rows", *(_COLUMNS[name] for name in names)]]
-    for model in models_worst_first(a)[:20]:
+    for model in models_worst_first(a, findings)[:20]:
         figures = [METRICS[name].show(a.whole_figure(model, name)[0]) for name in names]
         rows.append([words.name(model, 40), words.count(a.slices.counts.all.rows[a.models[model]]), *figures])
     return rows

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -13,8 +14,9 @@ from baserate import resources
 class Store:
     """A statement is named `file.part` within `sql/store/`. Values fill both its `$name`s and its slots."""
 
-    def __init__(self, db: duckdb.DuckDBPyConnection) -> None:
-        self.db = db
+    def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path, path: Path | None = None) -> None:
+        """`scratch` is a folder that lasts as long as the connection. A store in memory has no `path`."""
+        self.db, self.scratch, self.path = db, scratch, path
 
     def run(self, name: str, /, **values: object) -> duckdb.DuckDBPyConnection:
         text = resources.named_sql(name if "/" in name else f"store/{name}", **values)

@@ -29,8 +29,7 @@ class WorkingCopy(Store):
     """Nothing reaches the store's file until `save`."""
 
     def __init__(self, db: duckdb.DuckDBPyConnection, path: Path | None, scratch: Path) -> None:
-        super().__init__(db)
-        self.path, self.scratch = path, scratch
+        super().__init__(db, scratch, path)
         self._copy = path and path.with_name(f"{path.name}.working")
 
     def open(self) -> None:
@@ -113,7 +112,7 @@ def for_reading(path: Path) -> Iterator[Store]:
             db.execute(f"attach {resources.literal(str(path))} as store (read_only); use store")
         except duckdb.Error as error:
             raise unreadable(path, error) from None
-        store = Store(db)
+        store = Store(db, Path(scratch), path)
         format_of(store, path)
         yield store
 

@@ -66,6 +66,7 @@ class Ingest:
     def __init__(self, store: Store, plan: Plan, state: State, stored: Collection[date]) -> None:
         self.store, self.plan, self.state, self._stored = store, plan, state, stored
         self.rows: dict[date, int] = {}  # the days replaced, with the rows read for each
+        self.read_before = 0  # by earlier transactions of the same backfill
         self.rejected: list[Rejected] = []
         self._predictions: Counter[str] = Counter()
         self._fates_before: Counter[tuple[date, str]] = Counter()
@@ -155,7 +156,7 @@ class Ingest:
         rows that were let through before, nor a long file hide one bad night."""
         changed = {day for day, _ in (fates - self._fates_before)}
         rejected = +self._more_undated
-        read = rejected.total() + sum(self.rows[day] for day in changed)
+        read = self.read_before + rejected.total() + sum(self.rows[day] for day in changed)
         for (_, fate), n in (fates - self._fates_before).items():
             if fate in REASONS:
                 rejected[fate] += n

@@ -11,28 +11,30 @@ import pandas as pd
 from baserate.count.reading import MOST_LISTED, REASONS, Rejected
 from baserate.store.connection import Store
 
+Day = date  # within Window, `date` names a field
+
 
 @dataclass(frozen=True)
 class Window:
     """The days that a report is about. With no settled day yet, `first` is after `last`."""
 
-    date: date
     first: date
     last: date
     settled: date  # the days after it, up to `date`, are provisional
     days: list[date]  # the stored days from `first` to `last`
     provisional: list[date]
+    date: date
 
     @classmethod
-    def of(cls, stored: Sequence[date], tonight: date, settled: date, length: int) -> "Window":
+    def of(cls, stored: Sequence[Day], tonight: Day, settled: Day, length: int) -> "Window":
         ripe = [day for day in stored if day <= settled]
         last = ripe[-1] if ripe else settled
         first = last - timedelta(length - 1 if ripe else -1)
         days = [day for day in ripe if day >= first]
-        return cls(tonight, first, last, settled, days, [day for day in stored if settled < day <= tonight])
+        return cls(first, last, settled, days, [day for day in stored if settled < day <= tonight], tonight)
 
     @property
-    def before(self) -> date:
+    def before(self) -> Day:
         """The first day of the period of the same length before this one."""
         return self.first - (self.last - self.first + timedelta(1))
 
@@ -116,8 +118,8 @@ def rejected(store: Store, source: str, window: Window) -> list[Rejected]:
 
 def heat(
     store: Store, source: str, window: Window, metric: str, slices: Sequence[tuple[str | None, ...]]
-) -> dict[tuple[Any, ...], tuple[float | None, int, str]]:
-    """The metric, rows and verdict, by model, segment, value and day, for these slices."""
+) -> dict[tuple[Any, ...], tuple[float | None, int]]:
+    """The metric and the rows, by model, segment, value and day, for these slices."""
     if not slices:
         return {}
     models, segments, values = (list(column) for column in zip(*slices, strict=True))

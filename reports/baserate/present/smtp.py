@@ -1,0 +1,142 @@
+"""Talks to the mail server. It never falls back to plain text, and always verifies the certificate."""
+
+import smtplib
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from email.message import EmailMessage
+from email.utils import parseaddr
+
+from baserate import words
+from baserate.config.model import Email
+from baserate.errors import BaserateError, scrub
+
+RETRY_WAITS = (1.0, 3.0)  # seconds before each further try
+
+
+def send(settings: Email, message: EmailMessage, recipients: list[str]) -> dict[str, str]:
+    """Returns why, for each recipient who did not get it. A temporary failure is tried again; a 5xx is not."""
+    failed: dict[str, str] = {}
+    waiting = recipients
+    for wait in (0, *RETRY_WAITS):
+        time.sleep(wait)
+        problems = _attempt(settings, message, waiting)
+        failed = {to: why for to, why in failed.items() if to not in waiting}
+        failed |= {to: scrub(why) for to, (why, _) in problems.items()}
+        waiting = [to for to, (_, temporary) in problems.items() if temporary]
+        if not waiting:
+            break
+    return failed
+
+
+def probe(settings: Email, recipients: list[str]) -> dict[str, str]:
+    """Goes as far as naming the recipients, and sends nothing. Returns why, for each that would fail."""
+    try:
+        with _session(settings) as server:
+            code, reply = server.mail(_bare(settings.sender))
+            if code != 250:
+                raise smtplib.SMTPSenderRefused(code, reply, settings.sender)
+            replies = {to: server.rcpt(_bare(to)) for to in recipients}
+            server.rset()
+    except (OSError, UnicodeError) as error:
+        return dict.fromkeys(recipients, scrub(_explain(settings, error)[0]))
+    return {to: _refusal(*reply)[0] for to, reply in replies.items() if reply[0] not in (250, 251)}
+
+
+def _attempt(settings: Email, message: EmailMessage, recipients: list[str]) -> dict[str, tuple[str, bool]]:
+    try:
+        with _session(settings) as server:
+            refused = server.send_message(message, _bare(settings.sender), [_bare(to) for to in recipients])
+    except smtplib.SMTPRecipientsRefused as error:
+        # After a 421 the server hangs up, so those it did not name have not had the message either.
+        refused = {_bare(to): error.recipients.get(_bare(to), (421, b"closed early")) for to in recipients}
+    except (OSError, UnicodeError) as error:
+        return dict.fromkeys(recipients, _explain(settings, error))
+    return {to: _refusal(*refused[_bare(to)]) for to in recipients if _bare(to) in refused}
+
+
+@contextmanager
+def _session(settings: Email) -> Iterator[smtplib.SMTP]:
+    context = _trust(settings) if settings.security != "none" else None
+    if settings.security == "tls":
+        server: smtplib.SMTP = smtplib.SMTP_SSL(
+            settings.host, settings.port, timeout=settings.timeout_seconds, context=context
+        )
+    else:
+        server = smtplib.SMTP(settings.host, settings.port, timeout=settings.timeout_seconds)
+    try:
+        server.ehlo_or_helo_if_needed()
+        if settings.security == "starttls":
+            server.starttls(context=context)
+            server.ehlo_or_helo_if_needed()
+        if settings.username and settings.password:
+            server.login(settings.username, settings.password.get_secret_value())
+        yield server
+        # The message has been accepted, so a rude goodbye must not send it twice.
+        with suppress(OSError):
+            server.quit()
+    finally:
+        server.close()
+
+
+def _trust(settings: Email) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=settings.ca_file)
+    except OSError as error:
+        raise BaserateError(
+            f"{settings.ca_file} cannot be used: {error.strerror}. Point `ca_file` at a PEM file."
+        ) from None
+
+
+def _explain(settings: Email, error: Exception) -> tuple[str, bool]:
+    """The cause with its fix, and whether another try could help."""
+    server = f"{settings.host}:{settings.port}"
+    match error:
+        case ssl.SSLCertVerificationError():
+            return (
+                f"{server}'s TLS certificate is not trusted: {error.verify_message}. Check `host`, or set `ca_file`.",
+                False,
+            )
+        case ssl.SSLError() if not isinstance(error, ssl.SSLEOFError):
+            return (
+                f"TLS with {server} failed: {error.reason}. Port 465 usually takes `security: tls`, and 587 `starttls`.",
+                False,
+            )
+        case smtplib.SMTPNotSupportedError():
+            return (
+                f"{server} lacks what the config asks for: {error} Check `port`, `security` and `username`.",
+                False,
+            )
+        case smtplib.SMTPAuthenticationError():
+            return (
+                f"{server} refused the login ({error.smtp_code}). Check `username` and `password`.",
+                error.smtp_code < 500,
+            )
+        case smtplib.SMTPResponseException():
+            return (
+                f"{server} answered {_reply(error.smtp_code, error.smtp_error)}. Check the `email` settings.",
+                error.smtp_code < 500,
+            )
+        case UnicodeError():
+            return (
+                "the host, the login or an address has characters that SMTP cannot carry. Use ASCII.",
+                False,
+            )
+    cause = getattr(error, "strerror", None) or error
+    return f"the connection to {server} failed: {cause}. Check `host`, `port` and `security`.", True
+
+
+def _refusal(code: int, reply: bytes) -> tuple[str, bool]:
+    return (
+        f"the server refused the address: {_reply(code, reply)}. Mend it, or remove it from `to`.",
+        code < 500,
+    )
+
+
+def _reply(code: int, reply: bytes | str) -> str:
+    return f"{code} {words.name(reply.decode(errors='replace') if isinstance(reply, bytes) else reply, 200)}"
+
+
+def _bare(address: str) -> str:
+    return parseaddr(address)[1]

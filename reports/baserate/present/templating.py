@@ -1,0 +1,35 @@
+"""The Jinja environments. Escaping is on outright for HTML, whatever a template's name ends with."""
+
+import re
+from functools import cache
+
+import jinja2
+from markupsafe import Markup, escape
+
+from baserate import resources, words
+
+
+@cache
+def environment(html: bool = True) -> jinja2.Environment:
+    found = resources.environment("templates", escape=html)
+    shown = (
+        words.percent,
+        words.count,
+        words.points,
+        words.decimal,
+        words.day,
+        words.name,
+        words.label,
+        words.plural,
+    )
+    found.filters.update({function.__name__: function for function in (*shown, with_code)})
+    return found
+
+
+def render(template: str, /, **values: object) -> str:
+    return environment(".html" in template).get_template(template).render(values)
+
+
+def with_code(sentence: str) -> Markup:
+    """A finding's sentence, escaped, with each `setting` in it set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(sentence)))

@@ -76,7 +76,7 @@ def test_any_respelling_gives_the_same_counts(bench, seed):
                 at,
                 pick.choice(CITIES),
                 pick.choice(["1", "0", ""]),
-                pick.randrange(101) / 100,
+                pick.randrange(1001) / 1000,
                 pick.choice(["", "5'11\""]),
             )
             for at in [*times, *[None] * pick.randrange(2)]

@@ -10,8 +10,8 @@ from baserate.errors import SourceError
 
 # These are also run by DuckDB, so they keep to what both dialects share.
 DOUBTFUL = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
-WITH_POINT = r"[-+]?(\d*\.\d+|\d{1,3}(,\d{2,3})*,\d{3}(\.\d*)?)([eE][-+]?\d+)?"
-WITH_COMMA = r"[-+]?(\d*,\d+|\d{1,3}(\.\d{3})+(,\d*)?)([eE][-+]?\d+)?"
+WITH_POINT = r"[-+]?(\d*\.\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?)([eE][-+]?\d+)?"
+WITH_COMMA = r"[-+]?(\d*,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d*)?)([eE][-+]?\d+)?"
 ORNAMENTS = "[ '’\xa0\u202f\u2009$€£¥₹%]"
 
 # Starts the error with which a query stops at a doubtful number.

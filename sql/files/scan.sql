@@ -15,7 +15,7 @@ read_json(
     {{ paths | literal }},
     columns = {{ columns }},
     format = '{{ "array" if layout.format == "json_array" else "newline_delimited" }}', records = true,
-    compression = '{{ layout.compression | replace("none", "uncompressed") }}', hive_partitioning = false
+    compression = '{{ layout.compression | replace("none", "uncompressed") | replace("auto", "auto_detect") }}', hive_partitioning = false
     {{- ", case_insensitive_keys = true" if not lenient }}
     {{- ", ignore_errors = true" if lenient and layout.format == "json_lines" }}
 )

@@ -42,11 +42,13 @@ def test_the_view_shows_the_rows_as_they_were_counted(bench):
 
 def test_the_view_follows_the_glob_when_files_are_alike(bench):
     first = bench.write("a.csv", LOG)
+    bench.write("a0.csv.gz", gzip.compress(LOG.encode()))
+    bench.write("a1.csv", LOG)
     bench.write("b.csv", LOG)
-    client = view(bench, path="logs/*.csv", **SETTINGS)
+    client = view(bench, path="logs/*.csv*", **SETTINGS)
     first.rename(first.with_name("old.csv"))
     bench.write("c.csv", LOG)
-    assert client.sql("select count(distinct file) from rows").fetchall() == [(3,)]
+    assert client.sql("select count(distinct file) from rows").fetchall() == [(5,)]
 
 
 def test_the_view_covers_files_that_differ(bench):

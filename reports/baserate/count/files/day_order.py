@@ -34,6 +34,11 @@ def settle(dates: Mapping[str, Iterable[str]], memory: dict[str, str], key: str)
     return {name: _ORDERS[True] in shown if order is None else order for name, order in own.items()}
 
 
+def is_mixed(memory: Mapping[str, str]) -> bool:
+    """Whether some of the log's files have had the day first, and some the month."""
+    return "," in memory.get("date_format", "")
+
+
 def _shown_order(name: str, matches: list[re.Match[str]], key: str) -> bool | None:
     day_first = [match for match in matches if 1 <= int(match[3]) <= 12 < int(match[1]) <= 31]
     month_first = [match for match in matches if 1 <= int(match[1]) <= 12 < int(match[3]) <= 31]

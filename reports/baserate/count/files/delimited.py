@@ -25,7 +25,7 @@ _DELIMITERS = "\t;|,"  # of two that fit as well, the first: commas also occur i
 def peek(path: Path, wanted: Collection[str]) -> Table:
     """Reads only the first lines."""
     text = packing.Text(path)
-    lines = list(islice(text.lines(), MOST_TITLE_ROWS + HEAD_ROWS))
+    lines = list(islice(text.lines(), HEAD_ROWS))
     delimiter, header = _dialect(lines, wanted)
     if header is None:
         return Table(path, path, Layout("csv", ()), is_empty=True)
@@ -34,9 +34,8 @@ def peek(path: Path, wanted: Collection[str]) -> Table:
     below = [row for row in _rows(lines, delimiter) if row[0] > header.line]
     rows = [fields for _, fields in Body(header, Table(path, path, layout)).rows(below)]
     table.keep_head(layout.columns, rows)
-    table.is_empty = (
-        not any(line.strip() for number, line in lines if number > header.line) and len(lines) < 99
-    )
+    is_all = len(lines) < HEAD_ROWS
+    table.is_empty = is_all and not any(line.strip() for number, line in lines if number > header.line)
     # DuckDB skips a header unchecked, and with a stray quote in it the whole file.
     is_sound = splitter(delimiter).is_sound(dict(lines)[header.line])
     table.is_foreign = text.encoding != "utf-8" or text.is_windows or not is_sound

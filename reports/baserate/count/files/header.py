@@ -41,7 +41,8 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> Header | None:
         most = 2 * _filled(fields) > fullest and wordy
         return known if known > 1 or (full and wordy) else 0, most, full and most, most and line in followed
 
-    best = max(rows[:MOST_TITLE_ROWS], key=rank)
+    is_first = rank(rows[0])[0] == len(wanted) > 0
+    best = rows[0] if is_first else max(rows[:MOST_TITLE_ROWS], key=rank)
     # The header may be repeated further down, and rank higher there.
     line, names = next(row for row in rows if sorted(map(fold, row[1])) == sorted(map(fold, best[1])))
     below = [fields for number, fields in rows if number > line]
@@ -100,7 +101,7 @@ def is_total(fields: Sequence[str], above: Sequence[str]) -> bool:
 
 def _filled(fields: Sequence[str]) -> int:
     # Ctrl-Z ends a DOS file, and backticks fence a table that was pasted from a chat.
-    return sum(1 for field in fields if field.strip().strip("\x1a`"))
+    return len([field for field in fields if field.strip(" \t\n\xa0\x1a`")])
 
 
 def _last_filled(fields: Sequence[str]) -> int:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Data: TypeAlias = "Sequence[LogFile] | pd.DataFrame"
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     b"SQLite format 3": "an SQLite database. Give it as `url: sqlite:///...`, with a `table`",
     b"ARROW1": "an Arrow file. Save it as Parquet",
@@ -67,7 +67,7 @@ class Opener:
         return records.copy(table.path, self._new_path())
 
     def _peek(self, path: Path, start: bytes) -> Table:
-        if start.startswith(_WORKBOOKS):
+        if start.startswith(WORKBOOKS):
             from baserate.count.files import workbook
 
             return workbook.copy(path, self._new_path(), self.wanted, self.sheet, self.sheet_key)

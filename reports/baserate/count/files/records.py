@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ _WRAPPER = re.compile(r'\s*\{\s*"(?:data|rows|records|items|results|predictions)
 _BETWEEN = re.compile(rf"(?:{_NOISE}|[,\[\]])*+")
 _DEEPEST = 8
 _decoder = json.JSONDecoder(strict=False)
+_encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def is_json(start: str) -> bool:
@@ -53,18 +55,26 @@ def copy(path: Path, target: Path) -> Table:
     text = packing.Text(path)
     table = Table(path, target, Layout("json_lines", ()))
     columns: dict[str, Column] = {}
+
+    @lru_cache(maxsize=MOST_COLUMNS)
+    def place(name: tuple[str, ...]) -> tuple[str, list[str]]:
+        """A field's key in the copy, and its first values. Spellings of one name share both."""
+        dotted = ".".join(name).strip()
+        if fold(dotted) not in columns and len(columns) == MOST_COLUMNS:
+            return "unread", []
+        column = columns.setdefault(fold(dotted), Column((dotted,), len(columns)))
+        return column.sql, table.head.setdefault(column, [])
+
     with target.open("w", encoding="utf-8", errors="replace", newline="") as file:
         for line, fields in _records(text, _shape(text), table):
             row: dict[str, object] = {"line": line}
             for name, value in fields.items():
-                dotted = ".".join(name)
-                if (column := columns.get(fold(dotted))) is None and len(columns) < MOST_COLUMNS:
-                    column = columns[fold(dotted)] = Column((dotted.strip(),), len(columns))
-                if column and (spelled := _text(value)):
-                    row[f"c{column.position}"] = spelled
-                    if len(head := table.head.setdefault(column, [])) < HEAD_ROWS:
-                        head.append(spelled.strip())
-            file.write(json.dumps(row, ensure_ascii=False) + "\n")
+                key, head = place(name)
+                if value is not None:
+                    row[key] = value
+                    if len(head) < HEAD_ROWS and (spelled := (_text(value) or "").strip()):
+                        head.append(spelled)
+            file.write(_encoder.encode(row) + "\n")
     if table.malformed and not columns:
         raise SourceError(
             f"{table.name} holds no JSON object that can be read (line {table.faults[0][0]:,}: "
@@ -94,7 +104,7 @@ def _records(text: packing.Text, shape: str, table: Table) -> Iterator[tuple[int
         if not isinstance(value, dict):
             table.add_fault(line, "not a JSON object")
         elif value:
-            yield line, dict(_flat(value, ()))
+            yield line, _flat(value, ())
 
 
 def _by_line(text: packing.Text, table: Table) -> Iterator[tuple[int, object]]:
@@ -135,16 +145,18 @@ def _by_value(text: packing.Text, wrapped: bool) -> Iterator[tuple[int, object]]
         yield number, value
 
 
-def _flat(record: dict[str, Any], above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+def _flat(record: dict[str, Any], above: tuple[str, ...]) -> Fields:
+    fields: Fields = {}
     for key, value in record.items():
         if isinstance(value, dict) and len(above) < _DEEPEST:
-            yield from _flat(value, (*above, key))
+            fields |= _flat(value, (*above, key))
         elif key:
-            yield (*above, key), value
+            fields[(*above, key)] = value
+    return fields
 
 
 def _text(value: object) -> str | None:
     """As DuckDB spells a JSON value that is read as text."""
     if value is None or isinstance(value, str):
         return value
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return repr(value) if type(value) in (int, float) else _encoder.encode(value)

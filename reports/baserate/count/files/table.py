@@ -13,7 +13,7 @@ from baserate.count.files import packing
 from baserate.count.reading import MOST_LISTED
 from baserate.errors import UsageError, suggest
 
-HEAD_ROWS = 200
+HEAD_ROWS = 100
 
 
 @lru_cache(maxsize=4096)

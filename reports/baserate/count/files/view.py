@@ -1,11 +1,13 @@
 """Writes the view that leads an analyst from a count to the rows behind it."""
 
 import glob
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from baserate import resources
-from baserate.count.files import columns, expressions, finding, opening, scans
+from baserate.count.files import columns, day_order, expressions, finding, opening, packing, scans
 from baserate.count.files.expressions import macro
 from baserate.count.files.finding import LogFile
 from baserate.count.files.opening import Opener
@@ -16,6 +18,8 @@ from baserate.count.plan import Plan
 
 _UNREADABLE = "needs Python"
 _MOST_SCANS = 20
+_KEY = re.compile(rb'"[^"]*"\s*:')
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 def tables(
@@ -27,15 +31,18 @@ def tables(
     memory: dict[str, str],
 ) -> list[Table]:
     """Every file of the source, as its first lines show it; or none, if the view would lack some rows."""
-    if foreign := next((table.path for table in opened if table.is_foreign), None):
+    if foreign := next(
+        (table.path for table in opened if not table.is_empty and not _is_portable(table)), None
+    ):
         memory[_UNREADABLE] = str(foreign)
     every = finding.find_files(plan.source.path or [file.path for file in files], ignore)[0]
-    if any(str(file.path) == memory.get(_UNREADABLE) for file in every):
+    if any(str(file.path) == memory.get(_UNREADABLE) for file in every) or day_order.is_mixed(memory):
         return []
     known = {table.path: table for table in opened if table.stored == table.path}
-    fresh = iter(opener.peek([file for file in every if file.path not in known]))
-    found = [known.get(file.path) or next(fresh) for file in every]
-    return found if all(table.is_empty or _is_readable(table) for table in found) else []
+    found = _peek_alike(opener, [file for file in every if file.path not in known]) | known
+    shown = [found[file.path] for file in every]
+    is_readable = all(table.is_empty or _is_readable(table) for table in shown)
+    return list(map(_unpacked_by_name, shown)) if is_readable else []
 
 
 def select(plan: Plan, log: Side) -> str | None:
@@ -53,9 +60,48 @@ def select(plan: Plan, log: Side) -> str | None:
     return resources.named_sql("files/rows.view", rows=rows)
 
 
+def _peek_alike(opener: Opener, files: list[LogFile]) -> dict[Path | None, Table]:
+    """A night must not parse a year of files, so of those that start alike only one is looked into."""
+    starts = {file: _start(file.path) for file in files}
+    models = {start: file for file, start in starts.items()}
+    tables = dict(zip(models, opener.peek(list(models.values())), strict=True))
+    # Under titles that are alike, the headers may differ.
+    found = {
+        file.path: opener.peek([file])[0] if tables[start].layout.skip else tables[start]
+        for file, start in starts.items()
+    }
+    return {
+        path: table if table.path == path else replace(table, path=path, stored=path)
+        for path, table in found.items()
+    }
+
+
+def _start(path: Path) -> object:
+    """What text files have in common when they have one layout: their names, and their first row's shape."""
+    start = packing.first_bytes(path)
+    first, second = [*start.split(b"\n", 2), b""][:2]
+    if start.startswith((b"PAR1", *opening.WORKBOOKS)) or not second:
+        return path
+    if first.startswith(b'{"'):
+        first, second = b"".join(_KEY.findall(first)), first
+    return packing.compression(path), first, _WORD.sub(b"a", second)
+
+
+def _unpacked_by_name(table: Table) -> Table:
+    """Then a log's older, compressed files and its newer ones fit one glob."""
+    assert table.path
+    if table.layout.compression != {".gz": "gzip", ".zst": "zstd"}.get(table.path.suffix, "none"):
+        return table
+    return replace(table, layout=replace(table.layout, compression="auto"))
+
+
+def _is_portable(table: Table) -> bool:
+    return not table.is_foreign and table.writer != "excel"
+
+
 def _is_readable(table: Table) -> bool:
     assert table.path
-    is_own = table.stored == table.path and not table.is_foreign
+    is_own = table.stored == table.path and _is_portable(table)
     return is_own and opening.is_reachable(table.path, table.layout.compression)
 
 

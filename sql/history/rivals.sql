@@ -20,8 +20,8 @@ order by all;
 select model, value as version, min(day) as first, max(day) as last
 from kept.clean_slices
 where source = $source and segment = 'version' and value is not null and day <= $last
-group by all
-order by model, first, last, length(version), version;
+group by model, value
+order by model, first, last, length(value), value;
 
 -- name: versions
 -- One row per day, version, whole version or value of a named segment, actual and predicted class.

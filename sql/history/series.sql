@@ -15,7 +15,7 @@ group by model, actual, segment, value;
 from series order by row;
 
 -- name: days
--- One row per series and day with rows, in order of series.
+-- One row per series and day with rows, in that order.
 select
     s.row::integer as row, (c.day - $first::date)::integer as day,
     sum(if(c.actual = c.predicted, c.weight, 0)) as hits, sum(c.weight) as support
@@ -24,7 +24,7 @@ join series s on s.model = c.model and s.label = c.actual
     and s.segment is not distinct from c.segment and s.value is not distinct from c.value
 where c.source = $source and c.day between $first and $last and c.weight > 0
 group by all
-order by 1;
+order by 1, 2;
 
 -- name: forget
 drop table series;

@@ -12,7 +12,7 @@ from baserate.judge.changes.series import Key, Series, trailing
 
 SEED = 7
 SERIES = 96
-VOLUMES = (50, 200, 2_000, 1_000_000)  # rows of the class, a day
+VOLUMES = (50, 200, 500, 2_000, 1_000_000)  # rows of the class, a day
 YOUNG, SETTLED = 28, 182  # days of history before the first night that is counted
 NIGHTS, YOUNG_NIGHTS = 10_000, 5_600
 TRIALS, SPOT_TRIALS = 1_920, 400

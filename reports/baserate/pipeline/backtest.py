@@ -8,8 +8,9 @@ from baserate.judge import accuracy, goals, health, status
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding, worst_first
 from baserate.pipeline import assess, sources
-from baserate.pipeline.changes import Nights, history_start
+from baserate.pipeline.changes import LONGEST_GAP_DAYS, Nights, history_start
 from baserate.pipeline.job import Job
+from baserate.pipeline.nightly import today_in
 from baserate.present.report import Section
 from baserate.store import ingest
 from baserate.store.file import for_reading
@@ -30,13 +31,21 @@ def backtest(config_path: Path) -> dict[date, list[Finding]]:
     return {night: worst_first(nights[night]) for night in sorted(nights)}
 
 
+def _last_night(job: Job) -> date:
+    """The newest whole day that is stored, or the last run's date. A stray date far ahead is not history."""
+    today = today_in(job.plan.timezone)
+    last = job.state.newest_date or min(job.stored)
+    for day in job.stored:
+        if day != today and 0 < (day - last).days <= LONGEST_GAP_DAYS:
+            last = day
+    return last
+
+
 def _replay(job: Job, window_days: int) -> Iterator[tuple[date, list[Finding]]]:
     if not job.stored:
         return
     vocabulary = ingest.vocabulary_of(job.store, job.plan, job.state)
-    reported = max((night for night, *_ in job.store.rows("reports.nights")), default=date.max)
-    # A run for a mistyped date in the future must not add years of empty nights.
-    last = min(reported, max([*job.stored, job.state.newest_date or date.min]))
+    last = _last_night(job)
     first = history_start(job, last)
 
     def assessed(night: date) -> Assessment:

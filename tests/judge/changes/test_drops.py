@@ -38,7 +38,7 @@ def test_worked_examples(days, g, day_variance, p, fires):
     assert found.day_variance[0] == pytest.approx(day_variance, abs=1e-6)
     assert found.p(np.array([True]))[0] == pytest.approx(p, rel=1e-5)
     limit = drops.limits(np.full((1, 29), 96))
-    assert (drops.firing_widths(*grid(days), limit, 0.005)[0, -1] > 0) == fires
+    assert (drops.firing_widths(*grid(days), limit, np.zeros((1, 29)), 0.005)[0, -1] > 0) == fires
 
 
 @settings(derandomize=True, max_examples=50)
@@ -105,11 +105,22 @@ def test_day_noise_is_recovered_from_counts():
     assert np.sqrt(strays.day_noise(hits, support)[0].mean()) == pytest.approx(0.25, rel=0.05)
 
 
+def test_a_young_series_borrows_its_day_noise_from_the_others():
+    """Alone, it could be a noisy series having a freak day."""
+    jumpy = ([(350, 400)] * 2 + [(330, 400)] * 2) * 10 + [(236, 400)]
+    calm = [(340, 400)] * 41
+    assert lives(jumpy) == []
+    hits, support = np.array([jumpy, calm, calm], float).transpose(2, 0, 1)
+    assert alerts.openings(hits, support)[0, -1]
+
+
 def test_later_days_change_nothing_that_was_said_earlier():
-    hits, support = alerts.simulate(np.random.default_rng(3), alerts.HARD[3], 500, 200)
+    rng = np.random.default_rng(3)
+    recall = np.where(rng.random((alerts.SERIES, 60)) < 0.03, 0.65, 0.8).repeat(5, axis=1)
+    hits, support = alerts.simulate(rng, alerts.HARD[0], 500, 300, recall)
     whole = alerts.openings(hits, support)
-    assert whole.sum() > 3
-    for days in (40, 111, 170):
+    assert whole.sum() > 50
+    for days in (40, 111, 250):
         assert np.array_equal(alerts.openings(hits[:, :days], support[:, :days]), whole[:, :days])
 
 

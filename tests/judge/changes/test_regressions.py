@@ -49,6 +49,12 @@ def test_one_region_is_one_finding_for_as_long_as_it_lasts(seed):
     assert all(said(found, day) == [] for day in range(85, 101))
 
 
+@pytest.mark.parametrize("seed", [21, 54, 59, 80])
+def test_slices_that_feel_the_cause_faintly_do_not_alert_later(seed):
+    found = replayed(75, lambda *cell: max(east_falls(*cell), 0.72), lambda *_: 200, seed=seed)
+    assert len(found.marks(START)) == 1
+
+
 def test_the_finding_gives_its_day_and_counts():
     found = replayed(42, lambda day, region, _: 0.0 if region == "east" and day >= 40 else 1.0)
     (finding,) = found.findings(on(42))

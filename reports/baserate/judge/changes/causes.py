@@ -159,6 +159,7 @@ class _Reach:
     def __init__(self, series: Series, causes: list[Cause]) -> None:
         self.series = series
         self.by_row = {cause.episode.row: cause for cause in causes}
+        self.followed = {each.row for cause in causes for each in cause.followers}
         self.whole = [cause for cause in causes if series.keys[cause.episode.row].segment is None]
         self.columns: dict[str, list[Cause]] = defaultdict(list)
         self.lost = defaultdict[str, Floats](lambda: np.zeros(series.length))  # extra misses by day
@@ -178,18 +179,22 @@ class _Reach:
             return self.by_row[episode.row]
         own = self.series.keys[episode.row].segment
         for cause in self.whole:
-            if not cause.is_mix and episode.began <= cause.opened + REACH_DAYS:
+            if not cause.is_mix and self._is_in_time(episode, cause):
                 return cause
         for segment, causes in self.columns.items():
             # Values of one column share no rows. Other slices can lose about what the cause lost, no more.
             if (
                 segment != own
-                and episode.began <= causes[-1].opened + REACH_DAYS
+                and self._is_in_time(episode, causes[-1])
                 and episode.extra_misses <= 2 * self.lost[segment][episode.window_days].sum()
                 and episode.drop <= 2 * self.steepest[segment]
             ):
                 return causes[-1]
         return None
+
+    def _is_in_time(self, episode: Episode, cause: Cause) -> bool:
+        """A slice that feels the cause only faintly seems to recover now and then, and falls again."""
+        return episode.began <= cause.opened + REACH_DAYS or episode.row in self.followed
 
 
 def _strength(episodes: list[Episode]) -> Floats:

@@ -41,6 +41,11 @@ class Comparison:
         return -higher if METRICS[self.lead.metric].lower_is_better else higher
 
     @property
+    def gain(self) -> float:
+        """How much better the second is."""
+        return -self.lead.value if METRICS[self.lead.metric].lower_is_better else self.lead.value
+
+    @property
     def verdict(self) -> str:
         return {1: "better", -1: "worse", 0: TOO_CLOSE}[self.sign]
 
@@ -194,9 +199,7 @@ def by_columns(referee: Referee, first: str, joints: pd.DataFrame, cells: pd.Dat
 
 def findings(source: str, comparisons: Sequence[Comparison]) -> list[Finding]:
     """Notes for the few that say most: the decided ones, and of those the better."""
-    ranked = sorted(
-        comparisons, key=lambda each: (not each.of_versions, not each.sign, -each.sign, -abs(each.lead.value))
-    )
+    ranked = sorted(comparisons, key=lambda each: (not each.of_versions, not each.sign, -each.gain))
     return [
         Finding(
             kind="model_comparison",

@@ -15,6 +15,7 @@ BASELINE_DAYS = 28
 FEWEST_DAYS, FEWEST_BEFORE, FEWEST_NOW = 7, 20, 5
 SMALLEST_FALL = 0.25  # in log-odds: about 28% more misses for each hit
 FALSE_ALERTS = 0.005  # the share of quiet nights that may alert, over all series and windows
+_AT_ONCE = 512  # windows; bounds the memory
 
 
 @dataclass(frozen=True)
@@ -51,25 +52,28 @@ def limits(series_by_day: Ints) -> Floats:
     return ratio(FALSE_ALERTS, len(WIDTHS) * np.maximum(series_by_day, 1))
 
 
-def firing_widths(hits: Floats, support: Floats, limit: Floats, min_drop: float) -> Ints:
+def firing_widths(hits: Floats, support: Floats, limit: Floats, typical: Floats, min_drop: float) -> Ints:
     """For each series and day, the width of the window that fires with the smallest p; else 0.
 
-    `limit` has the same shape as the counts, and is 0 on the days that are not to be tested.
+    `limit` and the `typical` day noise have the shape of the counts. A limit of 0 leaves a day untested.
     """
     widths, smallest = np.zeros(hits.shape, dtype=np.int64), limit.copy()
     if not limit.any():
         return widths
     least_t = -NormalDist().inv_cdf(limit.max())  # Student's tail is never the thinner one
     for width in WIDTHS:
-        rows, days = _candidates(hits, support, limit > 0, width, min_drop, least_t)
-        span = BASELINE_DAYS + width
-        found = weigh(stretch(hits, rows, days, span), stretch(support, rows, days, span), width)
-        fires = found.t > least_t
-        fires[fires] = strays.is_unusual(
-            hits, support, rows[fires], days[fires], found.fall[fires], width, BASELINE_DAYS
-        )
-        if fires.any():
-            rows, days, p = rows[fires], days[fires], found.p(fires)
+        candidates = _candidates(hits, support, limit > 0, width, min_drop, least_t)
+        for first in range(0, len(candidates[0]), _AT_ONCE):
+            rows, days = (each[first : first + _AT_ONCE] for each in candidates)
+            span = min(int(days.max()), strays.MEMORY_DAYS) + width
+            tested = BASELINE_DAYS + width
+            found = weigh(stretch(hits, rows, days, tested), stretch(support, rows, days, tested), width)
+            fires = found.t > least_t
+            rows, days, fall = rows[fires], days[fires], found.fall[fires]
+            past = stretch(hits, rows, days, span), stretch(support, rows, days, span)
+            unusual = fall > strays.margin(*past, fall, typical[rows, days - width], width, BASELINE_DAYS)
+            fires[fires] = unusual
+            rows, days, p = rows[unusual], days[unusual], found.p(fires)
             best = p < smallest[rows, days]
             smallest[rows[best], days[best]] = p[best]
             widths[rows[best], days[best]] = width

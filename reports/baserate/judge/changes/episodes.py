@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from baserate.judge.changes import drops
+from baserate.judge.changes import drops, strays
 from baserate.judge.changes.series import Pooled, Series, deviance
 from baserate.measure.arrays import Floats, Ints, sums
 
@@ -48,10 +48,13 @@ def replay(series: Series, min_drop: float) -> list[Episode]:
     """Every episode of every series, in the order in which they opened."""
     limit = drops.limits(np.bincount(series.day, minlength=series.length))
     pieces = np.array(list(_pieces(series)), dtype=np.int64).reshape(-1, 3)
+    if not len(pieces):
+        return []
+    typical = strays.typical_noise(series)
     at_once = max(1, _CELLS_AT_ONCE // max(1, series.length))
     found: list[Episode] = []
     for first in range(0, len(pieces), at_once):
-        found += _replay_pieces(series, pieces[first : first + at_once], limit, min_drop)
+        found += _replay_pieces(series, pieces[first : first + at_once], limit, typical, min_drop)
     return sorted(found, key=lambda episode: (episode.opened, episode.row))
 
 
@@ -79,7 +82,9 @@ def _pieces(series: Series) -> Iterator[tuple[int, int, int]]:
             yield row, first, end
 
 
-def _replay_pieces(series: Series, pieces: Ints, limit: Floats, min_drop: float) -> Iterator[Episode]:
+def _replay_pieces(
+    series: Series, pieces: Ints, limit: Floats, typical: Floats, min_drop: float
+) -> Iterator[Episode]:
     rows, firsts, ends = pieces.T
     every_day = np.arange(series.length)
     all_hits, all_support = (each * series.worth[rows, None] for each in series.grid(rows))
@@ -92,7 +97,7 @@ def _replay_pieces(series: Series, pieces: Ints, limit: Floats, min_drop: float)
         real = kept[live[:, None], days]
         hits, support = all_hits[live[:, None], days] * real, all_support[live[:, None], days] * real
         limits = limit[days] * (real & (days >= tested_from[live, None]))
-        widths = drops.firing_widths(hits, support, limits, min_drop)
+        widths = drops.firing_widths(hits, support, limits, typical[days], min_drop)
         fired = np.flatnonzero(widths.any(axis=1))
         for at, piece in zip(fired, live[fired], strict=True):
             last = int(np.argmax(widths[at] > 0))

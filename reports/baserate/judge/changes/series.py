@@ -36,7 +36,7 @@ class Pooled(NamedTuple):
 
 @dataclass(frozen=True)
 class Series:
-    """Every series of a source. Only days with rows are held, in order of series; day 0 is `start`."""
+    """Every series of a source. Only days with rows are held, by series and then day; day 0 is `start`."""
 
     keys: list[Key]
     start: date

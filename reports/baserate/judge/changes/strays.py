@@ -6,8 +6,8 @@ many rows a day either passes for a significant drop, so a drop must also be bey
 
 import numpy as np
 
-from baserate.judge.changes.series import log_odds, stretch, trailing
-from baserate.measure.arrays import Flags, Floats, Ints, ratio
+from baserate.judge.changes.series import Series, log_odds, trailing
+from baserate.measure.arrays import Floats, ratio, sums
 
 MEMORY_DAYS = 182
 
@@ -18,35 +18,39 @@ WANDER = 4.5  # of the past windows' drift from their baselines
 
 # Past drifts are measured at this quantile, so that a real change in the past does not widen the margin.
 _QUANTILE, _CHI_SQUARED_THERE = 0.8, 1.642
-_AT_ONCE = 1024  # windows; bounds the memory
 
 
-def is_unusual(
-    hits: Floats, support: Floats, rows: Ints, days: Ints, fall: Floats, width: int, baseline: int
-) -> Flags:
-    """Whether each window's fall in log-odds is more than a freak day or the series' wandering explains."""
-    unusual = np.zeros(len(rows), dtype=bool)
-    for first in range(0, len(rows), _AT_ONCE):
-        part = slice(first, first + _AT_ONCE)
-        span = min(MEMORY_DAYS, int(days[part].max())) + width
-        recent = (stretch(each, rows[part], days[part], span) for each in (hits, support))
-        unusual[part] = fall[part] > _margin(*recent, fall=fall[part], width=width, baseline=baseline)
-    return unusual
-
-
-def _margin(hits: Floats, support: Floats, *, fall: Floats, width: int, baseline: int) -> Floats:
-    """The fall that each row's last `width` days must exceed."""
+def margin(hits: Floats, support: Floats, fall: Floats, typical: Floats, width: int, baseline: int) -> Floats:
+    """The fall in log-odds that each row's last `width` days must exceed. `typical` is from `typical_noise`."""
     past, now = (hits[:, :-width], support[:, :-width]), (hits[:, -width:], support[:, -width:])
     variance, error = day_noise(*past)
+    # A few weeks can look noisy or calm by chance, so the other series stand in for the days that it lacks.
+    own = np.count_nonzero(past[1], axis=1) / MEMORY_DAYS
+    variance = np.maximum(0, own * variance + (1 - own) * typical)
     # The wide margin counts only noise that is surely there: chance alone must not delay a steady series.
     freak = FREAK_DAY * np.sqrt(np.maximum(0, variance - error))
-    alone = (
-        _fall_without_worst_day(*now, past[0][:, -baseline:].sum(1), past[1][:, -baseline:].sum(1)) < fall / 2
-    )
-    summed = np.maximum(BAD_DAYS * np.sqrt(np.maximum(0, variance)), freak * alone)
+    before = past[0][:, -baseline:].sum(1), past[1][:, -baseline:].sum(1)
+    alone = _fall_without_worst_day(*now, *before) < fall / 2
+    summed = np.maximum(BAD_DAYS * np.sqrt(variance), freak * alone)
     one_days_part = (now[1] ** 2).sum(1) / now[1].sum(1) ** 2
-    margin: Floats = np.maximum(summed * one_days_part, WANDER * drift(*past, width, baseline))
-    return margin
+    least: Floats = np.maximum(summed * one_days_part, WANDER * drift(*past, width, baseline))
+    return least
+
+
+def typical_noise(series: Series) -> Floats:
+    """For each day, the median of the series' day noise up to the last full week. The larger weigh more."""
+    weeks, worth = series.length // 7 + 1, series.worth[series.row]
+    hits, support = series.hits * worth, series.support * worth
+    excess, precision = _steps(hits[1:], support[1:] * (np.diff(series.row) == 0), hits[:-1], support[:-1])
+    cell = series.row[1:].astype(np.int64) * weeks + series.day[1:] // 7
+    excess, precision = (
+        trailing(sums(cell, each, len(series.keys) * weeks).reshape(-1, weeks), MEMORY_DAYS // 7, skip=1)
+        for each in (excess, precision)
+    )
+    variance = ratio(excess, 2 * precision, 0)
+    median = np.quantile(variance, 0.5, axis=0, weights=precision + 1e-12, method="inverted_cdf")
+    by_day: Floats = np.maximum(0, median)[(np.arange(series.length) + 1) // 7]
+    return by_day
 
 
 def _fall_without_worst_day(hits: Floats, support: Floats, hits_before: Floats, before: Floats) -> Floats:
@@ -63,11 +67,9 @@ def day_noise(hits: Floats, support: Floats) -> tuple[Floats, Floats]:
     """
     order = np.argsort(support == 0, axis=1, kind="stable")  # closes the gaps that days without rows leave
     hits, support = np.take_along_axis(hits, order, 1), np.take_along_axis(support, order, 1)
-    step, counting = _difference(hits[:, 1:], support[:, 1:], hits[:, :-1], support[:, :-1])
-    precision, steps = ratio(1, counting, 0), (counting > 0).sum(1)
-    excess = (step**2 * precision).sum(1) - steps
+    excess, precision = _steps(hits[:, 1:], support[:, 1:], hits[:, :-1], support[:, :-1])
     scale = 2 * precision.sum(1)
-    return ratio(excess, scale, 0), ratio(np.sqrt(3.0 * steps), scale, 0)
+    return ratio(excess.sum(1), scale, 0), ratio(np.sqrt(3 * (precision > 0).sum(1)), scale, 0)
 
 
 def drift(hits: Floats, support: Floats, width: int, baseline: int) -> Floats:
@@ -79,6 +81,13 @@ def drift(hits: Floats, support: Floats, width: int, baseline: int) -> Floats:
     needed = np.sort(np.where(known, step**2 / _CHI_SQUARED_THERE - counting, np.inf), axis=1)
     at_quantile = needed[np.arange(len(needed)), (known.sum(1) * _QUANTILE).astype(int)]
     return np.sqrt(np.where(known.any(1), np.maximum(0, at_quantile), 0))
+
+
+def _steps(h1: Floats, n1: Floats, h0: Floats, n0: Floats) -> tuple[Floats, Floats]:
+    """For each step from one day to the next: how far its square is above chance, and its precision."""
+    step, counting = _difference(h1, n1, h0, n0)
+    precision = ratio(1, counting, 0)
+    return step**2 * precision - (counting > 0), precision
 
 
 def _difference(h1: Floats, n1: Floats, h0: Floats, n0: Floats) -> tuple[Floats, Floats]:

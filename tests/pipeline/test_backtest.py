@@ -1,0 +1,39 @@
+import baserate
+from baserate.pipeline.backtest import backtest
+from judge.changes.logs import configured, counted, on
+
+
+def told(findings):
+    return [(each.id, each.status, each.since, each.message) for each in findings if each.level != "note"]
+
+
+def test_the_backtest_says_what_the_nights_said(tmp_path):
+    log = counted(
+        [day for day in range(1, 21) if day != 19],
+        lambda day, region: 0.4 if region == "east" and day == 15 else 0.85,
+        lambda day: 4000 if day == 18 else 20_000,
+    )
+    config = configured(tmp_path, log, label_delay_days=1)
+    nights = {on(day): baserate.run(config, date=on(day)).findings for day in range(16, 21)}
+    replayed = backtest(config)
+    assert list(replayed) == [on(day) for day in range(1, 21)]
+    assert {night: told(replayed[night]) for night in nights} == {
+        night: told(each) for night, each in nights.items()
+    }
+    new = [
+        (night, each.kind)
+        for night, found in nights.items()
+        for each in found
+        if each.is_loud and each.status == "new"
+    ]
+    assert {(on(16), "regression"), (on(18), "volume_shift"), (on(19), "no_data")} <= set(new)
+
+
+def test_it_follows_todays_config_and_leaves_the_store_alone(tmp_path):
+    log = counted(range(1, 13), lambda day, _: 0.7 if day > 10 else 0.85)
+    baserate.run(configured(tmp_path, log), date=on(12))
+    stored = (tmp_path / "baserate.duckdb").read_bytes()
+    for least, alerts in ((0.1, True), (0.2, False)):
+        found = backtest(configured(tmp_path, log, min_drop=least))[on(12)]
+        assert any(each.kind == "regression" for each in found) == alerts
+    assert (tmp_path / "baserate.duckdb").read_bytes() == stored

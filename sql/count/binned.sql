@@ -30,7 +30,7 @@ baserate_stepped as (
 {% endfor %}
             else {{ d.double("1e6") }}
         end as unit
-    from baserate_predictions
+    from baserate_predictions{{ d.computed_once }}
 ),
 
 -- The nearest edge, or the one before when the score, compared in its own type, lies under it.
@@ -41,5 +41,8 @@ baserate_binned as (
             when score < -1e9 then -1e308
             else (nearest - {{ d.flag(below) }}) * unit / parts
         end as edge
-    from (select baserate_stepped.*, {{ d.floor("score * parts / unit + 0.5") }} as nearest from baserate_stepped) rounded
+    from (
+        select baserate_stepped.*, {{ d.floor("score * parts / unit + 0.5") }} as nearest
+        from baserate_stepped{{ d.computed_once }}
+    ) rounded
 ),

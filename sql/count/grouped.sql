@@ -39,7 +39,7 @@ select
     end as grain,
     {{ keys | join(", ") }},
 {{ sums }}from baserate_keyed
-group by grouping sets (
+{{ d.group_by("grouping sets") }} (
 {% for own in grains.values() %}
     ({{ own | join(", ") }}){{ "," if not loop.last }}
 {% endfor %}
@@ -50,7 +50,7 @@ select
     '{{ grain }}' as grain,
    {% for key in keys %} {{ key if key in own else "null as " ~ key }},{% endfor +%}
 {{ sums }}from baserate_keyed
-group by {{ own | join(", ") }}
+{{ d.group_by(own | join(", ")) }}
 {{ "union all" if not loop.last }}
 {% endfor %}
 {% endif %}

@@ -40,7 +40,7 @@ baserate_predictions as (
         {{ carried | join(", ") }}
     from {{ "baserate_retried" if plan.has("id") else "baserate_log" }}
 {% if labels %}
-    left join baserate_labels on label_id = id
+    {{ d.join_labels }} baserate_labels on label_id = id
 {% endif %}
 {% if models %}
     cross join (
@@ -48,5 +48,8 @@ baserate_predictions as (
         select {{ loop.index0 }} as model_number{{ " union all" if not loop.last }}
 {% endfor %}
     ) numbers
+{% endif %}
+{% if plan.has("score_0") and d.computed_once %}
+   {{ d.computed_once }}
 {% endif %}
 ),

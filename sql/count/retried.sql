@@ -4,8 +4,7 @@ baserate_retried as (
         partition by id{{ ", " ~ d.exact("trim(%s)" % d.text("model")) if plan.has("model") }}
         order by case when day is null then 1 else 0 end{{ ", moment" if plan.has("time") }}
 {% for role in plan.roles if role.kind not in ("time", "id") and role.name != "model" %}
-            , case when {{ role.name }} is null then 0 else 1 end
-            , {{ d.exact(d.text(role.name)) if role.kind == "value" else role.name }}
+            , {{ d.nulls_first(d.exact(d.text(role.name)) if role.kind == "value" else role.name) }}
 {% endfor %}
     ) as retried_on
     from baserate_log

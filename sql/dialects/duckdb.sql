@@ -16,6 +16,8 @@ set enable_progress_bar = false
 {{ '(%s collate "binary")' % d.text(value) if type in ("text", "other") else value }}
 {%- endmacro %}
 
+{% macro key(text) %}({{ text }}) collate "binary"{% endmacro %}
+
 {% macro without_zero_fraction(text) %}regexp_replace({{ text }}, '^(-?[0-9]+)[.]0+$', '\1'){% endmacro %}
 
 {% macro double(value) %}cast({{ value }} as double){% endmacro %}

@@ -15,6 +15,8 @@ set time_zone = '+00:00'
 
 {% macro limit(rows) %}limit {{ rows }}{% endmacro %}
 
+{% macro nulls_first(value) %}{{ value }}{% endmacro %}
+
 {% macro text(value) %}cast({{ value }} as char character set utf8mb4){% endmacro %}
 
 {# The default collation would merge 'a', 'A' and 'á'. #}

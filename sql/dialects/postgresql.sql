@@ -3,12 +3,23 @@
 {% set has_grouping_sets = true %}
 
 {# `local` ends with the transaction, so nothing leaks through a connection pooler. Compiling the score
-   ladder to machine code takes longer than it saves. #}
+   ladder to machine code takes longer than it saves. In the default 4 MB, a month of score bins spills to disk. #}
 {% macro on_begin(seconds) %}
 set transaction read only
 set local statement_timeout = {{ seconds * 1000 }}
 set local jit = off
+select set_config('work_mem', '64MB', true) where pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('64MB')
 {% endmacro %}
+
+{# The planner expects as many days as there are times, and so would sort every row, which takes three times
+   as long as hashing them. An xid can be hashed but not sorted. #}
+{% macro group_by(keys) %}group by cast('0' as xid), {{ keys }}{% endmacro %}
+
+{# Only the labels of the counted rows are selected, so this is a left join that cannot be run as a nested
+   loop. The planner would pick one when its statistics have not seen the newest days. #}
+{% set join_labels = "full join" %}
+
+{% set computed_once = " offset 0" %}
 
 {# The collation undoes citext and case-blind collations, and sorts fastest. #}
 {% macro text(value) %}(cast({{ value }} as text) collate "C"){% endmacro %}

@@ -2,6 +2,8 @@
 
 {% macro limit(rows) %}limit {{ rows }}{% endmacro %}
 
+{% set computed_once = " limit -1 offset 0" %}
+
 {% macro text(value) %}cast({{ value }} as text){% endmacro %}
 
 {% macro exact(value) %}{{ value }} collate binary{% endmacro %}

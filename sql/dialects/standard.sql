@@ -14,6 +14,15 @@
 
 {% macro limit(rows) %}fetch first {{ rows }} rows only{% endmacro %}
 
+{% macro nulls_first(value) %}{{ value }} nulls first{% endmacro %}
+
+{% macro group_by(keys) %}group by {{ keys }}{% endmacro %}
+
+{% set join_labels = "left join" %}
+
+{# Ends a step whose columns later steps use many times, on engines that would work them out at each use. #}
+{% set computed_once = "" %}
+
 
 {# Text and ids #}
 

@@ -25,7 +25,7 @@ STANDARD = {
 }
 MYSQL = {"single": "float", "timestamp": "datetime(6)", "instant": "timestamp(6) null", "uuid": "char(36)"}
 OWN_TYPES = {
-    "duckdb": {"instant": "timestamptz"},
+    "duckdb": {"instant": "timestamptz", "text": "varchar collate nocase"},
     "sqlite": {"text": "text collate nocase", "uuid": "text", "instant": "text"},
     "mysql": MYSQL,
     "mariadb": MYSQL,

@@ -1,6 +1,5 @@
 """How the job behaves in someone else's database."""
 
-import json
 from datetime import date, datetime
 from pathlib import Path
 from urllib.parse import quote
@@ -170,7 +169,7 @@ def test_a_night_on_postgresql_reads_through_the_indexes(postgresql, tmp_path):
     postgresql.execute(
         "create table indexed as select i as id, i % 2 as p,"
         " timestamptz '2025-03-01 00:00Z' + i * interval '150 s' as ts from generate_series(1, 210000) i",
-        "create table indexed_labels as select id, id % 3 % 2 as y, ts + interval '5 days' as came from indexed",
+        "create table indexed_labels as select id, p as y, ts + interval '5 days' as came from indexed",
         "create index indexed_time on indexed (ts); create index on indexed (id)",
         "create index on indexed_labels (came); create index on indexed_labels (id)",
         "analyze indexed, indexed_labels",
@@ -180,6 +179,20 @@ def test_a_night_on_postgresql_reads_through_the_indexes(postgresql, tmp_path):
     source = {"url": postgresql.url, "table": "indexed", "columns": columns, "labels": labels}
     nights = Nights(tmp_path, "Europe/Paris", start="2026-02-27", **source)
     [(_, night)] = statements(nights.config, day(0), None)
-    plan = json.dumps(postgresql.execute(f"explain (format json) {night}"))
+    plan = "\n".join(line for (line,) in postgresql.execute(f"explain {night}"))
     assert "indexed_time" in plan
-    assert "Seq Scan" not in plan
+    assert "Seq Scan on indexed " not in plan
+
+
+@on_servers
+def test_postgresql_hashes_whatever_its_statistics_say(postgresql, tmp_path):
+    table = postgresql.create(LOG)
+    postgresql.execute(f"analyze {table}")
+    labels = {"table": table, "id": "p", "actual": "y"}
+    columns = {"time": "ts", "id": "y", "predicted": "p"}
+    nights = Nights(tmp_path, url=postgresql.url, table=table, columns=columns, labels=labels)
+    [(_, night)] = statements(nights.config, day(1), None)
+    discouraged = "set enable_hashagg = off; set enable_hashjoin = off; set enable_mergejoin = off"
+    plan = "\n".join(line for (line,) in postgresql.execute(discouraged, f"explain {night}"))
+    assert plan.startswith("HashAggregate")
+    assert "Full Join" in plan

@@ -203,7 +203,7 @@ class _Night:
         self.memory.pop("rescanning", None)
 
     def _free_to_shrink(self, rows: dict[date, int]) -> dict[date, int]:
-        """New settings may take rows from a day. But if older days are gone, the oldest may be half purged."""
+        """New settings may take rows from a day. But after a purge, the oldest day may be half gone."""
         if "rescanning" not in self.memory or not rows:
             return {}
         self.memory["rescanning"] = self.memory["rescanning"] or str(min(rows))

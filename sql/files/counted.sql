@@ -36,3 +36,8 @@ where grain = 'cells' and (
 )
 group by file
 order by file
+
+-- name: unscored
+select coalesce(sum(n), 0)
+from counted
+where grain = 'scores' and edge is null and problem is null and day is not null and trim(predicted) <> ''

@@ -27,7 +27,7 @@ coalesce(nullif({{ number }}, 'nan'), cast(try_cast(trim({{ value }}) as boolean
 {% endmacro %}
 
 {% macro bare_number(value) %}
-regexp_replace(replace({{ value }}, '−', '-'), {{ numbers.ORNAMENTS | literal }}, '', 'g')
+regexp_replace(translate({{ value }}, '−０１２３４５６７８９．', '-0123456789.'), {{ numbers.ORNAMENTS | literal }}, '', 'g')
 {%- endmacro %}
 
 {# The plain cast comes first wherever it cannot misread, so a clean file never meets the patterns. #}

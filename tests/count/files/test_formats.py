@@ -28,6 +28,7 @@ JSON = {
     "blank lines": "\n" + LINES.replace("\n", "\n  \n{}\n"),
     "keys respelled": LINES.replace('"ts"', '"TS"', 1),
     "commented": "// export\n" + LINES.replace("\n", ",\n"),
+    "half a character": LINES.replace("file_index", "\\ud83d"),
     "array": json.dumps(RECORDS),
     "spread array": json.dumps(RECORDS, indent=1).replace("}\n]", "},\n]"),
     "spread objects": "\n".join(json.dumps(record, indent=1) for record in RECORDS),

@@ -53,6 +53,12 @@ def test_scores_that_are_no_numbers_decide_nothing(bench):
     assert [value for _, _, value in bench.rejected()] == ["NaN", "inf", "-Infinity", "#N/A", ""]
 
 
+def test_a_prediction_without_its_score_is_counted_with_a_note(bench):
+    bench.write("a.csv", "y,p,s\n1,1,０．５\n1,1,about 0.5\n")
+    assert bench.count(columns={"time": None, "score": "s"}).by("predicted", of="score_sum") == {"1": 0.5}
+    assert bench.notes == ["The figures that need a score leave out 1 prediction without a usable one."]
+
+
 def test_a_32_bit_score_reaches_its_threshold_alone_and_among_others(bench):
     bench.parquet("a.parquet", "select 1 as y, unnest(['0.7', '0.69999', 'nan']::float[]) as s")
     assert bench.count(columns=SCORED, threshold=0.7).by("predicted") == {"1": 1, "0": 1, None: 1}

@@ -55,7 +55,7 @@ class FileReader:
             (number, table.malformed) for number, table in enumerate(log.tables) if table.malformed
         ]:
             self._db.execute(resources.named_sql("files/counted.add_malformed", malformed=malformed))
-        return [note for side in (log, *others) for note in _notes(side)]
+        return [*(note for side in (log, *others) for note in _notes(side)), *self._unscored()]
 
     def rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:
         """The first rejected rows of the last count. The two sets hold the spellings that were refused."""
@@ -153,6 +153,14 @@ class FileReader:
     def _statement(self, log: Side, labels: Side | None) -> str:
         rows = Rows(log.rows(), True, log.selection.single_scores(log.batches()))
         return counting_query(self._plan, rows, Rows(labels.rows(), True) if labels else None)
+
+    def _unscored(self) -> list[str]:
+        """A row with a prediction is counted without its score, and so is not among the rejected."""
+        if self._plan.threshold is not None or not self._plan.has("score_0"):
+            return []
+        [(rows,)] = self._db.execute(resources.named_sql("files/counted.unscored")).fetchall()
+        said = f"The figures that need a score leave out {words.plural(rows, 'prediction')} without a usable one."
+        return [said] if rows else []
 
     def _improve(self, log: Side) -> bool:
         """Look into the rows that the count could not use, and say whether another count would do better."""

@@ -149,14 +149,19 @@ def _flat(record: dict[str, Any], above: tuple[str, ...]) -> Fields:
     fields: Fields = {}
     for key, value in record.items():
         if isinstance(value, dict) and len(above) < _DEEPEST:
-            fields |= _flat(value, (*above, key))
+            fields |= _flat(value, (*above, _whole(key)))
         elif key:
-            fields[(*above, key)] = value
+            fields[(*above, _whole(key))] = value
     return fields
 
 
 def _text(value: object) -> str | None:
     """As DuckDB spells a JSON value that is read as text."""
     if value is None or isinstance(value, str):
-        return value
+        return value and _whole(value)
     return repr(value) if type(value) in (int, float) else _encoder.encode(value)
+
+
+def _whole(text: str) -> str:
+    """JSON can spell half a character, which is not UTF-8."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

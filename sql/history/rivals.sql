@@ -5,6 +5,13 @@ from kept.clean_slices
 where source = $source and actual is not null and day between $first and $last
     and (segment is null or list_contains($segments::varchar[], segment));
 
+-- name: oldest_first
+-- One row per model. Of two that began together, the one with more rows on that day comes first.
+select model
+from (select model, day, sum(n) as n from kept.clean_slices where source = $source and segment is null group by all)
+group by model
+order by min(day), arg_min(n, day) desc, model;
+
 -- name: pairs
 -- One row per model, actual class, its answer and the first model's answer.
 select model, actual, predicted, rival as first,

@@ -62,6 +62,7 @@ def _replay(job: Job, window_days: int) -> Iterator[tuple[date, list[Finding]]]:
             *health.silence(a),
             *history.findings(a.window),
         ]
+        found = accuracy.fold_into_drops(found)
         found = status.acknowledged(found, job.plan.source.acknowledge, night, vocabulary.name_of)
         findings = status.with_status(
             found, findings, night, Section(a.name, found, assessment=a).could_not_judge

@@ -112,7 +112,7 @@ def _models(history: History, a: Assessment) -> list[Comparison]:
     if columns.models:
         first = columns.models[0]
         return comparison.by_columns(_referee(a), first, history.pairs(days, first), cells)
-    return comparison.by_rows(_referee(a), cells, a.dated)
+    return comparison.by_rows(_referee(a), cells, history.oldest_first(), a.dated)
 
 
 def _versions(history: History, a: Assessment) -> Iterator[Comparison]:

@@ -13,17 +13,30 @@ from baserate.present.report import Section
 _MOST_RIVALS = 20
 
 
+@dataclass(frozen=True)
+class GapRow:
+    gap: Gap
+
+    @property
+    def digits(self) -> int:
+        """The rates of a rare class would all round to the same figure."""
+        return 1 if self.gap.highest.rate >= 0.05 else 2
+
+    def points(self, size: float) -> str:
+        return f"{round(100 * size, self.digits) + 0:.{self.digits}f}".replace("-", "−")
+
+
 @dataclass
 class OfModel:
     spots: list[Spot] = field(default_factory=list)
-    gaps: list[Gap] = field(default_factory=list)
+    gaps: list[GapRow] = field(default_factory=list)
     versions: list[Comparison] = field(default_factory=list)
     untested: list[str] = field(default_factory=list)
 
     @property
-    def widest_gap(self) -> Gap | None:
+    def widest_gap(self) -> GapRow | None:
         """The one that is surely the widest, if any is sure."""
-        return max((gap for gap in self.gaps if gap.is_sure), key=lambda gap: gap.low, default=None)
+        return max((row for row in self.gaps if row.gap.is_sure), key=lambda row: row.gap.low, default=None)
 
     @property
     def untested_classes(self) -> str:
@@ -48,7 +61,7 @@ def view(section: Section) -> View:
     for spot in changes.spots:
         models[spot.model].spots.append(spot)
     for gap in changes.gaps:
-        models[gap.model].gaps.append(gap)
+        models[gap.model].gaps.append(GapRow(gap))
     for key in changes.untested:
         models[key.model].untested.append(key.label)
     for each in changes.comparisons:

@@ -37,6 +37,9 @@ class History:
     def models(self, days: Days, segments: Sequence[str]) -> pd.DataFrame:
         return self._read("rivals.models", days, segments=list(segments))
 
+    def oldest_first(self) -> list[str]:
+        return [model for (model,) in self.store.rows("history/rivals.oldest_first", source=self.source)]
+
     def pairs(self, days: Days, rival: str) -> pd.DataFrame:
         return self._read("rivals.pairs", days, rival=rival)
 

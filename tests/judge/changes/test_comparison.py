@@ -50,7 +50,7 @@ def joint(rows):
 
 
 def compared(*slices, lead="balanced_accuracy"):
-    (found,) = comparison.by_rows(Referee(lead, SCHEME), cells(*slices), dated=True)
+    (found,) = comparison.by_rows(Referee(lead, SCHEME), cells(*slices), ["a", "b"], dated=True)
     return found
 
 

@@ -61,6 +61,13 @@ class Breakdown:
         part: Floats = (r0 - r1) * (w0 + w1) / 2
         return part
 
+    @property
+    def excess(self) -> Floats:
+        """Each value's `rate` part, less what it would be had all fallen alike."""
+        w0, w1 = self.shares
+        part: Floats = self.rate - (w0 + w1) / 2 * self.rate.sum()
+        return part
+
     def counts(self, which: Flags) -> tuple[Pooled, Pooled]:
         """These values together, before and during."""
         return (

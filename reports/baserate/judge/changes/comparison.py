@@ -85,9 +85,11 @@ class Comparison:
         if self.only_right:
             return f"on the same {words.plural(self.rows[0], 'row')}"
         rows = f"on {words.count(self.rows[1])} and {words.plural(self.rows[0], 'row')}"
+        if self.rows[0] == self.rows[1]:
+            rows = f"on {words.plural(self.rows[0], 'row')} each"
         if self.label_age is not None:
             return f"{rows}, by the labels that came within {words.plural(self.label_age, 'day')}"
-        return f"{rows} of {words.days(*self.days)}" if self.days else rows
+        return f"{rows} ({words.days(*self.days)})" if self.days else rows
 
     def _remarks(self) -> Iterator[str]:
         first, second = self.names
@@ -149,14 +151,16 @@ class Referee:
         return None
 
 
-def by_rows(referee: Referee, cells: pd.DataFrame, dated: bool) -> list[Comparison]:
-    """Each model against the one that has run longest, on the days that both ran.
+def by_rows(
+    referee: Referee, cells: pd.DataFrame, oldest_first: Sequence[str], dated: bool
+) -> list[Comparison]:
+    """Each model against the oldest of those that ran on most days, on the days that both ran.
 
     `cells` are by day, model, segment, value, actual and predicted; the whole model has no segment.
     """
     models = dict(iter(cells.groupby("model", sort=True)))
-    whole = cells[cells["segment"].isna()].groupby("model").agg(days=("day", "nunique"), n=("n", "sum"))
-    first, *others = whole.sort_values(["days", "n"], ascending=False, kind="stable").index
+    ran = [model for model in oldest_first if model in models]
+    first, *others = sorted(ran, key=lambda model: -models[model]["day"].nunique())
     found = []
     for second in others:
         both = on_shared_days(models[first], models[second])
@@ -199,7 +203,7 @@ def by_columns(referee: Referee, first: str, joints: pd.DataFrame, cells: pd.Dat
 
 def findings(source: str, comparisons: Sequence[Comparison]) -> list[Finding]:
     """Notes for the few that say most: the decided ones, and of those the better."""
-    ranked = sorted(comparisons, key=lambda each: (not each.of_versions, not each.sign, -each.gain))
+    ranked = sorted(comparisons, key=lambda each: (not each.sign, not each.of_versions, -each.gain))
     return [
         Finding(
             kind="model_comparison",

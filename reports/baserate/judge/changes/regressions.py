@@ -18,6 +18,7 @@ from baserate.judge.finding import Finding
 
 MOST_AT_ONCE = 3  # findings for one model's drops that opened within a week of each other
 _WEEK = 7
+_STANDS_OUT = 0.1  # of the drop, beyond a value's share of it
 _IF_LASTING = "If the change is meant to last, add it to `accept_changes`."
 
 
@@ -136,18 +137,18 @@ class Regressions:
         return f"Elsewhere it found {words.percent(since.recall)}, and {words.percent(before.recall)} before."
 
     def _fell_most(self, cause: Cause) -> str:
-        """The values that lost most, of the column in which the loss is least like the rows' own spread."""
+        """The values that lost clearly more than their share, in the column that has the worst of them."""
         columns = [each for each in cause.breakdowns if each.segment != self.version and len(each.rows) > 1]
         if not columns:
             return ""
-        column = max(columns, key=lambda each: float(np.max(each.rate - each.shares[1] * each.rate.sum())))
-        (r0, r1), rate = column.recalls, column.rate
+        column = max(columns, key=lambda each: float(each.excess.max()))
+        (r0, r1), excess = column.recalls, column.excess
         places = [
             f"{self._place(column, at)} ({_from_to(r0[at], r1[at]) if column.before[at] else 'new'})"
-            for at in np.argsort(-rate, kind="stable")[:2]
-            if rate[at] > 0 and rate[at] >= rate.max() / 2
+            for at in np.argsort(-excess, kind="stable")[:3]
+            if excess[at] >= _STANDS_OUT * cause.episode.drop
         ]
-        return f"It lost most in {words.listing(places)}." if places else ""
+        return f"It lost most in {words.listing(places)}." if places else "No one segment value stands out."
 
     def _new_version(self, cause: Cause) -> str:
         for column in cause.breakdowns:

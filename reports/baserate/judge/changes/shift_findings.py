@@ -17,15 +17,16 @@ def findings(
     answers = [each for each in shifts if (each.kind, each.day) == ("prediction_shift", night)]
     if judged == night:
         # The labels are in, and say more than an early warning can.
-        fell = {each.model for each in drops}
+        recent = [each for each in drops if each.since and (judged - each.since).days < 7]
+        fell = {each.model for each in recent}
         moved = {(each.model, each.label, each.is_up) for each in prevalence}
         answers = [
             each
             for each in answers
             if each.model not in fell and (each.model, each.label, each.is_up) not in moved
         ]
-        harder = {each.model for each in drops if each.kind == "mix_shift"}
-        volume = [each for each in volume if each.model not in harder]
+        if any(each.kind == "mix_shift" for each in recent):
+            volume = [each for each in volume if not each.is_up]
     return [_finding(source, group) for group in (volume, answers, prevalence) if group]
 
 

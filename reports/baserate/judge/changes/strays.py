@@ -7,7 +7,7 @@ many rows a day either passes for a significant drop, so a drop must also be bey
 import numpy as np
 
 from baserate.judge.changes.series import Series, log_odds, trailing
-from baserate.measure.arrays import Floats, ratio, sums
+from baserate.measure.arrays import Floats, ratio
 
 MEMORY_DAYS = 182
 
@@ -18,10 +18,11 @@ WANDER = 4.5  # of the past windows' drift from their baselines
 
 # Past drifts are measured at this quantile, so that a real change in the past does not widen the margin.
 _QUANTILE, _CHI_SQUARED_THERE = 0.8, 1.642
+_CELLS_AT_ONCE = 100_000  # bounds the memory
 
 
 def margin(hits: Floats, support: Floats, fall: Floats, typical: Floats, width: int, baseline: int) -> Floats:
-    """The fall in log-odds that each row's last `width` days must exceed. `typical` is from `typical_noise`."""
+    """The fall in log-odds that each row's last `width` days must exceed."""
     past, now = (hits[:, :-width], support[:, :-width]), (hits[:, -width:], support[:, -width:])
     variance, error = day_noise(*past)
     # A few weeks can look noisy or calm by chance, so the other series stand in for the days that it lacks.
@@ -39,14 +40,15 @@ def margin(hits: Floats, support: Floats, fall: Floats, typical: Floats, width: 
 
 def typical_noise(series: Series) -> Floats:
     """For each day, the median of the series' day noise up to the last full week. The larger weigh more."""
-    weeks, worth = series.length // 7 + 1, series.worth[series.row]
-    hits, support = series.hits * worth, series.support * worth
-    excess, precision = _steps(hits[1:], support[1:] * (np.diff(series.row) == 0), hits[:-1], support[:-1])
-    cell = series.row[1:].astype(np.int64) * weeks + series.day[1:] // 7
-    excess, precision = (
-        trailing(sums(cell, each, len(series.keys) * weeks).reshape(-1, weeks), MEMORY_DAYS // 7, skip=1)
-        for each in (excess, precision)
-    )
+    weekly = np.zeros((2, len(series.keys), series.length // 7 + 1))
+    for first in range(0, len(series.row), _CELLS_AT_ONCE):
+        part = slice(first, first + _CELLS_AT_ONCE + 1)
+        row, week = series.row[part], series.day[part] // 7
+        hits, support = (each[part] * series.worth[row] for each in (series.hits, series.support))
+        steps = _steps(hits[1:], support[1:] * (np.diff(row) == 0), hits[:-1], support[:-1])
+        for total, each in zip(weekly, steps, strict=True):
+            np.add.at(total, (row[1:], week[1:]), each)
+    excess, precision = (trailing(each, MEMORY_DAYS // 7, skip=1) for each in weekly)
     variance = ratio(excess, 2 * precision, 0)
     median = np.quantile(variance, 0.5, axis=0, weights=precision + 1e-12, method="inverted_cdf")
     by_day: Floats = np.maximum(0, median)[(np.arange(series.length) + 1) // 7]

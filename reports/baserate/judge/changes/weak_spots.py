@@ -74,8 +74,16 @@ def find(tables: Sequence[Cells], min_gap: float) -> list[Spot]:
 
 def findings(source: str, spots: Sequence[Spot], known: Sequence[Finding]) -> list[Finding]:
     """Notes for the worst spots, but for those that a louder finding already names."""
-    named = {(each.model, each.class_, (each.segment, each.value)) for each in known if each.level != "note"}
-    new = [spot for spot in spots if not any((spot.model, spot.label, each) in named for each in spot.where)]
+    named = {
+        (each.model, each.class_, (each.segment, each.value)): each.kind for each in known if each.is_loud
+    }
+
+    def is_new(spot: Spot) -> bool:
+        kinds = {named.get((spot.model, spot.label, each)) for each in spot.where} - {None}
+        # A pair is more exact than a verdict on one of its segments, and so still worth saying.
+        return "regression" not in kinds if len(spot.where) > 1 else not kinds
+
+    new = [spot for spot in spots if is_new(spot)]
     return [_finding(source, spot) for spot in new[:MOST_FINDINGS]]
 
 

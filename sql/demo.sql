@@ -1,7 +1,7 @@
 -- One row per payment and model. Every draw is a hash of the payment's number, so the log is the same each time.
 -- A score is a logistic curve of `signal` times the truth, plus noise; `bias` sets how readily a model flags.
-create temp macro draw(id, what) as (md5_number_lower(id || what) % 1000000 + 0.5) / 1000000;
-create temp macro noise(id, what) as sqrt(-2 * ln(draw(id, what))) * cos(2 * pi() * draw(id, what || '2'));
+create temp macro draw(id, stream) as (hash(id * 16 + stream) % 1000000 + 0.5) / 1000000;
+create temp macro noise(id, stream) as sqrt(-2 * ln(draw(id, stream))) * cos(2 * pi() * draw(id, stream + 8));
 
 create temp table log as
 with payments as (
@@ -9,18 +9,18 @@ with payments as (
         id,
         {{ days }} - 1 - id // {{ per_day }} as days_ago,
         ({{ last | literal }} - days_ago::integer)::timestamp + to_seconds(id % {{ per_day }} * 86400 // {{ per_day }}) as scored_at,
-        ['north', 'north', 'south', 'east', 'west'][1 + floor(5 * draw(id, 'region'))::integer] as region,
-        case when draw(id, 'channel') < 0.5 then 'web' when draw(id, 'channel') < 0.92 then 'store' else 'phone' end
+        ['north', 'north', 'south', 'east', 'west'][1 + floor(5 * draw(id, 0))::integer] as region,
+        case when draw(id, 1) < 0.5 then 'web' when draw(id, 1) < 0.92 then 'store' else 'phone' end
             as channel,
-        draw(id, 'fraud') < 0.01 as is_fraud,
-        round(exp(3.6 + 0.7 * noise(id, 'amount') + if(is_fraud, 0.5, 0)), 2) as amount,
-        noise(id, 'score') as luck
+        draw(id, 2) < 0.01 as is_fraud,
+        round(exp(3.6 + 0.7 * noise(id, 3) + if(is_fraud, 0.5, 0)), 2) as amount,
+        noise(id, 4) as luck
     from range({{ days * per_day }}) numbers(id)
 ),
 scored as (
     select *,
         case
-            when model = 'fraud-v2' and region = 'east' and days_ago < 4 then 1.6
+            when model = 'fraud-v2' and region = 'east' and days_ago < 4 then 2.5
             when model = 'fraud-lite' and channel = 'phone' then 0.8
             else usual_signal
         end as signal,
@@ -35,4 +35,4 @@ scored as (
 select id as payment_id, scored_at, model, region, channel, amount, score, if(is_fraud, 'fraud', 'legit') as outcome
 from scored;
 
-copy (from log order by payment_id, model) to {{ target | literal }} (format parquet);
+copy log to {{ target | literal }} (format parquet);

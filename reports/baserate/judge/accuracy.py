@@ -1,11 +1,12 @@
 """Turns verdicts into findings, so that one broken model is one finding and not fifty."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from baserate import words
 from baserate.judge import goals, scoring, sentences
 from baserate.judge.assessment import Assessment
-from baserate.judge.finding import Finding, Level
+from baserate.judge.finding import SEVERITY, VERDICT_KINDS, Finding, Level
 from baserate.judge.verdict import ALPHA, VERDICTS, verdicts
 from baserate.measure.arrays import Flags, Ints
 
@@ -59,8 +60,8 @@ def _finding(a: Assessment, i: int, sure: bool, cleared: bool) -> Finding:
         level, next_step = "note", "It meets its goals, so nothing needs doing."
     elif kind == "too_few" and facts.true_classes > 2:
         level = "note"
-    if kind == "hidden_class" and facts.label == a.positive and model in a.scores:
-        evidence = f"{evidence} {_about_thresholds(a, model, whole=(period, segment) == ('window', None))}"
+    if kind == "hidden_class" and facts.label == a.positive and model in a.scores and segment is None:
+        evidence += " " + scoring.would_a_threshold_mend(a.scores[model], for_goal=False, dated=a.dated)
     about_one_class = kind not in ("no_skill", "one_class")
     return Finding(
         kind=kind,
@@ -79,10 +80,21 @@ def _finding(a: Assessment, i: int, sure: bool, cleared: bool) -> Finding:
     )
 
 
-def _about_thresholds(a: Assessment, model: str, whole: bool) -> str:
-    if whole:
-        return scoring.would_a_threshold_mend(a.scores[model], for_goal=False, dated=a.dated)
-    return (
-        f"Its scores are kept for the whole model (ROC AUC {words.decimal(a.scores[model].auc)}), "
-        "so they cannot say whether another threshold would mend it here."
-    )
+def fold_into_drops(findings: list[Finding]) -> list[Finding]:
+    """A sharp drop also spoils the verdict on its last day, and in time on its segment. One cause is one
+    finding, so while the drop is open those verdicts are notes."""
+    drops = [finding for finding in findings if finding.kind in ("regression", "mix_shift")]
+
+    def explains(drop: Finding, verdict: Finding) -> bool:
+        same_place = (drop.segment, drop.value) == (verdict.segment, verdict.value)
+        overlaps = same_place or None in (drop.segment, verdict.segment)
+        near = overlaps if verdict.period == "day" else same_place and verdict.segment is not None
+        graver = SEVERITY[verdict.level] > SEVERITY[drop.level]
+        return drop.model == verdict.model and verdict.class_ in (None, drop.class_) and near and not graver
+
+    return [
+        replace(finding, level="note", next_step="The drop reported above accounts for this.")
+        if finding.kind in VERDICT_KINDS and any(explains(drop, finding) for drop in drops)
+        else finding
+        for finding in findings
+    ]

@@ -83,13 +83,14 @@ def advise(source: Source, curve: Curve, chosen_on: Curve, shown_on: Curve) -> l
         aims.append(("best_f_beta", f"Best F{source.beta:g}", lambda c: _highest(c, "f_beta")))
     aims.append(("best_f1", "Best F1", lambda c: _highest(c, "f1")))
 
-    found = []
+    found: list[Advice] = []
     for aim, title, choose in aims:
         overall, earlier = choose(curve), choose(chosen_on)
         result = None if earlier is None else shown_on.at(float(chosen_on.thresholds[earlier]))
         objection = _objection(aim, source, result, shown_on, held_out=shown_on is not curve)
         point = None if overall is None else curve.point(overall)
-        found.append(Advice(aim, title, point, result, not objection, objection or "Recommended."))
+        praise = "Also a sure gain." if any(each.recommended for each in found) else "Recommended."
+        found.append(Advice(aim, title, point, result, not objection, objection or praise))
     return found
 
 

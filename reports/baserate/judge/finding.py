@@ -108,14 +108,10 @@ setattr(Finding, "class", property(lambda finding: finding.class_))
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
-    """Open before resolved, then by level and kind; whole models before their slices."""
+    """Open before resolved, then by level, whole models before their segments, and then by kind."""
     order = list(KINDS)
-    return sorted(
-        findings,
-        key=lambda f: (
-            f.status == "resolved",
-            -SEVERITY[f.level],
-            order.index(f.kind),
-            f.segment is not None,
-        ),
-    )
+
+    def rank(f: Finding) -> tuple[bool, int, bool, int]:
+        return f.status == "resolved", -SEVERITY[f.level], f.segment is not None, order.index(f.kind)
+
+    return sorted(findings, key=rank)

@@ -79,11 +79,14 @@ def sens_spec_hmean(b: OneVsRest) -> Estimate:
 def cost(c: Counts) -> Estimate:
     each = c.cost if c.cost is not None else np.zeros(len(c.slice))
     value = ratio(sums(c.slice, each, c.size), c.all.weight)
-    if not c.cost_is_fixed:
+    if c.prices is None:
         # The store holds the amounts' sums, not their spread.
         return Estimate.bare(value)
-    spread = sums(c.slice, c.squares * (ratio(each, c.weight, 0) - value[c.slice]) ** 2, c.size)
-    return around(value, ratio(spread, c.all.weight**2), highest=np.inf)
+    tp, fp, fn, tn = padded(c.binary)
+    (an_alarm, a_miss), n = c.prices, tp + fp + fn + tn
+    mean = (an_alarm * fp + a_miss * fn) / n
+    slopes = ((price - mean) / n for price in (0, an_alarm, a_miss, 0))
+    return around(value, binary_variance(c.binary, *slopes), highest=np.inf)
 
 
 def bounds(

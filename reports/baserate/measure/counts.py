@@ -74,7 +74,7 @@ class Counts:
     positive: int | None = None
     beta: float | None = None
     cost: Floats | None = None  # what each cell's errors cost
-    cost_is_fixed: bool = True
+    prices: tuple[float, float] | None = None  # of a false positive and a false negative, when both are fixed
 
     @cached_property
     def all(self) -> Tally:

@@ -41,6 +41,12 @@ class Histograms:
         return self.total(self.positives + self.negatives)
 
     @cached_property
+    def mixed(self) -> Flags:
+        """The bins in which the two classes' scores differ. In the others they are true ties."""
+        apart = ratio(self.positive_scores, self.positives) - ratio(self.negative_scores, self.negatives)
+        return np.asarray(np.abs(apart) > 1e-11 * np.abs(self.edge))
+
+    @cached_property
     def are_probabilities(self) -> Flags:
         # The bin named 1 runs to 1.01, and only its mean can tell whether it holds more than exact ones.
         mean = ratio(self.positive_scores + self.negative_scores, self.positives + self.negatives, 0)
@@ -65,7 +71,11 @@ def roc_auc(h: Histograms) -> Estimate:
 def average_precision(h: Histograms) -> Estimate:
     """A mean over the positives, so it takes Wilson's interval at their number."""
     p = h.total(h.positives)
-    precision = ratio(h.running(h.positives), h.running(h.positives + h.negatives), 0)
+    # Within a bin of different scores the typical positive lies halfway down it, not at its end.
+    rows = h.positives + h.negatives
+    back = h.mixed * np.maximum(1 - ratio(h.positive_squares, h.positives**2, 1), 0) / 2
+    skipped = back * h.positives + h.mixed * h.negatives / 2
+    precision = ratio(h.running(h.positives) - back * h.positives, h.running(rows) - skipped, 0)
     value = np.minimum(ratio(h.total(h.positives * precision), p), 1)
     return Estimate(value, *wilson(value, ratio(p**2, h.total(h.positive_squares))))
 
@@ -98,7 +108,7 @@ def calibration(h: Histograms) -> tuple[Floats, Floats, Floats]:
 
 
 def auc_doubt(h: Histograms) -> Floats:
-    """How far the exact AUC can lie from the binned one. A bin whose scores all sit on its edge is true ties."""
-    mean = ratio(h.positive_scores + h.negative_scores, h.positives + h.negatives, 0)
-    mixed = ~np.isclose(mean, h.edge, rtol=1e-7, atol=0)
-    return ratio(h.total(h.positives * h.negatives * mixed), 2 * h.total(h.positives) * h.total(h.negatives))
+    """How far the exact AUC can lie from the binned one."""
+    return ratio(
+        h.total(h.positives * h.negatives * h.mixed), 2 * h.total(h.positives) * h.total(h.negatives)
+    )

@@ -103,7 +103,8 @@ def measure(cells: pd.DataFrame, by: Sequence[str], scheme: Scheme) -> Measured:
         cost = prices(cells, scheme.costs, "fp") * (said & ~true) + prices(cells, scheme.costs, "fn") * (
             true & ~said
         )
-    fixed = not scheme.costs or not any(isinstance(each, str) for each in (scheme.costs.fp, scheme.costs.fn))
+    fp, fn = (scheme.costs.fp, scheme.costs.fn) if scheme.costs else (None, None)
+    fixed = (fp, fn) if isinstance(fp, float) and isinstance(fn, float) else None
     rows, weight, squares = (floats(cells[name]) for name in ("n", "weight", "weight_squares"))
     counts = Counts(
         len(keys),

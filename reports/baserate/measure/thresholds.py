@@ -108,7 +108,6 @@ class Curve:
             positive=1,
             beta=self.scheme.beta,
             cost=None if cost is None else np.concatenate([cost, np.zeros(3 * size)]),
-            cost_is_fixed=False,
         )
         return Measured(pd.DataFrame(index=range(size)), counts)
 

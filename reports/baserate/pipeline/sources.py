@@ -12,7 +12,7 @@ from baserate.config.load import load_config
 from baserate.config.model import Config, Source
 from baserate.count.plan import Plan
 from baserate.errors import BaserateError, SourceError, UsageError
-from baserate.judge import status
+from baserate.judge import accuracy, status
 from baserate.judge.finding import KINDS
 from baserate.measure.slices import METRICS
 from baserate.pipeline import assess, from_files
@@ -84,7 +84,7 @@ def section(job: Job, vocabulary: Vocabulary, window_days: int, nightly: bool) -
     a = assess.assess(job, vocabulary, window_days)
     findings = assess.findings_of(job, a, vocabulary, nightly)
     changes = judge_changes(job, a, findings, vocabulary, nightly)
-    findings += changes.findings
+    findings = accuracy.fold_into_drops([*findings, *changes.findings])
     findings = status.acknowledged(findings, job.plan.source.acknowledge, job.date, vocabulary.name_of)
     worst = worst_segments(a, findings)
     shown = [a.slices.key(i)[1:] for tables in worst.values() for table in tables for i in table.slices]

@@ -57,7 +57,12 @@ def card(section: Section, a: Assessment, model: str) -> Card:
 
 
 def interval(metric: Metric, low: float, high: float) -> str:
-    return "" if math.isnan(low) else f"{metric.show(low)} to {metric.show(high)}"
+    if math.isnan(low):
+        return ""
+    ends = metric.show(low), metric.show(high)
+    if ends[0] == ends[1] and metric.is_share:
+        ends = words.percent(low, 3), words.percent(high, 3)
+    return " to ".join(ends)
 
 
 def _standing(own: list[Finding], a: Assessment, i: int) -> tuple[str, str]:
@@ -96,6 +101,8 @@ def _change(a: Assessment, model: str, metric: Metric, value: float) -> str:
     difference = value - at(a.slices[metric.name], before)[0]
     if math.isnan(difference):
         return ""
+    if abs(difference) < (0.0005 if metric.is_share else 1e-12):
+        return "unchanged"
     return (
         f"{words.points(difference)} pts"
         if metric.is_share

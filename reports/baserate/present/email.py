@@ -15,9 +15,9 @@ from baserate.present.segments import models_worst_first
 # Gmail clips near 102 KB. This leaves room under 80 KB for the transfer encoding.
 MOST_BYTES = 68_000
 _BUDGETS = ((10, 8), (8, 5), (5, 3), (3, 1), (1, 0))  # findings of each status, and scorecards
-_TREND_DAYS, _TREND_HEIGHT = 14, 28
+_TREND_DAYS, _TREND_HEIGHT = 14, 24
 _SPARKS = "▁▂▃▄▅▆▇█"
-_WORTH_NAMING = 0.02  # how far a segment's interval must lie below its model's figure
+_LEAST_SPAN = 0.1
 
 
 @dataclass(frozen=True)
@@ -101,25 +101,28 @@ def _contents(report: Report, most_findings: int, most_models: int) -> dict[str,
 
 def _scorecard(section: Section, a: Assessment, model: str) -> Scorecard:
     days = trends.calendar(a, _TREND_DAYS, provisional=False)
-    values = [value for _, value in trends.series(a, model, a.lead.name, days)] if len(days) > 1 else []
+    values = [value for _, value in trends.series(a, model, a.lead.name, days)]
     known = [value for value in values if not math.isnan(value)]
-    top = 1 if a.lead.needs != "costs" else max(known, default=1) or 1
-    shares = [None if math.isnan(value) else max(value / top, 0) for value in values] if known else []
+    card, worst = cards.card(section, a, model), _worst(section, a, model)
+    if len(known) < 2:
+        return Scorecard(card, "", [], "", worst)
+    # The marks span the figure's own range, but never so little that noise looks like a cliff.
+    span = max(max(known) - min(known), _LEAST_SPAN * (max(known) if a.lead.needs == "costs" else 1)) or 1
+    middle = (max(known) + min(known)) / 2
+    places = [None if math.isnan(value) else 0.5 + (value - middle) / span for value in values]
     return Scorecard(
-        card=cards.card(section, a, model),
-        trend_title=f"{a.lead.title}, last {len(days)} days"
-        + (f", now {a.lead.show(known[-1])}" if known else ""),
-        heights=[0 if share is None else max(round(share * _TREND_HEIGHT), 1) for share in shares],
-        sparks="".join(" " if share is None else _SPARKS[round(share * 7)] for share in shares),
-        worst=_worst(section, a, model),
+        card=card,
+        trend_title=f"{a.lead.title} over {len(days)} days: {a.lead.show(known[0])} → {a.lead.show(known[-1])}",
+        heights=[0 if place is None else 1 + round(place * _TREND_HEIGHT) for place in places],
+        sparks="".join(" " if place is None else _SPARKS[round(place * 7)] for place in places),
+        worst=worst,
     )
 
 
 def _worst(section: Section, a: Assessment, model: str) -> str:
-    tables = heat.segment_tables(section, a, model)
-    rows = [(row, table.name) for table in tables for row in table.rows if row.shortfall > _WORTH_NAMING]
+    """The segment values that are surely worse than their model."""
+    tables = heat.segment_tables(section, a, model, with_days=False)
+    rows = [(row, table.name) for table in tables for row in table.rows if row.shortfall > 0]
     rows.sort(key=lambda pair: -pair[0].shortfall)
-    if not rows:
-        return "No segment is clearly worse than the rest." if tables else ""
     named = [f"{segment} {row.value} ({row.figure})" for row, segment in rows[:3]]
-    return f"Worst {a.lead.in_sentence}: {words.listing(named)}."
+    return f"Worst {a.lead.in_sentence}: {words.listing(named)}." if named else ""

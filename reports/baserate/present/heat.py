@@ -37,8 +37,8 @@ class SegmentTable:
     left_out: int
 
 
-def segment_tables(section: Section, a: Assessment, model: str) -> list[SegmentTable]:
-    days = heat_days(a)
+def segment_tables(section: Section, a: Assessment, model: str, with_days: bool = True) -> list[SegmentTable]:
+    days = heat_days(a) if with_days else []
     loud = {(f.segment, f.value): f for f in reversed(section.findings) if f.is_loud and f.model == model}
     return [
         SegmentTable(

@@ -26,6 +26,7 @@ class ModelPart:
     trends: list[Chart]
     segments: list[heat.SegmentTable]
     scores: tradeoff.Tradeoff | None
+    scores_open: bool
     score_trends: list[Chart]
 
 
@@ -121,6 +122,8 @@ def _model(section: Section, a: Assessment, card: cards.Card, is_open: bool) -> 
         trends=trends.model_trends(section, a, card.model),
         segments=heat.segment_tables(section, a, card.model),
         scores=scoring and tradeoff.tradeoff(a, scoring),
+        scores_open=len(a.models) == 1
+        or card.model in {f.model for f in section.findings if f.is_loud and not f.segment},
         score_trends=trends.score_trends(section, a, card.model) if scoring else [],
     )
 

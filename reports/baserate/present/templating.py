@@ -32,4 +32,4 @@ def render(template: str, /, **values: object) -> str:
 
 def with_code(sentence: str) -> Markup:
     """A finding's sentence, escaped, with each `setting` in it set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(sentence)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))

@@ -56,7 +56,7 @@ def tradeoff(a: Assessment, scoring: Scoring) -> Tradeoff:
     columns = ["Threshold", "Recall", "Precision", "Found", "False alarms", f"Flagged{per}"]
     today = Line("Today", _cells(shown.today, shown, scoring.threshold))
     advice = [
-        Line(each.title, _cells(each.result, shown) if each.result else [], each.remark, each.recommended)
+        Line(each.title, _cells(each.result, shown) if each.result else [], each.remark, each is scoring.best)
         for each in scoring.advice
     ]
     rungs = dict.fromkeys(curve.position(tick) for tick in np.linspace(axis.low, axis.high, 11).round(10)[1:])
@@ -98,7 +98,7 @@ def _costs(curve: Curve) -> str:
     if curve.cost is None:
         return ""
     today, nothing, everything = map(words.decimal, (curve.today.cost, curve.cost[0], curve.cost[-1]))
-    return f"Its errors cost {today} in all. Flagging nothing would cost {nothing}, and flagging everything {everything}."
+    return f"Over the whole period its errors cost {today}. Flagging nothing would cost {nothing}, and flagging everything {everything}."
 
 
 def _figures(scoring: Scoring) -> list[Figure]:

@@ -1,0 +1,82 @@
+import pytest
+
+from baserate.config.load import load_locations
+from baserate.errors import UsageError
+from baserate.pipeline.sources import load
+
+BASE = "sources:\n  s:\n    path: logs\n    columns: {time: t, actual: y, predicted: p}\n"
+MAIL = "email:\n  host: h\n  from: a@example.com\n  to: b@example.com\n"
+
+
+def read(tmp_path, text):
+    (tmp_path / "c.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return load(tmp_path / "c.yaml")
+
+
+def test_labels_stay_as_typed_and_paths_follow_the_config(tmp_path):
+    config = read(
+        tmp_path, BASE + "    positive: no\n    classes: [no, on, 07, 1.10, NULL]\n    case_sensitive: yes\n"
+    )
+    source = config.sources["s"]
+    assert (source.positive, source.classes, source.case_sensitive) == (
+        "no",
+        ["no", "on", "07", "1.10", "NULL"],
+        True,
+    )
+    assert (source.path, config.store) == ([tmp_path / "logs"], tmp_path / "baserate.duckdb")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_saved_on_windows(tmp_path, encoding):
+    text = (BASE + "    positive: café\n").replace("\n", "\r\n")
+    assert read(tmp_path, text.encode(encoding)).sources["s"].positive == "café"
+
+
+def test_sources_can_share_settings(tmp_path):
+    config = read(
+        tmp_path, BASE.replace("s:\n    path", "s: &s\n    path") + "  t:\n    <<: *s\n    path: other\n"
+    )
+    assert config.sources["t"].columns == config.sources["s"].columns
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (BASE + "    wher: a\n", r'c.yaml:5, sources.s.wher: there is no such key. Did you mean "where"'),
+        (BASE.replace("actual", "actaul"), 'columns.actaul: .* Did you mean "actual"'),
+        (BASE + MAIL + "  form: x\n", 'email.form: .* Did you mean "from"'),
+        (BASE + "    acknowledge: [{kind: flattering, modle: x}]\n", 'Did you mean "model"'),
+        (BASE + "    acknowledge: [{kind: flatering}]\n", 'Did you mean "flattering"'),
+        (BASE + "    goal: {recal: 0.8}\n", 'Did you mean "recall"'),
+        (BASE + "    goal: {recall: 80}\n", "share of 1"),
+        (BASE + "    goal: {roc_auc: 0.8}\n", "needs `score`"),
+        (BASE + "    threshold: 0.5\n", "applies to a score"),
+        (BASE + "    start: March\n", "start: this should be a date"),
+        (BASE + "    path: again\n", 'c.yaml:5: the key "path" is written twice'),
+        (BASE + "timezone: Europe/Pariss\n", "Europe/Paris"),
+        (BASE + "window_days: 0\n", "window_days: this should be greater"),
+        (BASE.replace("p}", "p, segments: [day]}"), r"segments: \{log_day: day\}"),
+        (BASE.replace("time: t, ", ""), "Add `time"),
+        (BASE.replace("  s:", "  my-model:"), "cannot name a view"),
+        (BASE + MAIL.replace("b@example.com", "b@example.com, c@example.com"), "not one mail address"),
+        (BASE + "output: ${NOT_SET_ANYWHERE}\n", "c.yaml:5, output: .* NOT_SET_ANYWHERE is not set"),
+        ("sources: [\n", "not valid YAML"),
+        ("", "no settings"),
+        ("a: &a [*a]\n", "nested too deeply"),
+        ("a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i},' * 9}]\n" for i in range(9)), "aliases"),
+        ("#" * 1_000_001, "bytes at most"),
+    ],
+    ids=lambda value: value[-24:],
+)
+def test_a_mistake_gets_its_place_cause_and_fix(tmp_path, text, said):
+    with pytest.raises(UsageError, match=said):
+        read(tmp_path, text)
+
+
+def test_the_environment_fills_values_and_an_analyst_needs_no_password(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORD", "tea-for-two")
+    config = read(tmp_path, BASE + MAIL + "  username: $${WORD}\n  password: ${WORD}\n")
+    assert (config.email.username, config.email.password.get_secret_value()) == ("${WORD}", "tea-for-two")
+    assert "tea-for-two" not in repr(config) + str(UsageError("it said tea-for-two"))
+    monkeypatch.delenv("WORD")
+    assert load_locations(tmp_path / "c.yaml").store == config.store

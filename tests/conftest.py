@@ -1,0 +1,37 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import Project
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo, run once by the real command. Tests must not change it."""
+    made = Project(tmp_path_factory.mktemp("demo"))
+    made.printed = made.cli("demo", ".").stdout
+    return made
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not found:
+        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=found, args=flags)

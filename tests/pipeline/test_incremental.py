@@ -1,0 +1,161 @@
+import gzip
+
+import pytest
+
+from support import COLUMNS, SOUND, cells_of, day, loud, of_kind, rows
+
+
+def rows_read(project):
+    return project.sql("select rows from runs order by run desc limit 1")[0][0]
+
+
+def at(hour, records):
+    return [record | {"at": f"{record['at'][:10]} {hour:02}:00:00"} for record in records]
+
+
+@pytest.fixture
+def two_days(project):
+    project.log("logs/1.csv", rows(1, SOUND))
+    project.log("logs/2.csv", rows(2, SOUND))
+    project.configure()
+    project.run(2)
+    return project
+
+
+def test_a_night_reads_only_what_changed(two_days):
+    two_days.log("logs/3.csv", rows(3, SOUND))
+    two_days.run(3)
+    assert rows_read(two_days) == 500
+    (two_days.folder / "logs/1.csv").rename(two_days.folder / "logs/0.csv")
+    (two_days.folder / "logs/2.csv").rename(two_days.folder / "logs/1.csv")
+    two_days.run(3)
+    assert rows_read(two_days) == 0
+    assert two_days.days() == {1: 500, 2: 500, 3: 500}
+
+
+def test_late_rows_restate_a_finished_day_but_not_a_running_one(two_days):
+    two_days.log("logs/3.csv", rows(3, SOUND))
+    two_days.run(2)
+    two_days.log("logs/late.csv", rows(1, (1, 0, 0, 0)) + rows(3, SOUND))
+    assert "1 Jun" in of_kind(two_days.run(3), "restated")[0].message
+    assert two_days.sql("select day, n_before, n_after from restatements") == [(day(1), 500, 501)]
+
+
+def test_a_log_that_grew_and_was_compressed_is_counted_once(two_days):
+    grown = two_days.log("logs/2.csv", rows(2, SOUND) + at(20, rows(2, SOUND)))
+    grown.with_suffix(".csv.gz").write_bytes(gzip.compress(grown.read_bytes()))
+    grown.unlink()
+    assert not of_kind(two_days.run(2), "recount_held")
+    assert two_days.days() == {1: 500, 2: 1000}
+
+
+def test_other_rows_cannot_stand_in_for_a_deleted_file(two_days):
+    (two_days.folder / "logs/1.csv").unlink()
+    two_days.log("logs/other.csv", at(15, rows(1, SOUND) * 2))
+    assert [f.level for f in of_kind(two_days.run(2), "recount_held")] == ["note"]
+    assert not of_kind(two_days.run(3), "recount_held")
+    assert two_days.days() == {1: 500, 2: 500}
+
+
+def test_a_shrunken_day_warns_until_it_is_forced(two_days):
+    two_days.log("logs/1.csv", rows(1, SOUND)[:400])
+    assert "recount_held" in loud(two_days.run(2)) and "recount_held" in loud(two_days.run(3))
+    assert two_days.days()[1] == 500
+    assert not of_kind(two_days.run(2, since=1), "recount_held")
+    assert two_days.days()[1] == 400
+
+
+def test_since_never_erases_a_day_whose_files_are_gone(two_days):
+    (two_days.folder / "logs/1.csv").unlink()
+    two_days.run(2, since=0)
+    assert two_days.days() == {1: 500, 2: 500}
+
+
+def test_new_settings_recount_what_they_can_and_name_the_rest(two_days):
+    (two_days.folder / "logs/1.csv").unlink()
+    two_days.configure(where="truth = 1")
+    [note] = of_kind(two_days.run(2), "settings_changed")
+    assert "1 Jun" in note.message and "2 Jun" not in note.message
+    assert two_days.days() == {1: 500, 2: 50}
+
+
+def test_a_new_time_zone_moves_rows_without_doubling_them(project):
+    project.log("logs/a.csv", [row | {"at": f"{day(2)}T02:00:00Z"} for row in rows(2, SOUND)])
+    project.configure()
+    project.run(2)
+    project.configure({"timezone": "America/Denver"})
+    project.run(2)
+    assert project.days() == {1: 500}
+
+
+def test_a_new_threshold_applies_from_then_on(project):
+    def scored(number):
+        return [{"at": day(number), "y": y, "s": s} for y, s in [(1, 0.9), (1, 0.4), (0, 0.1)]]
+
+    columns = {"time": "at", "actual": "y", "score": "s"}
+    project.log("logs/a.csv", scored(1))
+    project.configure(columns=columns, threshold=0.5)
+    project.run(1)
+    project.log("logs/a.csv", scored(1) + scored(2))
+    project.configure(columns=columns, threshold=0.3)
+    assert "threshold 0.5 → 0.3" in project.run(2).to_html()
+    assert project.sql("select tp from daily_metrics order by day") == [(1,), (2,)]
+    project.run(2, since=1)
+    assert project.sql("select tp from daily_metrics order by day") == [(2,), (2,)]
+
+
+def test_a_model_without_a_threshold_is_named(project):
+    project.log("logs/a.csv", rows(1, SOUND, "a") + rows(1, SOUND, "b"))
+    project.configure(
+        columns={"time": "at", "model": "model", "actual": "truth", "score": "said"}, threshold={"a": 0.5}
+    )
+    assert 'no threshold for "b"' in project.error(1)
+
+
+def test_a_retry_counts_once_within_the_horizon(project):
+    def write(number, identity, said):
+        return {
+            "at": f"{day(number)} 23:59:00",
+            "model": "m",
+            "shop": "a",
+            "truth": 1,
+            "said": said,
+            "id": identity,
+        }
+
+    project.log("logs/1.csv", [write(1, "a", 0), write(1, "b", 0), write(1, "", 0), write(1, "", 0)])
+    project.configure(columns=COLUMNS | {"id": "id"})
+    project.run(1)
+    project.log("logs/2.csv", [write(2, "a", 1), write(4, "b", 1)])
+    report = project.run(4)
+    assert project.days() == {1: 3, 2: 1, 4: 1}
+    assert (cells_of(report), report.to_dict()["sources"][0]["rows"]["duplicate"]) == ((2, 0, 3, 0), 1)
+
+
+def test_one_bad_night_in_a_long_file_fails_the_source_and_loses_nothing(project):
+    good = [row for number in range(1, 12) for row in rows(number, SOUND)]
+    project.log("logs/a.csv", good)
+    project.configure()
+    project.run(11)
+    project.log("logs/a.csv", good + rows(12, SOUND) + [rows(12, SOUND)[0] | {"said": ""}] * 100)
+    assert "line 6002" in project.error(12)
+    assert max(project.days()) == 11
+    assert "6002" in project.output(12, "rejected.csv").read_text()
+
+
+def test_rejected_rows_are_still_listed_on_a_night_that_does_not_read_them(two_days):
+    two_days.log("logs/3.csv", [*rows(3, SOUND), rows(3, SOUND)[0] | {"at": "=soon"}])
+    two_days.run(3)
+    report = two_days.run(3)
+    assert loud(report) == ["rejected_rows"]
+    assert (
+        two_days.output(3, "rejected.csv").read_text().splitlines()[1]
+        == "pay,logs/3.csv,502,no usable time,'=soon,1"
+    )
+
+
+def test_start_leaves_older_rows_out(two_days):
+    two_days.store.unlink()
+    two_days.configure(start=day(2))
+    two_days.run(2)
+    assert two_days.days() == {2: 500}

@@ -1,0 +1,168 @@
+import gzip
+import random
+from collections import Counter
+
+import pytest
+
+from support import Project, cells_of, day, loud, of_kind, slice_of
+
+COLUMNS = {"time": "at", "predicted": "said", "id": "id"}
+LABELS = {"path": "labels/*", "id": "id", "actual": "truth", "time": "came"}
+
+
+def predictions(number, size=10, flagged=2, **more):
+    return [{"id": f"{number}-{i}", "at": day(number), "said": int(i < flagged), **more} for i in range(size)]
+
+
+def label(number, i, came, truth=1):
+    return {"id": f"{number}-{i}", "truth": truth, "came": day(came)}
+
+
+def test_young_days_are_shown_and_mature_without_a_recount(project):
+    log = project.log("logs/a.csv", predictions(1) + predictions(5))
+    project.log("labels/a.csv", [label(1, 0, 2), label(5, 0, 5)])
+    project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0}, label_delay_days=3)
+    report = project.run(5)
+    assert (cells_of(report), cells_of(report, period="provisional")) == ((1, 1, 0, 8), (1, 0, 0, 0))
+    assert slice_of(report, period="provisional")["verdict"] is None
+    log.unlink()
+    project.log("logs/b.csv", predictions(8))
+    assert cells_of(project.run(8)) == (2, 2, 0, 16)
+    assert project.sql("select n, provisional from daily_metrics order by day") == [(10, False), (10, False)]
+    assert project.sql("from restatements") == []
+
+
+def test_before_any_day_is_ripe_nothing_is_judged(project):
+    project.log("logs/a.csv", predictions(1))
+    project.log("labels/a.csv", [label(1, 5, 1)])
+    project.configure(columns=COLUMNS, labels=LABELS, label_delay_days=30)
+    report = project.run(1)
+    assert [finding.kind for finding in report.findings] == ["labels_pending"]
+    assert "nothing to judge yet" in report.to_html()
+
+
+def test_a_stalled_feed_does_not_look_like_a_month_without_fraud(project):
+    project.log("logs/a.csv", [row for number in range(1, 41) for row in predictions(number)])
+    project.log("labels/a.csv", [label(number, 0, number + 1) for number in range(1, 20)])
+    project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0}, label_delay_days=2)
+    assert not of_kind(project.run(22), "labels_stale")
+    report = project.run(40)
+    assert loud(report)[0] == "labels_stale"
+    assert cells_of(report) == (18, 18, 0, 144)
+    project.log("labels/b.csv", [label(number, 0, 40) for number in range(20, 40)])
+    assert cells_of(project.run(40))[0] == 28
+
+
+def test_a_deleted_label_file_turns_no_fraud_into_a_negative(project):
+    project.log("logs/a.csv", predictions(1))
+    old = project.log("labels/a.csv", [label(1, 0, 1)])
+    project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0})
+    project.run(1)
+    old.unlink()
+    project.log("logs/late.csv", [{"id": "late", "at": day(1), "said": 0}])
+    project.log("labels/b.csv", [label(1, 7, 2)])
+    report = project.run(1)
+    assert cells_of(report) == (1, 1, 0, 8)
+    assert of_kind(report, "recount_held")
+
+
+def test_ids_that_never_match_are_shown_from_both_sides(project):
+    project.log("logs/a.csv", predictions(1))
+    project.log("labels/a.csv", [label(1, 0, 1) | {"id": "TX77"}])
+    project.configure(columns=COLUMNS, labels=LABELS)
+    error = project.error(1)
+    assert '"TX77"' in error and '"1-' in error
+
+
+def test_flagged_rows_that_never_get_a_label_are_pointed_out(project):
+    log = [row | {"blocked": row["said"]} for row in predictions(1, 300, 60)]
+    project.log("logs/a.csv", log)
+    project.log("labels/a.csv", [label(1, i, 1) for i in range(100, 110)])
+    project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0})
+    assert "flagged_unlabelled" in loud(project.run(1))
+    project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0, "missing_where": "blocked = 0"})
+    report = project.run(1)
+    assert "flagged_unlabelled" not in loud(report)
+    assert "could be 0% to 85.7%" in report.to_html()
+
+
+class World:
+    """Logs and labels that grow and rotate at random, and what a count from scratch should give."""
+
+    def __init__(self, project, seed):
+        self.project, self.random = project, random.Random(seed)
+        self.files, self.writes, self.truths, self.today, self.clock = {}, [], {}, 1, 0
+
+    def _tick(self, number):
+        self.clock += 1
+        return f"{day(number)} 00:{self.clock // 60:02}:{self.clock % 60:02}"
+
+    def _append(self, folder, records):
+        plain = [name for name in self.files if name.startswith(folder) and name.endswith(".csv")]
+        name = self.random.choice([*plain[-2:], f"{folder}/{self.clock}.csv"])
+        self.project.log(name, self.files.setdefault(name, []) + records)
+        self.files[name] += records
+
+    def predict(self):
+        self.today += self.random.random() < 0.5
+        records = []
+        for _ in range(self.random.randint(1, 6)):
+            retried = self.writes and self.random.random() < 0.2
+            identity = self.random.choice(self.writes[-8:])[0] if retried else f"id{self.clock}"
+            number = max(self.today - (self.random.random() < 0.2), 1)
+            records.append({"id": identity, "at": self._tick(number), "said": self.random.randint(0, 1)})
+            self.writes.append((identity, number, self.clock, records[-1]["said"]))
+        self._append("logs", records)
+
+    def label(self):
+        chosen = sorted({self.random.choice(self.writes)[0] for _ in range(4)})
+        self.truths |= {identity: self.random.randint(0, 1) for identity in chosen}
+        self._append(
+            "labels", [{"id": i, "truth": self.truths[i], "came": self._tick(self.today)} for i in chosen]
+        )
+
+    def rotate(self):
+        name = self.random.choice(list(self.files))
+        path, self.clock = self.project.folder / name, self.clock + 1
+        compress = name.endswith(".csv") and self.random.random() < 0.5
+        target = path.with_name(f"{self.clock}-{path.name}{'.gz' * compress}")
+        if compress:
+            target.write_bytes(gzip.compress(path.read_bytes()))
+            path.unlink()
+        else:
+            path.rename(target)
+        self.files[f"{path.parent.name}/{target.name}"] = self.files.pop(name)
+
+    def run(self):
+        self.project.run(self.today)
+
+    def expected(self):
+        cells = Counter()
+        for identity, number, clock, said in self.writes:
+            later = [
+                other for i, other, c, _ in self.writes if i == identity and (other, c) > (number, clock)
+            ]
+            if identity in self.truths and not (later and min(later) - number <= 1):
+                cells[day(number), str(self.truths[identity]), str(said)] += 1
+        return cells
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_history_equals_one_count_from_scratch(tmp_path, seed):
+    project = Project(tmp_path)
+    project.configure(columns=COLUMNS, labels=LABELS)
+    world = World(project, seed)
+    steps = world.random.choices([world.predict, world.label, world.rotate, world.run], [4, 3, 3, 2], k=36)
+    for step in [world.predict, world.label, *steps, world.run]:
+        step()
+
+    def stored():
+        return {row[:3]: row[3] for row in project.sql("select day, actual, predicted, n from pay_counts")}
+
+    assert stored() == world.expected()
+    for folder in ("logs", "labels"):
+        for path in sorted((tmp_path / folder).iterdir())[:-1]:
+            path.unlink()
+    project.run(world.today)
+    project.run(world.today + 1)
+    assert stored() == world.expected()

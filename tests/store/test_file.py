@@ -1,0 +1,156 @@
+import gzip
+import resource
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import duckdb
+import pytest
+from filelock import FileLock
+
+from baserate import BaserateError, resources
+from baserate.store import file
+from support import BASERATE, BLIND, SOUND, day, rows
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+@pytest.fixture
+def stored(project):
+    project.log("logs/1.csv", rows(1, SOUND))
+    project.configure()
+    project.run(1)
+    project.log("logs/2.csv", rows(2, SOUND))
+    return project
+
+
+def start(project, **options):
+    command = [BASERATE, "run", "--date", str(day(2))]
+    return subprocess.Popen(
+        command, cwd=project.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+@pytest.mark.parametrize("read_only", [True, False])
+def test_an_analyst_and_the_job_leave_each_other_alone(stored, read_only):
+    stored.store.chmod(0o644)
+    with duckdb.connect(str(stored.store), read_only=read_only) as analyst:
+        if not read_only:
+            analyst.execute("create table scribbles as select 1")
+        stored.cli("run", "--date", day(2))
+        assert analyst.execute("select sum(n) from pay_counts").fetchall() == [(500,)]
+    assert stored.days() == {1: 500, 2: 500}
+    assert stored.store.stat().st_mode & 0o222 == 0
+
+
+def test_a_second_run_waits_for_the_first(stored):
+    with FileLock(f"{stored.store}.lock"):
+        second = start(stored)
+        assert "Waiting" in second.stdout.readline()
+        assert stored.days() == {1: 500}
+    assert second.wait(60) == 0
+    assert stored.days() == {1: 500, 2: 500}
+
+
+def test_a_run_that_waits_too_long_says_so(stored, monkeypatch):
+    monkeypatch.setattr(file, "LOCK_WAIT_SECONDS", 0)
+    with FileLock(f"{stored.store}.lock"), pytest.raises(BaserateError, match="another run"):
+        stored.run(2)
+
+
+def test_a_kill_after_counting_leaves_the_last_good_store(stored):
+    before, run = stored.store.read_bytes(), start(stored)
+    while "Judging" not in run.stdout.readline():
+        assert run.poll() is None
+    run.kill()
+    run.wait()
+    assert stored.store.read_bytes() == before or stored.days() == {1: 500, 2: 500}
+    stored.run(2)
+    assert stored.days() == {1: 500, 2: 500}
+
+
+@pytest.mark.parametrize("room", [0.5, 1])
+def test_a_full_disk_leaves_the_last_good_store(stored, room):
+    """With half the room the copy fails; with all of it, writing to the copy does."""
+    before = stored.store.read_bytes()
+
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (int(len(before) * room),) * 2)
+
+    assert (
+        "last good store is untouched" in stored.cli("run", "--date", day(2), code=1, preexec_fn=limit).stderr
+    )
+    assert stored.store.read_bytes() == before
+    assert not list(stored.folder.glob("*.working*"))
+
+
+def _newer(path):
+    path.chmod(0o644)
+    with duckdb.connect(str(path)) as db:
+        db.execute("update kept.format set version = 99")
+
+
+def _foreign(path):
+    path.unlink()
+    with duckdb.connect(str(path)) as db:
+        db.execute("create table accounts as select 1")
+
+
+def _cut(size):
+    def damage(path):
+        content = path.read_bytes()[:size]
+        path.unlink()
+        path.write_bytes(content)
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        (_newer, "newer baserate"),
+        (_foreign, "not a baserate store"),
+        (_cut(0), "not a baserate store"),
+        (_cut(13_000), "backup"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_refused_and_untouched(stored, damage, said):
+    damage(stored.store)
+    before = stored.store.read_bytes()
+    with pytest.raises(BaserateError, match=said):
+        stored.run(2)
+    assert stored.store.read_bytes() == before
+
+
+def _old_store(project, version):
+    project.store.write_bytes(gzip.decompress((FORMATS / f"{version}.duckdb.gz").read_bytes()))
+    project.log("logs/3.csv", rows(3, BLIND))
+    project.configure()
+
+
+@pytest.mark.parametrize("version", range(1, file.newest_format() + 1))
+def test_a_store_of_each_format_opens_whole(project, version):
+    """Each fixture was written by `python tests/store/formats/write.py` while its format was the newest."""
+    _old_store(project, version)
+    report = project.run(3)
+    assert project.days() == {1: 500, 2: 500, 3: 500}
+    assert [(f.kind, f.status, f.since) for f in report.findings if f.is_loud] == [
+        ("hidden_class", "ongoing", day(2))
+    ]
+    assert project.sql("select count(*) from runs") == [(2,)]
+
+
+def test_a_later_format_is_reached_by_its_migration(project, tmp_path_factory, monkeypatch):
+    later = tmp_path_factory.mktemp("later")
+    for name in ("sql", "templates"):
+        shutil.copytree(resources.folder(name), later / name)
+    version = file.newest_format() + 1
+    (later / f"sql/store/migrations/{version}.sql").write_text(
+        "create table kept.added as select count(*) from kept.days;"
+    )
+    _old_store(project, 1)
+    monkeypatch.setattr(resources, "folder", lambda name: later / name)
+    project.run(3)
+    assert project.sql("from kept.format, kept.added") == [(version, 2)]

@@ -1,0 +1,87 @@
+import duckdb
+import numpy as np
+import pytest
+
+from baserate import resources
+from baserate.measure.slices import METRICS
+from support import BLIND, COLUMNS, SOUND, measured, rows, slice_of
+
+MACROS = {
+    "accuracy": "tp, fp, fn, tn",
+    "balanced_accuracy": "tp, fp, fn, tn",
+    "mcc": "tp, fp, fn, tn",
+    "precision": "tp, fp",
+    "recall": "tp, fn",
+    "specificity": "tn, fp",
+    "f1": "tp, fp, fn",
+}
+
+
+@pytest.mark.parametrize(("name", "arguments"), MACROS.items())
+def test_each_macro_equals_python(name, arguments):
+    rng = np.random.default_rng(6)
+    matrices = (10 ** rng.uniform(0, 11, (300, 4))).astype(np.int64) * (rng.random((300, 4)) < 0.6)
+    matrices = matrices[matrices.any(axis=1)].tolist()
+    with duckdb.connect() as db:
+        db.execute(resources.sql("store/macros"))
+        db.execute("create table t (i int, tp bigint, fp bigint, fn bigint, tn bigint)")
+        db.executemany(
+            "insert into t values (?, ?, ?, ?, ?)", [(i, *cells) for i, cells in enumerate(matrices)]
+        )
+        got = db.execute(f"select {name}_score({arguments}) from t group by i order by i").fetchall()
+    want = [
+        None if np.isnan(value) else pytest.approx(value, abs=1e-9)
+        for value in measured(matrices)[name].value
+    ]
+    assert [value for (value,) in got] == want
+
+
+@pytest.fixture
+def stored(project):
+    log = rows(1, SOUND, till="x") + rows(2, BLIND, shop=" ", till="y") + rows(2, SOUND, till="y")
+    project.log("logs/a.csv", log)
+    project.configure(columns=COLUMNS | {"separate_segments": ["till"]}, beta=2, costs={"fp": 1, "fn": 3})
+    project.report = project.run(2)
+    return project
+
+
+def test_daily_metrics_equal_the_report(stored):
+    want = slice_of(stored.report, period="day")
+    names = list(want["metrics"])
+    assert set(names) == {name for name, metric in METRICS.items() if metric.needs != "score"}
+    [got] = stored.sql(
+        f"select verdict, {', '.join(names)} from daily_metrics where segment is null and n = 1000"
+    )
+    assert got == (want["verdict"], *(pytest.approx(want["metrics"][name]["value"]) for name in names))
+
+
+def test_the_views_add_up_and_a_second_run_changes_nothing(stored):
+    queries = [
+        "select shop, sum(n), sum(tp) from pay_counts group by 1 order by 1",
+        "select segment, sum(n) from pay_segment_counts group by 1 order by 1",
+        "select sum(support), sum(predicted), sum(hits) from class_metrics where class = '1'",
+        "select count(*) from daily_metrics",
+        "select count(*) from pay_rows where shop is null",
+    ]
+    want = [
+        [("a", 1000, 80), (None, 500, 0)],
+        [("shop", 1500), ("till", 1500)],
+        [(120, 88, 80)],
+        [(7,)],
+        [(500,)],
+    ]
+    assert [stored.sql(query) for query in queries] == want
+    stored.run(2, since=1)
+    assert [stored.sql(query) for query in queries] == want
+    assert stored.sql("select run, outcome, rows from runs") == [(1, "ok", 1500), (2, "ok", 1500)]
+
+
+def test_every_view_and_column_has_a_comment(stored):
+    views = dict(
+        stored.sql(
+            "select view_name, comment from duckdb_views() where schema_name = 'main' and not internal"
+        )
+    )
+    assert len(views) == 8 and all(views.values())
+    bare = "select column_name from duckdb_columns() where schema_name = 'main' and not internal and table_name <> 'pay_rows'"
+    assert stored.sql(bare + " and (comment is null or comment like 'A segment;%')") == [("shop",)]

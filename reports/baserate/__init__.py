@@ -3,13 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from baserate.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from baserate.errors import BaserateError
     from baserate.judge.finding import Finding
     from baserate.pipeline.api import evaluate, run
     from baserate.present.report import Report
 
-__version__ = "0.1.0"
 __all__ = ["BaserateError", "Finding", "Report", "evaluate", "run"]
 
 _HOMES = {

@@ -30,7 +30,7 @@ def test_a_frame_and_its_file_give_one_report(project):
 def test_usual_column_names_are_found_only_when_there_is_no_doubt():
     log = pd.DataFrame({"y_true": [1, 0], "y_pred": [1, 1]})
     assert cells_of(baserate.evaluate(log)) == (1, 1, 0, 0)
-    with pytest.raises(baserate.BaserateError, match='actual: it is not clear.*"label"'):
+    with pytest.raises(baserate.BaserateError, match=r'actual: it is not clear.*"label"'):
         baserate.evaluate(log.assign(label=1))
 
 

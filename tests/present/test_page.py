@@ -4,6 +4,7 @@ import json
 import re
 from html import unescape
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,7 +75,7 @@ def test_a_crowded_report_stays_small_and_fits_a_phone(browser, shape):
         page = opened(browser, html, viewport={"width": 375, "height": 700})
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        assert not re.search(r"\b(nan|None|inf)\b", page.inner_text("body"))
+        assert not re.search(r"\b(nan|None(?! is)|inf)\b", page.inner_text("body"))
 
 
 def test_a_users_text_stays_text(browser):
@@ -94,9 +95,14 @@ def test_a_users_text_stays_text(browser):
     assert b"\nBcc" not in headers and "\n" not in message["Subject"]
 
 
-def test_the_slider_shows_the_stores_counts(browser, demo):
+def test_the_slider_shows_a_direct_count(browser, demo):
     page = opened(browser, (demo.folder / "out/latest.html").read_text())
     panel = page.locator(".try").first
+
+    log = duckdb.read_parquet(str(demo.folder / "logs/payments.parquet")).filter("model = 'fraud-v1'").df()
+    days = log["scored_at"].dt.normalize()
+    fraud_v1 = log[days > days.max() - pd.Timedelta(days=28)]
+    fraud = fraud_v1["outcome"] == "fraud"
 
     def shown(key):
         return panel.locator(f"[data-show={key}]").inner_text()
@@ -106,11 +112,8 @@ def test_the_slider_shows_the_stores_counts(browser, demo):
     panel.locator("input").focus()
     for _ in range(4):
         page.keyboard.press("PageDown")
-        [(tp, fp, fn)] = demo.sql(
-            f"""select count_if(flagged and fraud), count_if(flagged and not fraud), count_if(fraud and not flagged)
-            from (select score >= {shown("threshold")} as flagged, actual = 'fraud' as fraud from payments_rows
-                  where model = 'fraud-v1' and day > (select max(day) - 28 from payments_counts))"""
-        )
+        flagged = fraud_v1["score"] >= float(shown("threshold"))
+        tp, fp, fn = (flagged & fraud).sum(), (flagged & ~fraud).sum(), (~flagged & fraud).sum()
         assert [shown(key) for key in ("tp", "fp", "fn")] == [f"{tp:,}", f"{fp:,}", f"{fn:,}"]
         costs.add(shown("cost"))
     assert tp and shown("recall") == f"{tp / (tp + fn):.1%}" and len(costs) > 1

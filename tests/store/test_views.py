@@ -83,5 +83,8 @@ def test_every_view_and_column_has_a_comment(stored):
         )
     )
     assert len(views) == 8 and all(views.values())
-    bare = "select column_name from duckdb_columns() where schema_name = 'main' and not internal and table_name <> 'pay_rows'"
-    assert stored.sql(bare + " and (comment is null or comment like 'A segment;%')") == [("shop",)]
+    columns = stored.sql(
+        "select column_name from duckdb_columns() where schema_name = 'main' and not internal "
+        "and table_name <> 'pay_rows' and (comment is null or comment like 'A segment;%')"
+    )
+    assert columns == [("shop",)]

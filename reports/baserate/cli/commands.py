@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from baserate import __version__
+from baserate.version import __version__
 
 app = typer.Typer(
     name="baserate",

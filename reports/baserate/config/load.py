@@ -55,7 +55,8 @@ def _validate(model: type[Model], document: Document, path: Path, known: Mapping
         values = _from_environment(document.values, ())
     except _Unset as unset:
         raise UsageError(
-            f"{place(unset.keys)}: the environment variable {unset.name} is not set. Set it where the job runs."
+            f"{place(unset.keys)}: the environment variable {unset.name} is not set. "
+            "Set it where the job runs."
         ) from None
     try:
         return model.model_validate(values, context={"folder": path.absolute().parent, **known})

@@ -268,7 +268,7 @@ class Email(Settings):
 class Locations(Settings):
     """All that `baserate sql` needs, so that an analyst can do without the job's passwords."""
 
-    store: Located = Field(Path("baserate.duckdb"), validate_default=True)
+    store: Located = Field(default=Path("baserate.duckdb"), validate_default=True)
     queries: Located | None = None
 
 
@@ -297,7 +297,8 @@ class Config(Locations):
         for name in sources:
             if not _IDENTIFIER.fullmatch(name):
                 raise ValueError(
-                    f"{words.quoted(name)} cannot name a view. Use letters, digits and _, and start with a letter."
+                    f"{words.quoted(name)} cannot name a view. "
+                    "Use letters, digits and _, and start with a letter."
                 )
             own = {f"{name.lower()}_counts", f"{name.lower()}_segment_counts"}
             if own & views:

@@ -1,6 +1,6 @@
 """Puts together what each model's scores say, and the sentences about them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from baserate import words
 from baserate.config.model import Source
 from baserate.judge.advice import ENOUGH_DAYS, RANKS_WELL, Scoring, advise, has_enough
+from baserate.judge.finding import Finding
 from baserate.measure import scores
 from baserate.measure.slices import METRICS, Scheme, histograms
 from baserate.measure.thresholds import Curve, Point
@@ -70,11 +71,12 @@ def would_a_threshold_mend(scoring: Scoring, for_goal: bool, dated: bool) -> str
         return f"No threshold would reliably meet the goal: the scores do not rank well enough ({auc})."
     if scoring.auc < RANKS_WELL:
         return f"Another threshold would not mend it: the scores rank poorly ({auc})."
-    return f"Another threshold would mend it, as the scores rank well ({auc}): {what_if(scoring, _finding_most(scoring), dated)}."
+    remedy = what_if(scoring, _finding_most(scoring), dated)
+    return f"Another threshold would mend it, as the scores rank well ({auc}): {remedy}."
 
 
 def what_if(scoring: Scoring, point: Point, dated: bool) -> str:
-    """ "at 0.12 instead of 0.5 it would find 81%, for 40 more false alarms a day, and cost 38% less"."""
+    """As in: at 0.2 instead of 0.5 it would find 75%, for 30 more false alarms a day, and cost 40% less."""
     today, days = scoring.shown_on.today, scoring.shown_on.days
     instead = "" if scoring.threshold is None else f" instead of {threshold_text(scoring.threshold)}"
     text = f"at {threshold_text(point.threshold)}{instead} it would find {words.percent(point.recall, 0)}"
@@ -112,3 +114,22 @@ def _reliability(histogram: scores.Histograms) -> list[tuple[float, float, float
         return []
     rows, summed, positives = (table[0].tolist() for table in scores.calibration(histogram))
     return [(score / n, hits / n, n) for n, score, hits in zip(rows, summed, positives, strict=True) if n]
+
+
+def inverted_findings(source: str, positive: str | None, scored: Mapping[str, Scoring]) -> list[Finding]:
+    return [
+        Finding(
+            kind="inverted_scores",
+            level="warning",
+            source=source,
+            model=model,
+            class_=positive,
+            metric="roc_auc",
+            headline=f"{words.name(model)} gives low scores to {words.label(positive)} cases.",
+            evidence=f"Its ROC AUC is {words.decimal(each.auc)}; read the other way round it would be "
+            f"{words.decimal(1 - each.auc)}. The score may be that of the other class.",
+            next_step="Set `positive` to the class that the score is for, or log the other class's score.",
+        )
+        for model, each in scored.items()
+        if each.is_inverted
+    ]

@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from baserate.measure.arrays import Floats
+from baserate.measure.arrays import Flags, Floats
 
 
 def binomial_cdf(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Floats:
@@ -19,7 +19,7 @@ def binomial_cdf(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Floats:
     return np.where(hits >= trials, 1.0, betainc(np.maximum(trials - hits, 1e-12), hits + 1, 1 - chance))
 
 
-def binomial_is_low(k: Floats, n: Floats, p: Floats, alpha: Floats) -> np.typing.NDArray[np.bool_]:
+def binomial_is_low(k: Floats, n: Floats, p: Floats, alpha: Floats) -> Flags:
     """Whether P(Binomial(n, p) <= k) < alpha, for an alpha under a half."""
     below = k < n * p
     # Hoeffding's bound settles the plain cases.
@@ -41,7 +41,7 @@ def student_tail(t: ArrayLike, df: ArrayLike) -> Floats:
 
 def normal_tail(z: ArrayLike) -> Floats:
     """P(Z > z)."""
-    return np.asarray(np.frompyfunc(math.erfc, 1, 1)(np.asarray(z, float) / math.sqrt(2)), float) / 2
+    return np.asarray(np.frompyfunc(math.erfc, 1, 1)(np.asarray(z, float) / math.sqrt(2)) / 2, float)
 
 
 def normal_quantile(p: ArrayLike) -> Floats:

@@ -34,7 +34,7 @@ def wilson(share: ArrayLike, n: ArrayLike, z: float = Z) -> tuple[Floats, Floats
 def proportion(yes: Tally, no: Tally) -> Estimate:
     share = ratio(yes.weight, yes.weight + no.weight)
     # The effective size allows for one unseen row of each kind. Without it, a log that kept one negative in
-    # a hundred and caught no false alarm would be sure of its precision. With equal weights it is the row count.
+    # a hundred and caught no false alarm would be sure of its precision. Unweighted, it is the row count.
     weight = yes.weight + no.weight + yes.unit + no.unit
     effective = weight * ratio(weight, yes.squares + no.squares + yes.unit**2 + no.unit**2) - 2
     return Estimate(share, *wilson(share, np.maximum(effective, 0)))

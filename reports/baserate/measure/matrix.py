@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from baserate.measure.arrays import first_of_each, ratio
+from baserate.measure.arrays import Floats, first_of_each, ratio
 from baserate.measure.counts import Counts
 from baserate.measure.intervals import Estimate, around, class_variance, padded_classes, proportion
 from baserate.measure.registry import metric
@@ -94,7 +94,7 @@ def f1_weighted(c: Counts) -> Estimate:
     return _mean_over_classes(c, "f1", by_size=True)
 
 
-def _agreement_over_chance(c: Counts) -> np.typing.NDArray[np.floating]:
+def _agreement_over_chance(c: Counts) -> Floats:
     """n * hits - sum(support * predicted), in a form that loses no digits at billions of rows."""
     k = c.classes
     return c.over_classes(k.tp.weight * k.tn.weight - k.fp.weight * k.fn.weight)

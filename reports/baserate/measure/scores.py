@@ -50,7 +50,7 @@ class Histograms:
     def are_probabilities(self) -> Flags:
         # The bin named 1 runs to 1.01, and only its mean can tell whether it holds more than exact ones.
         mean = ratio(self.positive_scores + self.negative_scores, self.positives + self.negatives, 0)
-        return self.total((self.edge < 0) | (mean > 1 + 1e-9)) == 0
+        return np.asarray(self.total((self.edge < 0) | (mean > 1 + 1e-9)) == 0)
 
 
 @metric("ROC AUC", "score", undefined="only one class has scores", is_share=False)

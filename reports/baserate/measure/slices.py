@@ -89,7 +89,7 @@ class Measured:
 
 
 def measure(cells: pd.DataFrame, by: Sequence[str], scheme: Scheme) -> Measured:
-    """`cells` has the columns in `by`, and actual, predicted, n, weight, weight_squares, fp_cost and fn_cost."""
+    """`cells` has the columns in `by`, actual, predicted, n, weight, weight_squares and the summed costs."""
     keys, slices = _group(cells, by)
     codes, found = pd.factorize(pd.concat([cells["actual"], cells["predicted"]]), sort=True)
     labels = [str(label) for label in found]
@@ -134,7 +134,7 @@ def histograms(bins: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, His
 def prices(table: pd.DataFrame, costs: Costs, error: str, weight: str = "weight") -> Floats:
     """What it would cost if every row of each entry were this error: "fp" or "fn"."""
     price = getattr(costs, error)
-    return floats(table[f"{error}_cost"]) if isinstance(price, str) else price * floats(table[weight])
+    return floats(table[f"{error}_cost"]) if isinstance(price, str) else float(price) * floats(table[weight])
 
 
 def floats(column: "pd.Series[Any]") -> Floats:
@@ -153,6 +153,7 @@ def _group(table: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, Ints]:
 
 
 def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    if column.dtype.kind == "M":
-        return pd.Series(column.to_numpy("datetime64[D]").astype(object), dtype=object)
-    return pd.Series(column.to_numpy(object, na_value=None), dtype=object)
+    """Dates as dates, and a missing key as None, so that keys can be looked up with plain values."""
+    values = column.to_numpy("datetime64[D]" if column.dtype.kind == "M" else object).astype(object)
+    values[column.isna().to_numpy()] = None
+    return pd.Series(values, dtype="object")

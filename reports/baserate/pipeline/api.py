@@ -65,8 +65,8 @@ def run(
 ) -> Report:
     """Runs the nightly job.
 
-    Where `baserate run` would exit with 1, this raises BaserateError, so that a scheduler sees the failure. By
-    then the other sources have been reported, the files written and the email sent.
+    Where `baserate run` would exit with 1, this raises BaserateError, so that a scheduler sees the failure.
+    By then the other sources have been reported, the files written and the email sent.
     """
     night = run_night(Path(config), _day(date, "date"), _day(since, "since"), send, resend)
     if night.errors:

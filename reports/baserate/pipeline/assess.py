@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
+from typing import Any
 
 import pandas as pd
 
-from baserate.judge import accuracy, goals, health, scoring
+from baserate.judge import accuracy, goals, health, records, scoring
 from baserate.judge.advice import Scoring
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
@@ -75,18 +76,20 @@ def assess(job: Job, vocabulary: Vocabulary, window_days: int) -> Assessment:
 def findings_of(job: Job, a: Assessment, vocabulary: Vocabulary, nightly: bool) -> list[Finding]:
     store, name, settings = job.store, job.plan.name, counting_settings(job.plan)
     older = [day for day, stored in job.stored.items() if stored.settings != settings]
-    records = health.Records(
-        held=store.rows("read.held", source=name),
-        restated=store.rows("read.restated", source=name, date=job.date),
+    noted = records.Records(
+        held=window.held(store, name),
+        restated=window.restated(store, name, job.date),
         old_settings=older if job.rescan else [day for day in older if day in a.window.days],
-        merged=list(vocabulary.merged().items()),
+        merged=vocabulary.merged(),
         skipped=job.notes,
-        stalled_since=health.stalled_since(label_feed(store, name), job.date),
     )
     return [
         *accuracy.verdict_findings(a),
         *goals.goal_findings(a),
-        *health.health_findings(a, records, nightly),
+        *scoring.inverted_findings(name, a.positive, a.scores),
+        *(health.silence(a) if nightly else []),
+        *health.health_findings(a, label_feed(store, name)),
+        *records.record_findings(a, noted),
     ]
 
 
@@ -154,7 +157,7 @@ def _daily_metrics(job: Job, days: Sequence[date]) -> pd.DataFrame:
     store, name, scheme = job.store, job.plan.name, _scheme(job)
     measured = measure(window.daily(store, name, days, True), ["day", "model", "segment", "value"], scheme)
     counts = measured.counts
-    columns = {"source": name, "n": counts.all.rows, "verdict": verdicts(counts).names}
+    columns: dict[str, Any] = {"source": name, "n": counts.all.rows, "verdict": verdicts(counts).names}
     if scheme.positive is not None:
         columns |= {cell: getattr(counts.binary, cell).weight for cell in ("tp", "fp", "fn", "tn")}
     table = measured.keys.assign(

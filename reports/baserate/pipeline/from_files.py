@@ -80,7 +80,7 @@ class _Update:
             list(self.log_files.values()), [self.label_files[p] for p in changed]
         )
         self.job.take_labels(match)
-        return match.days | self.labels.days_of(changed) if self.job.stored else set()
+        return self.labels.days_of(changed) | match.days if self.job.stored else set()
 
     def _files_for(self, days: Collection[date]) -> list[str]:
         return self.logs.holding(self._with_retries(days, +1))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date as Day
 from pathlib import Path
 
 from baserate.count.plan import Plan, Threshold
@@ -22,9 +22,9 @@ _ENOUGH_TO_TELL = 20
 class Job:
     store: Store
     plan: Plan
-    date: date
+    date: Day
     folder: Path  # the config's
-    since: date | None = None
+    since: Day | None = None
     run: int = 1
     own_files: Sequence[Path] = ()  # the store and the reports, which a glob must not pick up
     notes: list[str] = field(default_factory=list)  # about input that was skipped
@@ -39,7 +39,7 @@ class Job:
         # What is counted has changed since the last run, so every day that can be is to be recounted.
         self.rescan = self.state.scanned not in ("", self._scanning)
 
-    def is_forced(self, day: date) -> bool:
+    def is_forced(self, day: Day) -> bool:
         return self.since is not None and day >= self.since
 
     @contextmanager
@@ -56,7 +56,7 @@ class Job:
         self.rows_read += sum(ingest.rows.values())
         self.stored = stored_days(self.store, self.plan.name)
 
-    def replace_unless_shrunk(self, ingest: Ingest, rows: Mapping[date, int]) -> None:
+    def replace_unless_shrunk(self, ingest: Ingest, rows: Mapping[Day, int]) -> None:
         """Replaces these staged days, but holds any that would lose over a tenth of its rows."""
         safe = {}
         for day, n in rows.items():
@@ -79,9 +79,9 @@ class Job:
             self.store.save()
             self.store.open()
 
-    def _past_thresholds(self, stored: Mapping[date, StoredDay]) -> tuple[tuple[date, Threshold], ...]:
+    def _past_thresholds(self, stored: Mapping[Day, StoredDay]) -> tuple[tuple[Day, Threshold], ...]:
         current = self.plan.threshold
-        spans: list[tuple[date, Threshold]] = []
+        spans: list[tuple[Day, Threshold]] = []
         for day, counted in stored.items():
             if current is not None and not self.is_forced(day):
                 threshold = current if counted.threshold is None else counted.threshold

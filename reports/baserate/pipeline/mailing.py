@@ -54,7 +54,9 @@ def mail(
     errors: list[str] = []
     if settings is None:
         return attempts, errors
-    for sources, recipients in ({everything: []} | audiences(config)).items():
+    readers = audiences(config)
+    readers.setdefault(everything, [])  # email.eml is written even when nobody sees every source
+    for sources, recipients in readers.items():
         own = report.only(sources)
         message = email.compose(own, settings.sender, recipients or [settings.sender])
         name = "email.eml" if sources == everything else f"email-{'-'.join(sorted(sources))[:200]}.eml"

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from baserate import __version__, words
+from baserate import words
 from baserate.config.model import Config
 from baserate.errors import BaserateError
 from baserate.judge import health, status
@@ -18,6 +18,7 @@ from baserate.pipeline.job import Job
 from baserate.present.report import Report, Section
 from baserate.store import reports, views
 from baserate.store.file import WorkingCopy, for_writing, in_memory
+from baserate.version import __version__
 
 log = logging.getLogger("baserate")
 
@@ -116,9 +117,9 @@ def _email(
     send: bool,
     resend: bool,
 ) -> list[str]:
-    from baserate.pipeline import mailing
+    from baserate.pipeline.mailing import mail
 
-    attempts, errors = mailing.mail(config, report, history, send, resend)
+    attempts, errors = mail(config, report, history, send, resend)
     if attempts:
         store.open()
         reports.save_deliveries(store, run, attempts)

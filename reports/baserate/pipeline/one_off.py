@@ -127,8 +127,8 @@ def _config(name: str, paths: list[Path], options: dict[str, Any]) -> Config:
         return Config.model_validate(values)
     except ValidationError as error:
         keys, text = next(iter(explain(error, Config, values).items()))
-        option = next((key for key in keys if key in options or key in _OPTIONS), None)
-        raise UsageError(text, key=option) from None
+        at_fault = next((key for key in keys if key in options or key in _OPTIONS), None)
+        raise UsageError(text, key=at_fault) from None
 
 
 def _free_names(segments: Any) -> Any:

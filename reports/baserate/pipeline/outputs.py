@@ -26,7 +26,8 @@ def write(path: Path, content: str | bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise BaserateError(
-            f"{path}: it could not be written: {error.strerror}. Check that the place is writable and has room."
+            f"{path}: it could not be written: {error.strerror}. "
+            "Check that the place is writable and has room."
         ) from None
 
 

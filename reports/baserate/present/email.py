@@ -109,10 +109,11 @@ def _scorecard(section: Section, a: Assessment, model: str) -> Scorecard:
     # The marks span the figure's own range, but never so little that noise looks like a cliff.
     span = max(max(known) - min(known), _LEAST_SPAN * (max(known) if a.lead.needs == "costs" else 1)) or 1
     middle = (max(known) + min(known)) / 2
+    first, last = a.lead.show(known[0]), a.lead.show(known[-1])
     places = [None if math.isnan(value) else 0.5 + (value - middle) / span for value in values]
     return Scorecard(
         card=card,
-        trend_title=f"{a.lead.title} over {len(days)} days: {a.lead.show(known[0])} → {a.lead.show(known[-1])}",
+        trend_title=f"{a.lead.title} over {len(days)} days: {first} → {last}",
         heights=[0 if place is None else 1 + round(place * _TREND_HEIGHT) for place in places],
         sparks="".join(" " if place is None else _SPARKS[round(place * 7)] for place in places),
         worst=worst,

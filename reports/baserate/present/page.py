@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from baserate import __version__, resources, words
+from baserate import resources, words
 from baserate.judge.assessment import Assessment
 from baserate.present import cards, changes, confusion, heat, overview, templating, text, tradeoff, trends
 from baserate.present.charts import Chart
 from baserate.present.report import Report, Section
 from baserate.present.segments import MOST_MODELS, models_worst_first
 from baserate.store.mistakes import reasons
+from baserate.version import __version__
 
 _IN_VIEW = 6  # findings; the rest are folded away
 _MOST_FINDINGS = 100
@@ -121,7 +122,7 @@ def _model(section: Section, a: Assessment, card: cards.Card, is_open: bool) -> 
         confusion=confusion.confusion(a, card.model),
         trends=trends.model_trends(section, a, card.model),
         segments=heat.segment_tables(section, a, card.model),
-        scores=scoring and tradeoff.tradeoff(a, scoring),
+        scores=tradeoff.tradeoff(a, scoring) if scoring else None,
         scores_open=len(a.models) == 1
         or card.model in {f.model for f in section.findings if f.is_loud and not f.segment},
         score_trends=trends.score_trends(section, a, card.model) if scoring else [],

@@ -16,7 +16,7 @@ RETRY_WAITS = (1.0, 3.0)  # seconds before each further try
 
 
 def send(settings: Email, message: EmailMessage, recipients: list[str]) -> dict[str, str]:
-    """Returns why, for each recipient who did not get it. A temporary failure is tried again; a 5xx is not."""
+    """Returns why, for each recipient who did not get it. Only a temporary failure is tried again."""
     failed: dict[str, str] = {}
     waiting = recipients
     for wait in (0, *RETRY_WAITS):
@@ -91,40 +91,29 @@ def _trust(settings: Email) -> ssl.SSLContext:
 
 def _explain(settings: Email, error: Exception) -> tuple[str, bool]:
     """The cause with its fix, and whether another try could help."""
-    server = f"{settings.host}:{settings.port}"
+    server, temporary = f"{settings.host}:{settings.port}", False
     match error:
         case ssl.SSLCertVerificationError():
-            return (
-                f"{server}'s TLS certificate is not trusted: {error.verify_message}. Check `host`, or set `ca_file`.",
-                False,
-            )
+            cause = f"{server}'s TLS certificate is not trusted: {error.verify_message}"
+            fix = "Check `host`, or set `ca_file`."
         case ssl.SSLError() if not isinstance(error, ssl.SSLEOFError):
-            return (
-                f"TLS with {server} failed: {error.reason}. Port 465 usually takes `security: tls`, and 587 `starttls`.",
-                False,
-            )
+            cause = f"TLS with {server} failed: {error.reason}"
+            fix = "Port 465 usually takes `security: tls`, and 587 `starttls`."
         case smtplib.SMTPNotSupportedError():
-            return (
-                f"{server} lacks what the config asks for: {error} Check `port`, `security` and `username`.",
-                False,
-            )
+            cause = f"{server} lacks what the config asks for: {error}"
+            fix = "Check `port`, `security` and `username`."
         case smtplib.SMTPAuthenticationError():
-            return (
-                f"{server} refused the login ({error.smtp_code}). Check `username` and `password`.",
-                error.smtp_code < 500,
-            )
+            cause = f"{server} refused the login ({error.smtp_code})"
+            fix, temporary = "Check `username` and `password`.", error.smtp_code < 500
         case smtplib.SMTPResponseException():
-            return (
-                f"{server} answered {_reply(error.smtp_code, error.smtp_error)}. Check the `email` settings.",
-                error.smtp_code < 500,
-            )
+            cause = f"{server} answered {_reply(error.smtp_code, error.smtp_error)}"
+            fix, temporary = "Check the `email` settings.", error.smtp_code < 500
         case UnicodeError():
-            return (
-                "the host, the login or an address has characters that SMTP cannot carry. Use ASCII.",
-                False,
-            )
-    cause = getattr(error, "strerror", None) or error
-    return f"the connection to {server} failed: {cause}. Check `host`, `port` and `security`.", True
+            cause, fix = "the host or the login has characters that SMTP cannot carry", "Use ASCII."
+        case _:
+            cause = f"the connection to {server} failed: {getattr(error, 'strerror', None) or error}"
+            fix, temporary = "Check `host`, `port` and `security`.", True
+    return f"{cause.rstrip('.')}. {fix}", temporary
 
 
 def _refusal(code: int, reply: bytes) -> tuple[str, bool]:

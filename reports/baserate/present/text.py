@@ -79,7 +79,8 @@ def backtest_lines(nights: Mapping[date, Sequence[Finding]]) -> Iterator[str]:
     with_open = sum(any(finding.is_loud for finding in found) for found in nights.values())
     yield ""
     yield f"{words.plural(len(nights), 'night')} replayed. Opened: {kinds or 'nothing'}."
-    yield f"`when: changes` would have sent {words.plural(sum(map(bool, changes.values())), 'email')}, and `when: findings` {with_open:,}."
+    emails = words.plural(sum(map(bool, changes.values())), "email")
+    yield f"`when: changes` would have sent {emails}, and `when: findings` {with_open:,}."
 
 
 def _model_rows(a: Assessment, findings: Sequence[Finding]) -> list[list[str]]:

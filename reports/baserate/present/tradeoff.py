@@ -98,7 +98,10 @@ def _costs(curve: Curve) -> str:
     if curve.cost is None:
         return ""
     today, nothing, everything = map(words.decimal, (curve.today.cost, curve.cost[0], curve.cost[-1]))
-    return f"Over the whole period its errors cost {today}. Flagging nothing would cost {nothing}, and flagging everything {everything}."
+    return (
+        f"Over the whole period its errors cost {today}. "
+        f"Flagging nothing would cost {nothing}, and flagging everything {everything}."
+    )
 
 
 def _figures(scoring: Scoring) -> list[Figure]:
@@ -109,10 +112,11 @@ def _figures(scoring: Scoring) -> list[Figure]:
         if scoring.auc_doubt > _DOUBT_WORTH_SAYING
         else ""
     )
+    base_rate_brier = words.decimal(prevalence * (1 - prevalence))
     about = {
         "roc_auc": f"Guessing scores 0.5.{doubt}",
         "average_precision": f"Guessing scores {words.decimal(prevalence)}.",
-        "brier": f"Lower is better. Always giving the base rate scores {words.decimal(prevalence * (1 - prevalence))}.",
+        "brier": f"Lower is better. Always giving the base rate scores {base_rate_brier}.",
         "ece": "How far the scores are from the true rates, on average.",
     }
     found = []

@@ -82,8 +82,8 @@ def score_trends(section: Section, a: Assessment, model: str) -> list[Chart]:
 def coverage(a: Assessment) -> Chart | None:
     """The share of each day's rows that have a label, when some do not."""
     days = calendar(a)
-    rows = [a.fates.by_day.get(day, {}) for day in days]
-    pairs = [(each.get("counted", 0), each.get("unlabelled", 0)) for each in rows]
+    rows = [a.fates.by_day[day] for day in days]
+    pairs = [(each["counted"], each["unlabelled"]) for each in rows]
     if len(days) < 2 or not any(lack for _, lack in pairs):
         return None
     spots = [

@@ -108,7 +108,7 @@ class Ingest:
             self._more_undated[problem] += n
 
     def hold(self, day: date, tonight: date, reason: str, before: int, after: int) -> None:
-        """Records that a day keeps its counts, since a recount would lose rows: its files are gone or shrunk."""
+        """Records that a day keeps its counts, since its files are gone or shrunk."""
         values = {"date": tonight, "reason": reason, "n_before": before, "n_after": after}
         self.store.run("ingest.hold", source=self.plan.name, day=day, **values)
 

@@ -45,8 +45,8 @@ def check_positive(vocabulary: Vocabulary) -> None:
     source = vocabulary.source
     if (source.columns.score or source.costs) and vocabulary.true_classes() and vocabulary.positive() is None:
         raise SourceError(
-            f"{'a score is' if source.columns.score else 'costs are'} about one class, and nothing says which "
-            f"of {words.listing(map(words.quoted, vocabulary.names.values()), last='or')}. "
+            f"{'a score is' if source.columns.score else 'costs are'} about one class, and nothing says "
+            f"which of {words.listing(map(words.quoted, vocabulary.names.values()), last='or')}. "
             "Name it with `positive` (--positive).",
             key="positive",
         )
@@ -60,7 +60,8 @@ def check_thresholds(store: Store, plan: Plan) -> None:
             model for (model,) in store.rows("ingest.models", after=after) if model not in threshold
         ]:
             raise SourceError(
-                f"there is no threshold for {words.listing(map(words.quoted, unnamed))}. Add one for every model.",
+                f"there is no threshold for {words.listing(map(words.quoted, unnamed))}. "
+                "Add one for every model.",
                 key="threshold",
             )
     elif threshold is not None and plan.source.threshold is None:
@@ -90,8 +91,8 @@ def check_label_match(match: LabelMatch, least_labels: int = 1) -> None:
     possible = min(match.labels, match.log_rows)
     if possible >= least_labels and match.matched < LEAST_MATCH * possible:
         raise SourceError(
-            f"only {words.count(match.matched)} of {words.plural(match.labels, 'label')} match a row of the log. "
-            f"A label's id looks like {words.quoted(match.label_id)}, and the log's like "
+            f"only {words.count(match.matched)} of {words.plural(match.labels, 'label')} match a row of the "
+            f"log. A label's id looks like {words.quoted(match.label_id)}, and the log's like "
             f"{words.quoted(match.log_id)}. Point `columns.id` and `labels.id` at the same id.",
             key="labels.id",
         )

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -65,6 +65,29 @@ class Unlabelled:
     unflagged: float
     flagged_assumed: int  # took `labels.missing`
     flagged_labelled: int
+
+
+class Held(NamedTuple):
+    day: date
+    run_date: date
+    reason: str  # gone or shrunk
+    before: int
+    after: int
+
+
+class Restated(NamedTuple):
+    day: date
+    model: str
+    before: int
+    after: int
+
+
+def held(store: Store, source: str) -> list[Held]:
+    return [Held(*row) for row in store.rows("read.held", source=source)]
+
+
+def restated(store: Store, source: str, tonight: date) -> list[Restated]:
+    return [Restated(*row) for row in store.rows("read.restated", source=source, date=tonight)]
 
 
 def fates(store: Store, source: str, window: Window) -> Fates:

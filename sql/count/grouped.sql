@@ -1,7 +1,8 @@
 {% set times = "times * " if plan.has("times") else "" %}
 {% set weight = "weight * " if plan.has("weight") else "" %}
 {% set costs = summed | select("in", ["fp_cost", "fn_cost"]) | list %}
-{% set sums %}
+{# The figures of a group. A grain leaves out those that nobody reads from it. #}
+{% macro sums(scores=true, earliest=true) %}
     {{ "sum(times)" if times else "count(*)" }} as n
 {% if weight %}
     , sum({{ times }}weight) as weight
@@ -13,15 +14,17 @@
 {% if costs %}
     , sum({{ times }}case when {{ costs | join(" is null or ") }} is null then 1 else 0 end) as uncosted
 {% endif %}
-{% if "score" in summed %}
+{% if "score" in summed and scores %}
     , sum({{ times }}{{ weight }}score) as score_sum
     , sum({{ times }}{{ weight }}{{ d.square("score") }}) as score_squares
+{% elif "score" in summed %}
+    , null as score_sum, null as score_squares
 {% endif %}
 {% if "moment" in summed %}
-    , min(moment) as earliest
+    , {{ "min(moment)" if earliest else "null" }} as earliest
 {% endif %}
-{% endset %}
-baserate_keyed as (
+{% endmacro %}
+baserate_keyed as{{ d.read_once if grains | length > 1 }} (
     select
 {% for name in keys + summed %}
         {{ d.exact(name) if name in text_keys else name }} as {{ name }}{{ "," if not loop.last }}
@@ -29,7 +32,7 @@ baserate_keyed as (
     from {{ "baserate_binned" if "score" in summed else "baserate_predictions" }}
 )
 
-{% if d.has_grouping_sets and grains | length > 1 %}
+{% if d.use_grouping_sets and grains | length > 1 %}
 select
     case
 {% for grain, own in grains.items() if grain != "cells" %}
@@ -38,7 +41,7 @@ select
         else 'cells'
     end as grain,
     {{ keys | join(", ") }},
-{{ sums }}from baserate_keyed
+{{ sums() }}from baserate_keyed
 {{ d.group_by("grouping sets") }} (
 {% for own in grains.values() %}
     ({{ own | join(", ") }}){{ "," if not loop.last }}
@@ -49,7 +52,7 @@ select
 select
     '{{ grain }}' as grain,
    {% for key in keys %} {{ key if key in own else "null as " ~ key }},{% endfor +%}
-{{ sums }}from baserate_keyed
+{{ sums(scores=grain == "scores", earliest=grain in ("cells", "label_files")) }}from baserate_keyed
 {{ d.group_by(own | join(", ")) }}
 {{ "union all" if not loop.last }}
 {% endfor %}

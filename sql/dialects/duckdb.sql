@@ -1,6 +1,8 @@
 {# DuckDB: for files, and for a DuckDB database. #}
 
-{% set has_grouping_sets = true %}
+{# DuckDB streams a shared step to all its readers, as it does for grouping sets, and this way each grain
+   computes only its own sums. #}
+{% set read_once = " materialized" %}
 
 {% macro on_connect(seconds) %}
 set TimeZone = 'UTC'

@@ -1,7 +1,9 @@
 {# Standard SQL. Every other dialect starts from these macros, and overrides those that it must.
    A macro reaches the others through `d`, so that it finds the overrides. #}
 
-{% set has_grouping_sets = false %}
+{# Without grouping sets, each grain is a GROUP BY of its own over one shared step, which `read_once` marks. #}
+{% set use_grouping_sets = false %}
+{% set read_once = "" %}
 
 {# Statements, one a line, to run once on a new connection, and at the start of each transaction. #}
 {% macro on_connect(seconds) %}{% endmacro %}

@@ -1,6 +1,6 @@
 {# Trino. #}
 
-{% set has_grouping_sets = true %}
+{% set use_grouping_sets = true %}
 
 {% macro on_connect(seconds) %}
 set session query_max_run_time = '{{ seconds }}s'

@@ -27,7 +27,7 @@ COUNTED_COLUMNS = {
     "fp_cost": "double",
     "fn_cost": "double",
     "uncosted": "bigint",
-    "score_sum": "double",
+    "score_sum": "double",  # this and the next are for the grain `scores`
     "score_squares": "double",
     "earliest": "varchar",  # the first moment in the group; with it a renamed file is known again
 }

@@ -96,6 +96,12 @@ def test_a_workbook_is_read_from_the_sheet_with_the_columns(bench):
     assert bench.rejected() == [(7, "no usable time", "soon")]
 
 
+def test_a_sheets_real_numbers_are_not_read_as_its_text_is(bench):
+    workbook(bench, log=[["y", "p", "s", "w", "cost"], [1, 1, "0,5", "1.234", 1.234]])
+    bench.count(columns={"time": None, "score": "s", "weight": "w"}, costs={"fp": 1, "fn": "cost"})
+    assert bench.by("weight", of="fn_cost / weight") == {"1234.0": pytest.approx(1.234)}
+
+
 def test_of_two_fitting_sheets_one_must_be_named(bench):
     workbook(
         bench, march=[["ts", "y", "p"], ["2026-03-13", 1, 1]], april=[["ts", "y", "p"], ["2026-04-13", 1, 1]]

@@ -47,6 +47,12 @@ def test_a_count_is_whole(bench):
     assert [(line, value) for line, _, value in bench.rejected()] == [(5, "-1"), (6, "many")]
 
 
+@pytest.mark.parametrize("counts", [("1,000", "1,037"), ("1.000", "1.037")])
+def test_a_count_has_no_decimals(bench, counts):
+    bench.write("a.csv", log(*counts, sep="\t"))
+    assert bench.count(columns={"time": None, "count": "w"}).by("problem") == {None: 2037}
+
+
 def test_scores_that_are_no_numbers_decide_nothing(bench):
     bench.write("a.csv", "y,s\n1,0.5\n1,NaN\n1,inf\n1,-Infinity\n1,#N/A\n1,\n")
     assert bench.count(columns=SCORED).by("predicted") == {"1": 1, None: 5}
@@ -55,8 +61,8 @@ def test_scores_that_are_no_numbers_decide_nothing(bench):
 
 def test_a_prediction_without_its_score_is_counted_with_a_note(bench):
     bench.write("a.csv", "y,p,s\n1,1,０．５\n1,1,about 0.5\n")
-    assert bench.count(columns={"time": None, "score": "s"}).by("predicted", of="score_sum") == {"1": 0.5}
-    assert bench.notes == ["The figures that need a score leave out 1 prediction without a usable one."]
+    assert bench.count(columns={"time": None, "score": "s"}).by("predicted") == {"1": 2}
+    assert bench.notes == ["1 prediction without a usable score: left out of the figures on scores."]
 
 
 def test_a_32_bit_score_reaches_its_threshold_alone_and_among_others(bench):

@@ -36,15 +36,24 @@ def marks(values: Iterable[str]) -> set[str]:
     return found
 
 
-def first_mark(table: Table, column: str, columns: Iterable[str], memory: dict[str, str]) -> str | None:
+def first_mark(
+    table: Table, column: str, columns: Iterable[str], memory: dict[str, str], is_count: bool
+) -> str | None:
     """The mark that a column's first values show, or else those of the file's other columns of numbers.
 
     Any column would not do: 1.5 may be a version, and 1,2 a list. When the mark is not known, 1.234 is read
     with a point; but not between semicolons, which are used because of decimal commas. That gives "?".
     """
     found = marks(table.values(column)[:50])
-    if not found and table.writer == "text":
+    if not found and is_count:  # a count is whole, so the point in 1.234 parts the thousands
+        parted = [
+            value for value in table.values(column) if _DOUBTFUL.fullmatch(value) and value[-3:] != "000"
+        ]
+        found = {"," if "." in value else "." for value in parted}
+    if not found and table.writer:
         found = marks(value for other in columns for value in table.values(other)[:50])
+        # A sheet's real numbers come with a point, whatever the locale of its text.
+        found -= {"."} if table.writer == "excel" else set()
     _remember(memory, table, column, found)
     return found.pop() if len(found) == 1 else "?" if table.layout.delimiter == ";" else None
 

@@ -159,7 +159,9 @@ class FileReader:
         if self._plan.threshold is not None or not self._plan.has("score_0"):
             return []
         [(rows,)] = self._db.execute(resources.named_sql("files/counted.unscored")).fetchall()
-        said = f"The figures that need a score leave out {words.plural(rows, 'prediction')} without a usable one."
+        said = (
+            f"{words.plural(rows, 'prediction')} without a usable score: left out of the figures on scores."
+        )
         return [said] if rows else []
 
     def _improve(self, log: Side) -> bool:

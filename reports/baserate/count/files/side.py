@@ -118,7 +118,10 @@ class Side:
         columns = self._number_columns()
         for number, table in self.full.items():
             for column in columns:
-                self._marks[number, column] = numbers.first_mark(table, column, columns, self._memory)
+                is_count = any(role.column == column and role.name == "times" for role in self.roles)
+                self._marks[number, column] = numbers.first_mark(
+                    table, column, columns, self._memory, is_count
+                )
         if self._time:
             self._learn_times(self.values(self._time), scan)
 

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks. DuckDB reads a copy of one sheet, as text."""
 
+import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from baserate import words
-from baserate.count.files import delimited, packing
+from baserate.count.files import delimited, numbers, packing
 from baserate.count.files.header import MOST_TITLE_ROWS, Body, Header, Row, find_header, note_titles
 from baserate.count.files.splitting import joined
 from baserate.count.files.table import HEAD_ROWS, Layout, Table, named_columns
@@ -81,4 +82,6 @@ def _text(cell: object) -> str:
     # A sheet holds every number as a float. From 1e15 on it has lost digits, which the exponent shows.
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell)) if abs(cell) < 1e15 else f"{cell:.15e}"
+    if isinstance(cell, float) and re.fullmatch(numbers.DOUBTFUL, str(cell)):
+        return f"{cell}0"  # so that it is not taken for a thousand
     return str(cell).replace("\r\n", "\n").replace("\r", "\n")

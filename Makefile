@@ -18,7 +18,7 @@ check: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.installed-dev
+bench: .venv/.installed-dev .venv/baseline
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ONLY)
 
 $(BIN)/python:
@@ -31,3 +31,6 @@ $(BIN)/python:
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q -e ".[dev,postgresql,mysql,trino]"
 	touch $@ .venv/.installed
+
+.venv/baseline: | $(BIN)/python
+	$(BIN)/pip install -q --target $@ "pyarrow>=18,<28"

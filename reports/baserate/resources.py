@@ -1,28 +1,31 @@
 """Finds `sql/` and `templates/`, in a wheel or a checkout, and renders the SQL."""
 
 import re
+from contextlib import suppress
 from datetime import date
 from functools import cache
 from pathlib import Path
 
 import jinja2
+from jinja2.bccache import Bucket
 
 
 def folder(name: str) -> Path:
     package = Path(__file__).parent
     bundled = package / "_bundled" / name
-    checkout = package.parents[1]
-    return checkout / name if package.parent.name == "reports" and not bundled.is_dir() else bundled
+    return bundled if bundled.is_dir() else package.parents[1] / name
 
 
 def environment(name: str, *, escape: bool) -> jinja2.Environment:
+    """Serves the files of a folder, and as `file.sql#part` the named parts of its SQL files."""
     return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder(name)),
+        loader=jinja2.ChoiceLoader([jinja2.FunctionLoader(_part), jinja2.FileSystemLoader(folder(name))]),
         autoescape=escape,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_compiled(f"baserate-{jinja2.__version__}-{escape}-%s"),
     )
 
 
@@ -62,18 +65,40 @@ def sql(name: str, /, **values: object) -> str:
 def named_sql(name: str, /, **values: object) -> str:
     """`named_sql("store/read.held")` is what follows the line `-- name: held` in `sql/store/read.sql`."""
     file, _, part = name.rpartition(".")
-    text = _parts(file)[part]
-    # Compiling a template takes longer than most of these statements take to run.
-    return _compiled(text).render(values) if "{{" in text or "{%" in text else text
+    text = _parts(f"{file}.sql")[part]
+    if "{{" not in text and "{%" not in text:
+        return text
+    return sql_environment().get_template(f"{file}.sql#{part}").render(values)
+
+
+def _part(name: str) -> str | None:
+    file, _, part = name.partition("#")
+    return _parts(file)[part] if part else None
 
 
 @cache
 def _parts(file: str) -> dict[str, str]:
-    text = (folder("sql") / f"{file}.sql").read_text(encoding="utf-8")
+    text = (folder("sql") / file).read_text(encoding="utf-8")
     pieces = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
     return dict(zip(pieces[1::2], pieces[2::2], strict=True))
 
 
-@cache
-def _compiled(text: str) -> jinja2.Template:
-    return sql_environment().from_string(text)
+class _BestEffort(jinja2.FileSystemBytecodeCache):
+    """A cache that cannot be read or written costs time, never the run."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _compiled(pattern: str) -> jinja2.BytecodeCache | None:
+    """Compiling the templates takes longer than counting ten million rows, so they are kept compiled, in
+    Jinja's private folder under the temporary one. They hold none of a user's data."""
+    try:
+        return _BestEffort(pattern=pattern)
+    except (OSError, RuntimeError):
+        return None

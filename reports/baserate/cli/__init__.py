@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that --help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -12,6 +14,10 @@ def main() -> None:
         # Under cron the locale may be ASCII, and a name such as Zürich must not end the run.
         if hasattr(stream, "reconfigure") and stream.encoding.lower() != "utf-8":
             stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
+    # Nothing here multiplies matrices, and a command is too short for collecting garbage to pay.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
     from baserate.cli.commands import app
 
     try:

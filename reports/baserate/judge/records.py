@@ -75,7 +75,7 @@ def _restated(a: Assessment, restated: Sequence[Restated]) -> list[Finding]:
             kind="restated",
             source=a.name,
             headline=f"The figures for {_spans(days)} have changed.",
-            evidence=f"On a recount, {change if before != after else 'some rows had another label or answer'}.",
+            evidence=f"On a recount, {change if before != after else 'some rows changed class'}.",
             next_step="`baserate sql restated_days` lists the changes.",
             details={"days": [str(day) for day in days]},
         )

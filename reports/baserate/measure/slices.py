@@ -134,7 +134,7 @@ def histograms(bins: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, His
 def prices(table: pd.DataFrame, costs: Costs, error: str, weight: str = "weight") -> Floats:
     """What it would cost if every row of each entry were this error: "fp" or "fn"."""
     price = getattr(costs, error)
-    return floats(table[f"{error}_cost"]) if isinstance(price, str) else float(price) * floats(table[weight])
+    return floats(table[f"{error}_cost"] if isinstance(price, str) else price * table[weight])
 
 
 def floats(column: "pd.Series[Any]") -> Floats:

@@ -1,10 +1,10 @@
 -- name: stage
 -- `counted`, tidied. The result is small, so cleaning it costs nothing per row.
-create or replace temp view staged as
+create or replace temp table staged as
 select * replace (
-    coalesce(nullif(trim(model, {{ blanks | literal }}), ''), {{ nameless | literal }}) as model,
+    coalesce(nullif(nfc_normalize(trim(model, {{ blanks | literal }})), ''), {{ nameless | literal }}) as model,
 {% for column in segments %}
-    nullif(trim({{ column }}, {{ blanks | literal }}), '') as {{ column }},
+    nullif(nfc_normalize(trim({{ column }}, {{ blanks | literal }})), '') as {{ column }},
 {% endfor %}
 {% if missing %}
     coalesce(nullif(trim(actual), ''), if(coalesce(eligible, 1) = 1, {{ missing | literal }}, '')) as actual,

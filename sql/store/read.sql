@@ -101,13 +101,6 @@ select distinct day from kept.daily_metrics where source = $source;
 -- name: forget_metrics
 delete from kept.daily_metrics where source = $source and day in (select unnest($days::date[]));
 
--- name: metrics_table
-create table if not exists kept.daily_metrics (
-    source varchar not null, day date not null, model varchar not null, segment varchar, value varchar,
-    n bigint, tp double, fp double, fn double, tn double,
-    {% for name in metrics %}{{ name | identifier }} double, {% endfor %}verdict varchar
-);
-
 -- name: metric_columns
 select column_name from (describe kept.daily_metrics);
 

@@ -115,13 +115,13 @@ def run(
     quiet: Annotated[bool, Option("--quiet", "-q", help="Print nothing unless something fails.")] = False,
 ) -> None:
     """Run the nightly job: count, store, judge, write and send."""
-    from baserate.cli import reporting
+    from baserate.cli import running
 
     tonight, first = (when.date() if when else None for when in (date, since))
     if show_sql:
-        reporting.show_sql(config, tonight, first)
+        running.show_sql(config, tonight, first)
     else:
-        raise typer.Exit(reporting.run_nightly(config, tonight, first, not no_send, resend, fail_on, quiet))
+        raise typer.Exit(running.run_nightly(config, tonight, first, not no_send, resend, fail_on, quiet))
 
 
 @app.command()
@@ -179,6 +179,6 @@ def backtest(
 @app.command()
 def demo(folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to put it.")] = Path("demo")) -> None:
     """Generate a log and a config, and run the job on them."""
-    from baserate.cli.reporting import run_demo
+    from baserate.cli.running import run_demo
 
     raise typer.Exit(run_demo(folder))

@@ -1,21 +1,17 @@
-"""The commands that make or try a report."""
+"""`baserate report`, `check` and `backtest`."""
 
 import json
 import shutil
 import sys
 import tempfile
-from contextlib import nullcontext
-from datetime import date
 from pathlib import Path
 from typing import Any
 
 from baserate.cli import terminal
 from baserate.cli.terminal import say
-from baserate.errors import UsageError
-from baserate.judge.finding import SEVERITY
-from baserate.pipeline import nightly, outputs
+from baserate.errors import BaserateError, UsageError
+from baserate.pipeline import outputs
 from baserate.present import text
-from baserate.present.report import Report
 
 STANDARD = Path("-")
 
@@ -30,7 +26,10 @@ def report_once(files: list[Path], options: dict[str, Any], page: Path | None, f
             raise UsageError(f"{target} is the log itself. Write the report to another file.")
     with tempfile.TemporaryDirectory(prefix="baserate-") as folder, terminal.progress():
         paths = [_standard_input(Path(folder)) if file == STANDARD else file for file in files]
-        report = report_on(paths, options, as_flags=True)
+        try:
+            report = report_on(paths, options, as_flags=True)
+        except BaserateError as error:
+            raise type(error)(str(error).replace(str(Path(folder, "stdin")), "standard input")) from None
     for target, content in ((page, report.to_html), (figures, lambda: outputs.summary_json(report))):
         if target:
             _put(target, content())
@@ -38,37 +37,7 @@ def report_once(files: list[Path], options: dict[str, Any], page: Path | None, f
     if written and outputs.write_rejected(written[0].with_name("rejected.csv"), report):
         written.append(written[0].with_name("rejected.csv"))
     if STANDARD not in (page, figures):
-        _summarise(report, written)
-
-
-def run_nightly(
-    config: Path,
-    tonight: date | None,
-    since: date | None,
-    send: bool,
-    resend: bool,
-    fail_on: str | None,
-    quiet: bool,
-) -> int:
-    interactive = sys.stdout.isatty()
-    with nullcontext() if quiet else terminal.progress() if interactive else terminal.logging_lines():
-        night = nightly.run_night(config, tonight, since, send, resend)
-        for line in [] if quiet or interactive else text.log_lines(night.report):
-            terminal.log.info("%s", line)
-    if interactive and not quiet:
-        _summarise(night.report, [night.page])
-    for error in night.errors:
-        say(f"error: {error}", error=True)
-    failing = [each for each in night.report.loud if fail_on and SEVERITY[each.level] >= SEVERITY[fail_on]]
-    if failing and not night.errors:
-        say(f"--fail-on {fail_on}: {failing[0].headline}", error=True)
-    return 1 if night.errors else 3 if failing else 0
-
-
-def show_sql(config: Path, tonight: date | None, since: date | None) -> None:
-    for source, statement in nightly.statements(config, tonight, since):
-        for line in f"-- Source: {source}\n{statement};\n".split("\n"):
-            say(line)
+        terminal.summarise(report, written)
 
 
 def check_all(config: Path) -> int:
@@ -96,23 +65,6 @@ def replay(config: Path, figures: Path | None) -> None:
     if figures != STANDARD:
         for line in text.backtest_lines(nights):
             say(line)
-
-
-def run_demo(folder: Path) -> int:
-    from baserate.pipeline.demo import write_demo
-
-    with terminal.progress():
-        night = nightly.run_night(write_demo(folder), send=False)
-    _summarise(night.report, [night.page.absolute()])
-    for error in night.errors:
-        say(f"error: {error}", error=True)
-    return 1 if night.errors else 0
-
-
-def _summarise(report: Report, written: list[Path]) -> None:
-    text.print_summary(report)
-    for path in written:
-        say(f"Wrote {path}")
 
 
 def _put(target: Path, content: str) -> None:

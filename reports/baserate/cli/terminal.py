@@ -4,15 +4,35 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from baserate import words
 from baserate.errors import UsageError, scrub
+
+if TYPE_CHECKING:
+    from baserate.present.report import Report
 
 log = logging.getLogger("baserate")
 
 
 def say(line: str, error: bool = False) -> None:
     print(words.one_line(scrub(line)), file=sys.stderr if error else sys.stdout)
+
+
+def summarise(report: "Report", written: list[Path]) -> None:
+    from baserate.present.text import print_summary
+
+    print_summary(report)
+    for path in written:
+        say(f"Wrote {path}")
+
+
+def log_summary(report: "Report") -> None:
+    from baserate.present.text import log_lines
+
+    for line in log_lines(report):
+        log.info("%s", line)
 
 
 def pairs(items: list[str], flag: str) -> dict[str, str]:
@@ -32,6 +52,7 @@ class _Stamped(logging.Formatter):
 @contextmanager
 def logging_lines() -> Iterator[None]:
     handler = logging.StreamHandler(sys.stdout)
+    handler.setLevel(logging.INFO)
     handler.setFormatter(_Stamped())
     with _listening(handler):
         yield
@@ -52,7 +73,7 @@ def progress() -> Iterator[None]:
 @contextmanager
 def _listening(handler: logging.Handler) -> Iterator[None]:
     log.addHandler(handler)
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG)
     try:
         yield
     finally:

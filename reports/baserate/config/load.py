@@ -3,7 +3,7 @@
 import os
 import re
 import typing
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,8 +33,8 @@ _EXPECTED = {
 }
 
 
-def load_config(path: Path, known: Mapping[str, Collection[str]]) -> Config:
-    """`known` holds the "metrics" and the "kinds of finding" that a config may name."""
+def load_config(path: Path, known: Mapping[str, Callable[[], Collection[str]]]) -> Config:
+    """`known` gives the "metrics" and the "kinds of finding" that a config may name."""
     return _validate(Config, read_yaml(path), path, known)
 
 

@@ -53,8 +53,8 @@ def _known(what: str) -> AfterValidator:
     """Checks a name against the list that the caller hands in: later steps own these names."""
 
     def check(name: str, info: ValidationInfo) -> str:
-        known = (info.context or {}).get(what)
-        if known is not None and name not in known:
+        names = (info.context or {}).get(what)
+        if names and name not in (known := names()):
             raise ValueError(f"{words.quoted(name)} is not one of the {what}. {suggest(name, known, what)}")
         return name
 

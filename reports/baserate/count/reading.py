@@ -53,5 +53,5 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
             "temp_directory": str(scratch / "spill"),
         }
     )
-    db.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+    db.execute("set TimeZone = 'UTC'; set enable_progress_bar_print = false; set enable_progress_bar = true")
     return db

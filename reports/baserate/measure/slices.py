@@ -138,7 +138,7 @@ def prices(table: pd.DataFrame, costs: Costs, error: str, weight: str = "weight"
 
 
 def floats(column: "pd.Series[Any]") -> Floats:
-    return np.nan_to_num(column.to_numpy(float, na_value=np.nan))
+    return np.asarray(np.nan_to_num(column.to_numpy(float, na_value=np.nan)), float)
 
 
 def _group(table: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, Ints]:

@@ -13,7 +13,7 @@ from baserate.judge.finding import Finding
 from baserate.judge.verdict import verdicts
 from baserate.measure.slices import METRICS, Measured, Scheme, histograms, measure
 from baserate.pipeline.job import Job
-from baserate.store import ingest, window
+from baserate.store import ingest, views, window
 from baserate.store.labels import Vocabulary
 from baserate.store.state import State, counting_settings, fingerprint, label_feed, save_state
 from baserate.store.window import Window
@@ -26,6 +26,7 @@ def settle(job: Job, today: date) -> Vocabulary:
     """Applies tonight's label settings and date to everything stored."""
     state = job.state
     was_settled = state.settled_through
+    views.add_metric_columns(job.store, METRICS)
     with job.store.transaction():
         # A run for a past date unsettles nothing, and one for a mistyped future date settles nothing.
         state.newest_date = max(state.newest_date or date.min, min(job.date, today))

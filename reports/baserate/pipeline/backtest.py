@@ -9,8 +9,7 @@ from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding, worst_first
 from baserate.pipeline import assess, sources
 from baserate.pipeline.changes import LONGEST_GAP_DAYS, Nights, history_start
-from baserate.pipeline.job import Job
-from baserate.pipeline.nightly import today_in
+from baserate.pipeline.job import Job, today_in
 from baserate.present.report import Section
 from baserate.store import ingest
 from baserate.store.file import for_reading

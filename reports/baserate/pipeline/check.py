@@ -9,10 +9,8 @@ from baserate import words
 from baserate.config.model import Config
 from baserate.errors import BaserateError
 from baserate.pipeline import mailing, sources
-from baserate.pipeline.job import Job
-from baserate.pipeline.nightly import today_in
+from baserate.pipeline.job import Job, today_in
 from baserate.present import smtp
-from baserate.store import views
 from baserate.store.file import for_reading, in_memory
 from baserate.store.state import State, load_state
 
@@ -32,7 +30,6 @@ def check(path: Path) -> Iterator[Result]:
         yield False, str(error)
     yield _writable(config.output, f"The output folder, {config.output},")
     with in_memory() as store:
-        views.add_metric_columns(store, sources.METRIC_TITLES)
         for job in sources.jobs(store, config, path, today_in(config.timezone) - timedelta(1)):
             # What earlier nights settled, such as the order of day and month, holds for the trial too.
             known = states.get(job.plan.name, State())

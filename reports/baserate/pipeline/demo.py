@@ -8,7 +8,7 @@ import duckdb
 from baserate import resources
 from baserate.errors import BaserateError, UsageError
 from baserate.pipeline import outputs
-from baserate.pipeline.nightly import today_in
+from baserate.pipeline.job import today_in
 from baserate.present import templating
 
 _MARKER = "# Written by `baserate demo`, which may write over it."

@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from baserate import words
 from baserate.count.files import FileReader, LogFile, find_files
@@ -14,6 +13,9 @@ from baserate.errors import UsageError
 from baserate.pipeline.job import Job
 from baserate.store import ingest, ledger, views
 from baserate.store.ledger import Ledger, Seen, Share
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def update(job: Job) -> None:
@@ -30,7 +32,7 @@ def probe(job: Job) -> None:
     update(job)
 
 
-def update_from_frame(job: Job, frame: pd.DataFrame) -> None:
+def update_from_frame(job: Job, frame: "pd.DataFrame") -> None:
     reader = _reader(job)
     job.notes += reader.count(frame)
     rows = ingest.stage(job.store, job.plan)
@@ -140,7 +142,7 @@ class _Update:
 
 
 def _reader(job: Job) -> FileReader:
-    return FileReader(job.store.db, job.plan, job.store.scratch, job.state.memory)
+    return FileReader(job.store.db, job.plan, job.store.scratch, job.state.memory, job.while_counting)
 
 
 def _find(job: Job) -> tuple[dict[str, LogFile], dict[str, LogFile]]:

@@ -1,10 +1,15 @@
 """One source's part in one run. A reader's module, `from_files` or `from_database`, decides what to count."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date as Day
+from datetime import datetime
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
+from zoneinfo import ZoneInfo
 
 from baserate.count.plan import Plan, Threshold
 from baserate.count.reading import LabelMatch, Rejected
@@ -16,6 +21,12 @@ from baserate.store.state import StoredDay, counting_settings, fingerprint, load
 
 # Later batches of labels may be small, and all for rows that have left the log.
 _ENOUGH_TO_TELL = 20
+
+log = logging.getLogger("baserate")
+
+
+def today_in(timezone: str) -> Day:
+    return datetime.now(ZoneInfo(timezone)).date()
 
 
 @dataclass
@@ -72,6 +83,18 @@ class Job:
         mistakes.check_label_match(match, _ENOUGH_TO_TELL if self.stored else 1)
         feed = {"days": list(match.feed), "counts": list(match.feed.values())}
         self.store.run("state.add_label_feed", source=self.plan.name, **feed)
+
+    @contextmanager
+    def while_counting(self) -> Iterator[None]:
+        """Around the one long query. Python would sit idle, so it imports the later steps meanwhile."""
+        log.debug("Counting %s", self.plan.name, extra={"progress": self.store.db.query_progress})
+        loading = Thread(target=import_module, args=["baserate.pipeline.concluding"])
+        loading.start()
+        try:
+            yield
+        finally:
+            loading.join()
+            log.debug("Storing %s", self.plan.name)
 
     def save_progress(self) -> None:
         """Between transactions: makes what has been counted outlast a kill."""

@@ -18,10 +18,9 @@ from baserate.count.plan import Plan
 from baserate.count.survey import usual_columns
 from baserate.errors import BaserateError, SourceError, UsageError
 from baserate.judge.finding import worst_first
-from baserate.pipeline import assess, from_files, sources
+from baserate.pipeline import assess, from_files, sections, sources
 from baserate.pipeline.job import Job
 from baserate.present.report import Report
-from baserate.store import views
 from baserate.store.file import WorkingCopy, in_memory
 
 # Options whose name is not that of the config's key.
@@ -53,7 +52,6 @@ def _report(store: WorkingCopy, data: Sequence[Path] | pd.DataFrame, options: di
     _add_usual_columns(store, data if isinstance(data, pd.DataFrame) else paths, options)
     name = _source_name(paths) if not is_frame else "model"
     config = _config(name, paths, options)
-    views.add_metric_columns(store, sources.METRIC_TITLES)
     job = Job(store, Plan(name, config.sources[name], config.timezone), date.max, Path.cwd())
     if isinstance(data, pd.DataFrame):
         from_files.update_from_frame(job, data)
@@ -66,7 +64,7 @@ def _report(store: WorkingCopy, data: Sequence[Path] | pd.DataFrame, options: di
     days = list(job.stored)
     job.date = days[-1]
     vocabulary = assess.settle(job, job.date)
-    section = sources.section(job, vocabulary, (days[-1] - days[0]).days + 1, nightly=False)
+    section = sections.section(job, vocabulary, (days[-1] - days[0]).days + 1, nightly=False)
     if section.assessment and not section.assessment.models:
         raise SourceError(
             f"no row of {names} has a label. Name the column that holds the truth.", key="actual"

@@ -1,9 +1,9 @@
-"""What every command does with a source: load it, count it with the right reader, and judge it."""
+"""What every command does with a source: load it, and count it with the right reader."""
 
 from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import duckdb
 
@@ -12,19 +12,13 @@ from baserate.config.load import load_config
 from baserate.config.model import Config, Source
 from baserate.count.plan import Plan
 from baserate.errors import BaserateError, SourceError, UsageError
-from baserate.judge import accuracy, status
 from baserate.judge.finding import KINDS
-from baserate.measure.slices import METRICS
-from baserate.pipeline import assess, from_files
-from baserate.pipeline.changes import judge_changes
+from baserate.pipeline import from_files
 from baserate.pipeline.job import Job
-from baserate.present.report import Section
-from baserate.present.segments import worst_segments
-from baserate.store import window
 from baserate.store.connection import Store
-from baserate.store.labels import Vocabulary
 
-METRIC_TITLES = {name: metric.title for name, metric in METRICS.items()}
+if TYPE_CHECKING:
+    from baserate.measure.registry import Metric
 
 
 class Reader(Protocol):
@@ -36,7 +30,7 @@ class Reader(Protocol):
 
 
 def load(path: Path) -> Config:
-    config = load_config(path, {"metrics": METRICS, "kinds of finding": KINDS})
+    config = load_config(path, {"metrics": _metrics, "kinds of finding": KINDS.keys})
     for name, source in config.sources.items():
         try:
             _check(source)
@@ -78,32 +72,17 @@ def guarded(step: Callable[[Job], None], job: Job) -> None:
         raise SourceError(f"the log could not be counted: {str(error).splitlines()[0]}") from None
 
 
-def section(job: Job, vocabulary: Vocabulary, window_days: int, nightly: bool) -> Section:
-    """Measures and judges a source that has been counted and settled."""
-    store, name = job.store, job.plan.name
-    a = assess.assess(job, vocabulary, window_days)
-    findings = assess.findings_of(job, a, vocabulary, nightly)
-    changes = judge_changes(job, a, findings, vocabulary, nightly)
-    findings = accuracy.fold_into_drops([*findings, *changes.findings])
-    findings = status.acknowledged(findings, job.plan.source.acknowledge, job.date, vocabulary.name_of)
-    worst = worst_segments(a, findings)
-    shown = [a.slices.key(i)[1:] for tables in worst.values() for table in tables for i in table.slices]
-    return Section(
-        name,
-        findings,
-        assessment=a,
-        worst=worst,
-        changes=changes,
-        heat=window.heat(store, name, a.window, a.lead.name, shown) if len(a.window.days) > 1 else {},
-        daily_scores=window.daily_scores(store, name, a.window) if a.scores else {},
-        rejected=window.rejected(store, name, a.window) if a.fates.reasons else [],
-    )
-
-
 def placed(error: BaserateError, path: Path, source: str) -> str:
     """The error's message, led by the config's file and key."""
     key = ".".join(filter(None, ["sources", source, error.key]))
     return f"{path.name}, {key}: {words.one_line(str(error))}"
+
+
+def _metrics() -> "dict[str, Metric]":
+    """Loaded on demand: a config without goals can start counting before NumPy is imported."""
+    from baserate.measure.slices import METRICS
+
+    return METRICS
 
 
 def _check(source: Source) -> None:
@@ -112,7 +91,7 @@ def _check(source: Source) -> None:
         raise UsageError("the nightly job needs each row's time. Add `time: COLUMN`.", key="columns")
     given = {"beta": source.beta, "costs": source.costs, "score": source.columns.score}
     for name, bound in source.goal.items():
-        metric = METRICS[name]
+        metric = _metrics()[name]
         if not given.get(metric.needs, True):
             raise UsageError(
                 f"a goal on {name} needs `{metric.needs}`. Add it, or remove the goal.", key="goal"

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
-import pandas as pd
 
 from baserate import resources
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Store:
@@ -27,7 +29,7 @@ class Store:
     def rows(self, name: str, /, **values: object) -> list[tuple[Any, ...]]:
         return self.run(name, **values).fetchall()
 
-    def frame(self, name: str, /, **values: object) -> pd.DataFrame:
+    def frame(self, name: str, /, **values: object) -> "pd.DataFrame":
         return self.run(name, **values).fetchdf()
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
@@ -37,7 +39,7 @@ class Store:
         with self.db.appender(f"store.kept.{table}") as appender:
             appender.append_rows(rows)
 
-    def insert_frame(self, table: str, frame: pd.DataFrame) -> None:
+    def insert_frame(self, table: str, frame: "pd.DataFrame") -> None:
         self.db.register("incoming", frame)
         self.db.execute(f"insert into kept.{table} by name from incoming")
         self.db.unregister("incoming")

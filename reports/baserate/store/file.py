@@ -20,7 +20,9 @@ from baserate.store.connection import Store
 
 LOCK_WAIT_SECONDS = 600
 # Older clients can open this version. Small blocks keep a small history small.
-_NEW_FILE = "(storage_version 'v1.4.0', block_size 16384)"
+_NEW_FILE = ", storage_version 'v1.4.0', block_size 16384"
+# A copy that is cut short is thrown away, so it needs no write-ahead log.
+_ANY_FILE = "recovery_mode 'no_wal_writes'"
 
 log = logging.getLogger("baserate")
 
@@ -43,10 +45,9 @@ class WorkingCopy(Store):
         if exists:
             check_signature(self.path)
             shutil.copyfile(self.path, self._copy)
+        options = _ANY_FILE if exists else _ANY_FILE + _NEW_FILE
         try:
-            self.db.execute(
-                f"attach {resources.literal(str(self._copy))} as store {'' if exists else _NEW_FILE}"
-            )
+            self.db.execute(f"attach {resources.literal(str(self._copy))} as store ({options})")
         except duckdb.Error as error:
             if not exists:
                 raise

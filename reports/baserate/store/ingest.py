@@ -21,7 +21,7 @@ Lister = Callable[[Collection[str], Collection[str]], list[Rejected]]
 
 
 def stage(store: Store, plan: Plan) -> dict[date, int]:
-    """Tidies `counted` into the view `staged`, and gives its rows by day."""
+    """Tidies `counted` into the table `staged`, and gives its rows by day."""
     source = plan.source
     has_missing = source.labels is not None and source.labels.missing is not None
     store.run(

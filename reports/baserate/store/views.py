@@ -1,6 +1,6 @@
 """The views and macros that people query. They are made anew on each run, from what is kept."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 import duckdb
@@ -64,10 +64,9 @@ COLUMNS = {
 }
 
 
-def add_metric_columns(store: Store, metrics: Mapping[str, str]) -> None:
-    store.run("read.metrics_table", metrics=list(metrics))
+def add_metric_columns(store: Store, metrics: Collection[str]) -> None:
     present = {name for (name,) in store.rows("read.metric_columns")}
-    for name in metrics.keys() - present:
+    for name in sorted(set(metrics) - present):
         store.run("read.add_metric", name=name)
 
 

@@ -64,6 +64,19 @@ create table kept.ages (
     n bigint not null, weight double not null, weight_squares double not null
 );
 
+-- Worked out in Python from `kept.slices`. A run adds a column for any metric that is not here yet.
+create table kept.daily_metrics (
+    source varchar not null, day date not null, model varchar not null, segment varchar, value varchar,
+    n bigint, tp double, fp double, fn double, tn double,
+    accuracy double, baseline_accuracy double, balanced_accuracy double, prevalence double,
+    precision double, recall double, specificity double, npv double, fnr double, fpr double,
+    f1 double, f_beta double, sens_spec_hmean double, mcc double, kappa double,
+    precision_macro double, recall_macro double, f1_macro double,
+    precision_weighted double, recall_weighted double, f1_weighted double,
+    roc_auc double, average_precision double, brier double, ece double, cost double,
+    verdict varchar
+);
+
 -- The files as last seen. `role` is log or labels.
 create table kept.files (
     source varchar not null, role varchar not null, path varchar not null,

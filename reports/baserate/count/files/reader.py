@@ -1,6 +1,7 @@
 """Counts one source's files."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from pathlib import Path
 
@@ -24,10 +25,16 @@ _SMALL = 2_000_000  # bytes, of which the count itself is as quick as a probe
 
 class FileReader:
     def __init__(
-        self, db: duckdb.DuckDBPyConnection, plan: Plan, scratch: Path, memory: dict[str, str]
+        self,
+        db: duckdb.DuckDBPyConnection,
+        plan: Plan,
+        scratch: Path,
+        memory: dict[str, str],
+        while_counting: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         """`memory` lasts from night to night. It keeps what values have settled, such as day first."""
         self._db, self._plan, self._scratch, self._memory = db, plan, scratch, memory
+        self._while_counting = while_counting
         self._opened: dict[tuple[bool, tuple[LogFile, ...]], Side] = {}
         self._counted: tuple[Side, Side | None] | None = None
 
@@ -47,7 +54,8 @@ class FileReader:
             )
         while True:
             self._db.execute(counted_table(self._plan))
-            log.fetch(lambda: f"insert into counted by name {self._statement(log, labels)}", *others)
+            with self._while_counting():
+                log.fetch(lambda: f"insert into counted by name {self._statement(log, labels)}", *others)
             if not self._improve(log):
                 break
         limits.check_counted(self._db, self._plan)

@@ -10,7 +10,9 @@ from baserate import BaserateError
 from baserate.count.database import sample
 from baserate.count.database.opening import opened
 from baserate.errors import SourceError
+from baserate.pipeline import from_database, sources
 from baserate.pipeline.nightly import statements
+from baserate.store.file import in_memory
 from engines.nights import Nights, day, noon
 from engines.tables import Table
 
@@ -149,6 +151,15 @@ def test_mistakes_name_their_setting(engine, tmp_path):
         nights = Nights(tmp_path, **{"url": engine.url, "table": table, "columns": COLUMNS} | wrong)
         with pytest.raises(BaserateError, match=message):
             list(statements(nights.config, day(1), None))
+
+
+def test_check_counts_only_the_newest_day(engine, tmp_path):
+    table = engine.create(Table(LOG.columns, [*LOG.rows, *[(noon(20), y, y) for y in (0, 0, 1)]]))
+    nights = Nights(tmp_path, url=engine.url, table=table, columns=COLUMNS)
+    with in_memory() as store:
+        [job] = sources.jobs(store, sources.load(nights.config), nights.config, day(30))
+        from_database.probe(job)
+    assert {when: stored.rows for when, stored in job.stored.items()} == {day(20): 3}
 
 
 def test_a_sample_gives_the_names_and_rows(engine):

@@ -15,7 +15,7 @@ from baserate.count.database.opening import opened
 from baserate.count.database.reader import Reader
 from baserate.count.plan import Plan
 from baserate.count.query import counted_table
-from baserate.errors import UsageError
+from baserate.errors import SourceError, UsageError
 
 MARCH_1, MARCH_2 = date(2026, 3, 1), date(2026, 3, 2)
 MIDNIGHT = 1772409600  # the start of 2 March in UTC
@@ -27,7 +27,7 @@ def database(folder, script):
     return f"sqlite:///{folder}/log.db"
 
 
-def count(url, grouped_by="day", columns=None, **place):
+def count(url, grouped_by="day", columns=None, chunks=((MARCH_1, MARCH_1), (MARCH_2, MARCH_2)), **place):
     source = Source(
         url=url, columns={"time": "ts", "actual": "y", "predicted": "y", **(columns or {})}, **place
     )
@@ -35,8 +35,8 @@ def count(url, grouped_by="day", columns=None, **place):
     db.execute(counted_table(plan))
     with opened(url, Path(), 5) as connection:
         reader = Reader(plan, connection, MARCH_2)
-        for day in (MARCH_1, MARCH_2):
-            reader.count(db, day, day)
+        for first, last in chunks:
+            reader.count(db, first, last)
         reader.count_undated(db)
     return dict(db.execute(f"select {grouped_by}, sum(n) from counted group by 1").fetchall())
 
@@ -92,6 +92,15 @@ def test_a_table_may_have_a_schema_and_quotes(table, tmp_path):
 @pytest.mark.parametrize("ending", ["", ";", " -- why", "; /* a; b */ ;\n-- it's\n", " where '; --' <> ''"])
 def test_a_query_may_end_as_a_sql_client_left_it(ending, tmp_path):
     assert count(with_times(tmp_path, "'2026-03-01'"), query=f"select * from log{ending}") == {MARCH_1: 1}
+
+
+def test_a_result_with_too_many_groups_is_split_down_to_single_days(tmp_path, monkeypatch):
+    monkeypatch.setattr("baserate.count.database.reader.MOST_GROUPS", 1)
+    url = with_times(tmp_path, str(MIDNIGHT - 9), str(MIDNIGHT + 9))
+    assert count(url, chunks=[(MARCH_1, MARCH_2)], table="log") == {MARCH_1: 1, MARCH_2: 1}
+    database(tmp_path, f"insert into log values ({MIDNIGHT + 9}, 0)")
+    with pytest.raises(SourceError, match="one day's counts have over 1 groups"):
+        count(url, chunks=[(MARCH_1, MARCH_2)], table="log")
 
 
 def test_a_sample_takes_the_only_table_or_lists_them(tmp_path):

@@ -42,4 +42,5 @@ def _series(name: str, values: Sequence[Any]) -> "pd.Series[Any]":
     if COUNTED_COLUMNS.get(name) in ("bigint", "integer", "double"):
         # None becomes NaN here, and null again in DuckDB.
         return pd.Series(np.array(values, dtype=float))
-    return pd.Series([text(value) for value in values], dtype="string")
+    is_text = set(map(type, values)) <= {str, type(None)}
+    return pd.Series(values if is_text else list(map(text, values)), dtype="string")

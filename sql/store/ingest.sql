@@ -1,10 +1,15 @@
 -- name: stage
 -- `counted`, tidied. The result is small, so cleaning it costs nothing per row.
+{% macro tidy(text) %}
+{# Trimming a set of characters is slow, and most values are plain. #}
+case when regexp_full_match({{ text }}, '[!-~]([ -~]*[!-~])?') then {{ text }}
+        else nullif(nfc_normalize(trim({{ text }}, {{ blanks | literal }})), '') end
+{%- endmacro %}
 create or replace temp table staged as
 select * replace (
-    coalesce(nullif(nfc_normalize(trim(model, {{ blanks | literal }})), ''), {{ nameless | literal }}) as model,
+    coalesce({{ tidy("model") }}, {{ nameless | literal }}) as model,
 {% for column in segments %}
-    nullif(nfc_normalize(trim({{ column }}, {{ blanks | literal }})), '') as {{ column }},
+    {{ tidy(column) }} as {{ column }},
 {% endfor %}
 {% if missing %}
     coalesce(nullif(trim(actual), ''), if(coalesce(eligible, 1) = 1, {{ missing | literal }}, '')) as actual,

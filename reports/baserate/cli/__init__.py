@@ -23,8 +23,8 @@ def main() -> None:
     try:
         app()
     except BaserateError as error:
-        for line in str(error).splitlines():
-            print(f"error: {words.one_line(line)}", file=sys.stderr)
+        lines = map(words.one_line, str(error).splitlines())
+        print("error:", "\n       ".join(lines), file=sys.stderr)
         sys.exit(error.exit_code)
     except BrokenPipeError:
         # The reader of the output, such as `head`, has seen enough.

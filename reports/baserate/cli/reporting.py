@@ -30,7 +30,7 @@ def report_once(files: list[Path], options: dict[str, Any], page: Path | None, f
             report = report_on(paths, options, as_flags=True)
         except BaserateError as error:
             raise type(error)(str(error).replace(str(Path(folder, "stdin")), "standard input")) from None
-    for target, content in ((page, report.to_html), (figures, lambda: outputs.summary_json(report))):
+    for target, content in ((page, report.to_html), (figures, lambda: outputs.summary_json(report).decode())):
         if target:
             _put(target, content())
     written = [target for target in (page, figures) if target and target != STANDARD]

@@ -69,7 +69,7 @@ class _Update:
                 changes.replace_undated(self.read)
             self.logs.record(self.read)
             self._record_labels()
-        if self.read and job.store.path:
+        if self.read and job.store.path and (everything or not self.reader.rows_view_is_current()):
             files = [self.log_files[path] for path in self.read]
             others = [*job.own_files, *(file.path for file in self.label_files.values())]
             views.publish_rows(job.store, job.plan.name, self.reader.rows_view(files, ignore=others))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from baserate.judge.advice import Scoring
-from baserate.judge.assessment import Assessment
+from baserate.judge.assessment import Assessment, at
 from baserate.measure.arrays import Floats
 from baserate.measure.intervals import Estimate
 from baserate.measure.slices import METRICS
@@ -78,11 +78,10 @@ def _plain_columns(a: Assessment) -> dict[str, Any]:
 def _slices(a: Assessment) -> list[dict[str, Any]]:
     plain = _plain_columns(a)
     metrics = {each.name: _figures(a.slices[each.name], each.reason(a.positive)) for each in a.slices.metrics}
-    classes = _classes(a)
+    classes, whole = _classes(a), a.is_whole.tolist()
     found = {}
     for i in _order(a):
         period, model, segment, value = a.slices.key(i)
-        entries = a.slices.classes_of(i)
         found[i] = {
             "model": model,
             "segment": segment,
@@ -90,7 +89,9 @@ def _slices(a: Assessment) -> list[dict[str, Any]]:
             "period": period,
             **{name: column[i] for name, column in plain.items()},
             "metrics": {name: column[i] for name, column in metrics.items()},
-            "classes": classes[entries.start : entries.stop],
+            "classes": [
+                classes[each] | (_of_class(a, each) if whole[i] else {}) for each in a.slices.classes_of(i)
+            ],
         }
     for model, scoring in a.scores.items():
         _add_scores(found[a.models[model]], scoring, a.positive)
@@ -102,13 +103,16 @@ def _classes(a: Assessment) -> list[dict[str, Any]]:
     counts = zip(
         k.label.tolist(), *map(_amounts, (k.support.weight, k.predicted.weight, k.tp.weight)), strict=True
     )
-    found = [{"label": labels[i], "support": s, "predicted": p, "hits": h} for i, s, p, h in counts]
-    for name in _OF_A_CLASS:
-        for entry, figure in zip(found, _figures(a.slices.of_class(name), ""), strict=True):
-            if figure["value"] is None:
-                figure["reason"] = METRICS[name].reason(str(entry["label"]))
-            entry[name] = figure
-    return found
+    return [{"label": labels[i], "support": s, "predicted": p, "hits": h} for i, s, p, h in counts]
+
+
+def _of_class(a: Assessment, entry: int) -> dict[str, Any]:
+    """Only a whole model's classes get these: with thousands of slices they would double the file."""
+    label = a.slices.label(entry)
+    return {
+        name: _figure(*at(a.slices.of_class(name), entry), METRICS[name].reason(label))
+        for name in _OF_A_CLASS
+    }
 
 
 def _add_scores(whole: dict[str, Any], scoring: Scoring, positive: str | None) -> None:
@@ -123,16 +127,18 @@ def _point(point: Point) -> dict[str, Any]:
 
 
 def _figures(estimate: Estimate, reason: str) -> list[dict[str, Any]]:
-    return [
-        {"value": None, "reason": reason}
-        if math.isnan(value)
-        else {"value": value, "low": None, "high": None}
+    parts = estimate.value.tolist(), estimate.low.tolist(), estimate.high.tolist()
+    return [_figure(value, low, high, reason) for value, low, high in zip(*parts, strict=True)]
+
+
+def _figure(value: float, low: float, high: float, reason: str) -> dict[str, Any]:
+    if math.isnan(value):
+        return {"value": None, "reason": reason}
+    return (
+        {"value": value, "low": None, "high": None}
         if math.isnan(low)
         else {"value": value, "low": low, "high": high}
-        for value, low, high in zip(
-            estimate.value.tolist(), estimate.low.tolist(), estimate.high.tolist(), strict=True
-        )
-    ]
+    )
 
 
 def _amounts(values: Floats) -> list[float]:

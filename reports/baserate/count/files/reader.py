@@ -86,6 +86,10 @@ class FileReader:
     def statement(self, files: Data, label_files: Sequence[LogFile] = ()) -> str:
         return self._statement(*self._open(files, label_files))
 
+    def rows_view_is_current(self) -> bool:
+        """After a count. Making the view anew opens every Parquet file, which a usual night can skip."""
+        return view.is_current(self._plan, list(self._tables(is_log=True).values()), self._memory)
+
     def rows_view(self, files: Sequence[LogFile], ignore: Sequence[Path] = ()) -> str | None:
         """A SELECT of the rows in all the source's files; None if DuckDB alone cannot read them."""
         opener = self._opener(is_log=True)
@@ -96,7 +100,7 @@ class FileReader:
                 return None
             log = self._side(opener, tables, dict(self._memory), is_log=True)
             log.learn(scan=False)
-            return view.select(self._plan, log)
+            return view.select(self._plan, log, self._memory)
         except BaserateError:  # a file that was not counted tonight must not fail the night
             return None
 

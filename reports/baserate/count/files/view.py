@@ -1,6 +1,7 @@
 """Writes the view that leads an analyst from a count to the rows behind it."""
 
 import glob
+import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from baserate.count.files.table import Table, fold
 from baserate.count.plan import Plan
 
 _UNREADABLE = "needs Python"
+_GLOBBED = "rows view"
 _MOST_SCANS = 20
 _KEY = re.compile(rb'"[^"]*"\s*:')
 _WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -31,6 +33,7 @@ def tables(
     memory: dict[str, str],
 ) -> list[Table]:
     """Every file of the source, as its first lines show it; or none, if the view would lack some rows."""
+    memory.pop(_GLOBBED, None)
     if foreign := next(
         (table.path for table in opened if not table.is_empty and not _is_portable(table)), None
     ):
@@ -45,7 +48,12 @@ def tables(
     return list(map(_unpacked_by_name, shown)) if is_readable else []
 
 
-def select(plan: Plan, log: Side) -> str | None:
+def is_current(plan: Plan, opened: Sequence[Table], memory: dict[str, str]) -> bool:
+    """Whether the stored view reads a glob that takes these files in, as it took the earlier ones."""
+    return memory.get(_GLOBBED) == _shape(plan, opened)
+
+
+def select(plan: Plan, log: Side, memory: dict[str, str]) -> str | None:
     parts = log.batches()
     needed = [column for column, key in columns.wanted(log).items() if key in ("columns.time", "where")]
     if not 0 < len(parts) <= _MOST_SCANS or not all(
@@ -54,10 +62,19 @@ def select(plan: Plan, log: Side) -> str | None:
         return None
     for part in parts:
         part.glob = [scans.exactly(table.path) for table in part.tables.values() if table.path]
-    if len(parts) == 1:
-        parts[0].glob = _globs(plan.source.path or [], log.tables) or parts[0].glob
+    if len(parts) == 1 and (globs := _globs(plan.source.path or [], log.tables)):
+        parts[0].glob = globs
+        memory[_GLOBBED] = _shape(plan, log.tables)
     rows = log.selection.timed(parts, lambda part: _columns(plan, log, part))
     return resources.named_sql("files/rows.view", rows=rows)
+
+
+def _shape(plan: Plan, tables: Sequence[Table]) -> str:
+    kinds = {
+        repr((table.layout, table.path and table.path.suffix, table.stored == table.path)) for table in tables
+    }
+    settings = plan.roles, plan.timezone, plan.source.path, plan.source.where, plan.source.date_format
+    return hashlib.sha256(repr((sorted(kinds), settings)).encode()).hexdigest()
 
 
 def _peek_alike(opener: Opener, files: list[LogFile]) -> dict[Path | None, Table]:

@@ -20,8 +20,8 @@
 {% elif "score" in summed %}
     , null as score_sum, null as score_squares
 {% endif %}
-{% if "moment" in summed %}
-    , {{ "min(moment)" if earliest else "null" }} as earliest
+{% if log.from_files %}
+    , {{ ("min(%s)" % (d.text("id") if "id" in summed else "moment")) if earliest else "null" }} as earliest
 {% endif %}
 {% endmacro %}
 baserate_keyed as{{ d.read_once if grains | length > 1 }} (

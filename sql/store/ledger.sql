@@ -1,5 +1,5 @@
 -- name: files
-select role, path, size, modified, inode, days from kept.files where source = $source;
+select role, path, size, modified, inode, days, head from kept.files where source = $source;
 
 -- name: day_files
 select role, path, day, n, earliest from kept.day_files
@@ -11,6 +11,10 @@ where source = $source and day in (select unnest($days::date[]));
 update kept.{{ table }} set path = ($new::varchar[])[list_position($old::varchar[], path)]
 where source = $source and list_contains($old::varchar[], path);
 {% endfor %}
+
+-- name: hand_over
+update kept.day_files set path = ($new::varchar[])[list_position($old::varchar[], path)]
+where source = $source and role = $role and list_contains($old::varchar[], path);
 
 -- name: set_aside
 -- A renamed file has taken these names from files that are gone.

@@ -29,7 +29,7 @@ COUNTED_COLUMNS = {
     "uncosted": "bigint",
     "score_sum": "double",  # this and the next are for the grain `scores`
     "score_squares": "double",
-    "earliest": "varchar",  # the first moment in the group; with it a renamed file is known again
+    "earliest": "varchar",  # the least id, or else time, by which a renamed file is known again
 }
 
 
@@ -113,4 +113,5 @@ def _grains(plan: Plan, from_files: bool) -> dict[str, list[str]]:
 
 def _summed(plan: Plan, from_files: bool) -> list[str]:
     summed = [name for name in ("times", "weight", "fp_cost", "fn_cost") if plan.has(name)]
-    return [*summed, *(["score"] if plan.has("score_0") else []), *(["moment"] if from_files else [])]
+    first = "id" if plan.has("id") else "moment"
+    return [*summed, *(["score"] if plan.has("score_0") else []), *([first] if from_files else [])]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from baserate import words
-from baserate.count.files import FileReader, LogFile, find_files
+from baserate.count.files import FileReader, LogFile, find_files, first_bytes
 from baserate.count.reading import Rejected
 from baserate.errors import UsageError
 from baserate.pipeline.job import Job
@@ -47,6 +47,7 @@ class _Update:
         self.log_files, self.label_files = _find(job)
         self.logs = Ledger(job.store, job.plan.name, "log", _seen(self.log_files))
         self.labels = Ledger(job.store, job.plan.name, "labels", _seen(self.label_files))
+        self.labels.follow_contents(lambda path: first_bytes(self.label_files[path].path))
         self.read: list[str] = []
         self.rows: dict[date, int] = {}
         self.shares: list[Share] = []
@@ -117,7 +118,7 @@ class _Update:
                 safe[day] = rows
             elif not rows:
                 continue  # A day is never erased because its rows have left the log.
-            elif (loss := ledger.loss(before[day], after[day])) and not job.is_forced(day):
+            elif (loss := ledger.loss(before[day], after[day], self.label_files)) and not job.is_forced(day):
                 changes.hold(day, job.date, *loss)
             else:
                 safe[day] = rows

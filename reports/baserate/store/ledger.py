@@ -1,8 +1,9 @@
 """Which files have been read, and which of them each stored day came from."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import astuple, dataclass, field
 from datetime import date
 from pathlib import PurePath
 
@@ -52,21 +53,41 @@ class Ledger:
             path in self.present and path in self.known and self.present[path].size >= self.known[path].size
         )
 
+    def follow_contents(self, first_bytes: Callable[[str], bytes]) -> None:
+        """Finds the new file that starts as a vanished one did: it was compressed, or grew and was renamed.
+
+        Label files need this. Later labels take rows from them, so their share of a day cannot identify them.
+        """
+        starts = {path: first_bytes(path) for path in self.fresh}
+        heirs = {}
+        for old in [*self.gone, *self.fresh]:
+            if head := self._heads.get(old):
+                length = int(head.partition(":")[0])
+                alike = [path for path, start in starts.items() if _head(start[:length]) == head]
+                if alike and old not in alike:
+                    heirs[old] = alike[0]
+        self.days |= {new: self.days_of([old, new]) for old, new in heirs.items()}
+        self._heads |= {path: _head(start) for path, start in starts.items()}
+        if heirs:
+            paths = {"old": list(heirs), "new": list(heirs.values())}
+            self.store.run("ledger.hand_over", source=self.source, role=self.role, **paths)
+
     def record(self, read: Collection[str]) -> None:
         """Notes these files as read, with their `days`, and forgets the files that are gone."""
         self.store.run("ledger.forget_files", source=self.source, role=self.role, paths=[*read, *self.gone])
         if self.gone:
             self.store.run("ledger.forget_rejected", source=self.source, paths=self.gone)
-        seen = [(path, self.present[path], sorted(self.days.get(path, ()))) for path in read]
-        self.store.insert(
-            "files",
-            [(self.source, self.role, path, s.size, s.modified, s.inode, days) for path, s, days in seen],
-        )
+        rows = []
+        for path in read:
+            seen, days = self.present[path], sorted(self.days.get(path, ()))
+            rows.append((self.source, self.role, path, *astuple(seen), days, self._heads.get(path)))
+        self.store.insert("files", rows)
 
     def _load(self) -> None:
         rows = [row[1:] for row in self.store.rows("ledger.files", source=self.source) if row[0] == self.role]
-        self.known = {path: Seen(size, modified, inode) for path, size, modified, inode, _ in rows}
-        self.days: dict[str, set[date]] = {path: set(days) for path, *_, days in rows}
+        self.known = {path: Seen(*seen) for path, *seen, _, _ in rows}
+        self.days: dict[str, set[date]] = {path: set(days) for path, *_, days, _ in rows}
+        self._heads: dict[str, str | None] = {path: head for path, *_, head in rows}
 
     def _follow_renames(self) -> None:
         """A file that only changed its name is not read again. Its folder counts, as it may give a column."""
@@ -116,13 +137,17 @@ def by_day(shares: Iterable[Share]) -> dict[date, list[Share]]:
     return grouped
 
 
-def loss(before: list[Share], after: list[Share]) -> tuple[str, int, int] | None:
+def loss(
+    before: list[Share], after: list[Share], label_files: Collection[str]
+) -> tuple[str, int, int] | None:
     """Why recounting a day would lose rows or labels, with their number before and after; else None."""
     for role in ("log", "labels"):
         old, new = ([share for share in shares if share.role == role] for shares in (before, after))
         had, has = sum(share.n for share in old), sum(share.n for share in new)
-        gone = [share for share in old if share.path not in {each.path for each in new}]
-        # A compressed or merged file starts the day at the same moment as the files that it came from.
+        # A label file that is still there may rightly give nothing, once later labels have overruled it.
+        remaining = label_files if role == "labels" else {share.path for share in new}
+        gone = [share for share in old if share.path not in remaining]
+        # A compressed or merged file starts the day with the same id or time as the files that it came from.
         start = min((share.earliest or "" for share in gone), default=None)
         carried = has >= had and any((share.earliest or "") == start for share in new if share not in old)
         if gone and not carried:
@@ -130,3 +155,8 @@ def loss(before: list[Share], after: list[Share]) -> tuple[str, int, int] | None
         if has < (1 - MOST_LOST) * had:
             return "shrunk", had, has
     return None
+
+
+def _head(start: bytes) -> str | None:
+    """None for a file of one line, since every other file starts with the same header."""
+    return f"{len(start)}:{hashlib.sha256(start).hexdigest()[:16]}" if b"\n" in start.strip() else None

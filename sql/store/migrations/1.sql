@@ -80,7 +80,8 @@ create table kept.daily_metrics (
 -- The files as last seen. `role` is log or labels.
 create table kept.files (
     source varchar not null, role varchar not null, path varchar not null,
-    size bigint not null, modified bigint not null, inode varchar not null, days date[] not null
+    size bigint not null, modified bigint not null, inode varchar not null, days date[] not null,
+    head varchar  -- of a label file: the length and hash of its first bytes, unpacked
 );
 
 -- The files that each stored day was counted from, which outlasts them.

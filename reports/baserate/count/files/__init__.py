@@ -7,6 +7,7 @@ rewritten by Python as a tidy copy, which also gives its line numbers.
 
 from baserate.count.files.finding import LogFile, find_files
 from baserate.count.files.looking import column_names, sample
+from baserate.count.files.packing import first_bytes
 from baserate.count.files.reader import FileReader
 
-__all__ = ["FileReader", "LogFile", "column_names", "find_files", "sample"]
+__all__ = ["FileReader", "LogFile", "column_names", "find_files", "first_bytes", "sample"]

@@ -26,6 +26,11 @@ def main() -> None:
         lines = map(words.one_line, str(error).splitlines())
         print("error:", "\n       ".join(lines), file=sys.stderr)
         sys.exit(error.exit_code)
+    except RuntimeError as error:
+        # This is how DuckDB passes on a Ctrl-C.
+        if str(error) != "Query interrupted":
+            raise
+        sys.exit(130)
     except BrokenPipeError:
         # The reader of the output, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

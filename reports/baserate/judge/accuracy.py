@@ -60,8 +60,13 @@ def _finding(a: Assessment, i: int, sure: bool, cleared: bool) -> Finding:
         level, next_step = "note", "It meets its goals, so nothing needs doing."
     elif kind == "too_few" and facts.true_classes > 2:
         level = "note"
-    if kind == "hidden_class" and facts.label == a.positive and model in a.scores and segment is None:
-        evidence += " " + scoring.would_a_threshold_mend(a.scores[model], for_goal=False, dated=a.dated)
+    if kind == "hidden_class" and facts.label == a.positive and model in a.scores:
+        scores = a.scores[model]
+        evidence += " " + (
+            scoring.would_a_threshold_mend(scores, for_goal=False, dated=a.dated)
+            if facts.is_whole
+            else scoring.would_it_mend_a_slice(scores, facts.support, a.dated)
+        )
     about_one_class = kind not in ("no_skill", "one_class")
     return Finding(
         kind=kind,

@@ -14,6 +14,8 @@ from baserate.measure import scores
 from baserate.measure.slices import METRICS, Scheme, histograms
 from baserate.measure.thresholds import Curve, Point
 
+_TOO_FEW = "There are too few cases to say whether another threshold would mend it."
+
 
 def first_later_day(days: Sequence[date]) -> date:
     """Advice is chosen on the days before this one, and shown on the last third."""
@@ -61,7 +63,7 @@ def would_a_threshold_mend(scoring: Scoring, for_goal: bool, dated: bool) -> str
     """The sentence that a hidden class or a missed goal ends with."""
     auc = f"ROC AUC {words.decimal(scoring.auc)}"
     if not has_enough(scoring.curve):
-        return "There are too few cases to say whether another threshold would mend it."
+        return _TOO_FEW
     if scoring.is_inverted:
         return f"No threshold would mend it: its scores run backwards ({auc})."
     if for_goal:
@@ -75,24 +77,38 @@ def would_a_threshold_mend(scoring: Scoring, for_goal: bool, dated: bool) -> str
     return f"Another threshold would mend it, as the scores rank well ({auc}): {remedy}."
 
 
+def would_it_mend_a_slice(scoring: Scoring, cases: float, dated: bool) -> str:
+    """Scores are kept only for the whole model. But where it misses under half as many cases as the slice
+    has, it must find at least half of the slice's."""
+    curve = scoring.curve
+    if not has_enough(curve):
+        return _TOO_FEW
+    sure = curve.point(int(np.argmax(curve.positives - curve.tp <= cases / 2)))
+    where = threshold_text(sure.threshold) + _alarms(sure, curve, dated)
+    if (sure.precision or 0) >= (curve.today.precision or 0) / 2:
+        return f"A lower threshold would mend it: it would find at least half at {where}."
+    return f"A threshold is unlikely to mend it: to be sure of half, it must fall to {where}."
+
+
 def what_if(scoring: Scoring, point: Point, dated: bool) -> str:
     """As in: at 0.2 instead of 0.5 it would find 75%, for 30 more false alarms a day, and cost 40% less."""
-    today, days = scoring.shown_on.today, scoring.shown_on.days
+    today = scoring.shown_on.today
     instead = "" if scoring.threshold is None else f" instead of {threshold_text(scoring.threshold)}"
     text = f"at {threshold_text(point.threshold)}{instead} it would find {words.percent(point.recall, 0)}"
-    alarms = (point.fp - today.fp) / days
-    if alarms:
-        size = words.count(abs(alarms)) if abs(alarms) >= 9.5 or days == 1 else f"{abs(alarms):.2g}"
-        change = f"for {size} more" if alarms > 0 else f"with {size} fewer"
-        text += f", {change} false alarm{'' if size == '1' else 's'}{' a day' if dated else ''}"
+    text += _alarms(point, scoring.shown_on, dated)
     if today.cost and point.cost is not None and point.cost != today.cost:
         share = point.cost / today.cost - 1
-        text += (
-            f", and cost {abs(share):.0%} more"
-            if share > 0
-            else f", and cost {words.percent(-share, 0)} less"
-        )
+        text += f", and cost {share:.0%} more" if share > 0 else f", and cost {words.percent(-share, 0)} less"
     return text
+
+
+def _alarms(point: Point, curve: Curve, dated: bool) -> str:
+    alarms = (point.fp - curve.today.fp) / curve.days
+    if not alarms:
+        return ""
+    size = words.count(abs(alarms)) if abs(alarms) >= 9.5 or curve.days == 1 else f"{abs(alarms):.2g}"
+    change = f"for {size} more" if alarms > 0 else f"with {size} fewer"
+    return f", {change} false alarm{'' if size == '1' else 's'}{' a day' if dated else ''}"
 
 
 def threshold_text(threshold: float | None) -> str:

@@ -19,7 +19,6 @@ class Facts:
         self.model = words.name(model)
         self.where = f" in {words.place(segment, value)}" if segment else ""
         self.where += f" on {words.day(a.window.last)}" if period == "day" else ""
-        self.scored = segment is not None and model in a.scores
         self.is_whole = not self.where
         self.label = a.slices.label(entry)
         self.name = words.label(self.label)
@@ -69,8 +68,7 @@ def _hidden_class(f: Facts) -> Sentences:
     return (
         f"{f.model} {fails}{f.where}.",
         f"It {f.found} there, behind an accuracy of {f.accuracy}.",
-        "Look at the missed rows, and at what sets their inputs apart."
-        + (" To try thresholds on these rows alone, use `baserate report --where`." if f.scored else ""),
+        "Look at the missed rows, and at what sets their inputs apart.",
     )
 
 

@@ -1,6 +1,5 @@
 """Tail probabilities. SciPy takes a quarter of a second to import, so it loads only when there is work."""
 
-import math
 from statistics import NormalDist
 
 import numpy as np
@@ -37,11 +36,6 @@ def student_tail(t: ArrayLike, df: ArrayLike) -> Floats:
     from scipy.special import stdtr
 
     return np.asarray(stdtr(freedom, -value), float)
-
-
-def normal_tail(z: ArrayLike) -> Floats:
-    """P(Z > z)."""
-    return np.asarray(np.frompyfunc(math.erfc, 1, 1)(np.asarray(z, float) / math.sqrt(2)) / 2, float)
 
 
 def normal_quantile(p: ArrayLike) -> Floats:

@@ -59,7 +59,8 @@ def test_advice_is_chosen_on_earlier_days_and_shown_on_later_ones(project):
 
 
 def test_scores_that_rank_badly_cannot_be_mended(project):
-    _, report, _ = night(project, separation=0.2, goal={"recall": 0.8, "precision": 0.5})
+    _, report, scoring = night(project, separation=0.2, goal={"recall": 0.8, "precision": 0.5})
+    assert scoring.best is None
     assert "would not mend it" in of_kind(report, "hidden_class")[0].message
     assert "No threshold" in of_kind(report, "goal_missed")[0].message
     assert slice_of(report)["thresholds"]["goal"] is None

@@ -20,6 +20,7 @@ RANKS_WELL = 0.75  # the ROC AUC from which a threshold is worth trying
 # A gain must be this many standard errors: more when it is shown on the days that chose it.
 _Z_HELD_OUT, _Z_SAME_DAYS = 1.96, 3.0
 _LEAST_F_GAIN, _LEAST_SAVING = 0.01, 0.02
+_LEAST_SKILL = 0.25  # recall less the false-positive rate
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,9 @@ def _objection(aim: str, source: Source, result: Point | None, curve: Curve, hel
     if not has_enough(curve):
         return "Too few cases to recommend it."
     today, z = curve.today, _Z_HELD_OUT if held_out else _Z_SAME_DAYS
+    if aim.startswith("best_f") and (result.recall or 0) - result.fp / curve.negatives < _LEAST_SKILL:
+        # Flagging everything has a better F-score than flagging nothing, and is no advice.
+        return "It is little better than flagging at random."
     if aim == "goal":
         return _goal_objection(threshold_goals(source), result, curve)
     if aim == "capacity" and today.flagged > (source.review_capacity or 0) * curve.days:

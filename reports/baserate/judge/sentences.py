@@ -63,7 +63,7 @@ def _hidden_class(f: Facts) -> Sentences:
         return (
             headline,
             f"It {f.found}. {guess}",
-            f"Judge it by its recall of {f.name}, and check its threshold.",
+            f"Judge it by its recall of {f.name}, not by its accuracy.",
         )
     return (
         f"{f.model} {fails}{f.where}.",

@@ -56,7 +56,8 @@ def confusion(a: Assessment, model: str) -> Confusion:
 def _shares(a: Assessment, entries: list[int]) -> list[tuple[str, str, float]]:
     support = a.slices.counts.classes.support.weight
     sizes = sorted(
-        ((support[e], words.name(a.slices.label(e), 28)) for e in entries if support[e]), reverse=True
+        ((support[e], words.label(words.name(a.slices.label(e), 28))) for e in entries if support[e]),
+        reverse=True,
     )
     if len(sizes) > 5:
         sizes = [*sizes[:4], (sum(size for size, _ in sizes[4:]), f"{len(sizes) - 4:,} others")]

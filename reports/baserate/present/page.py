@@ -96,7 +96,7 @@ def _source(report: Report, section: Section, a: Assessment) -> SourcePart:
         lead=a.lead.title,
         cards=shown,
         models=[
-            _model(section, a, card, _starts_open(place, card))
+            _model(section, a, card, _starts_open(place, card), place == 0)
             for place, card in enumerate(shown[:MOST_MODELS])
         ],
         models_left_out=len(a.models) - len(shown),
@@ -114,7 +114,7 @@ def _starts_open(place: int, card: cards.Card) -> bool:
     return place == 0 or (place < _OPEN_CARDS and card.level in ("alert", "warning"))
 
 
-def _model(section: Section, a: Assessment, card: cards.Card, is_open: bool) -> ModelPart:
+def _model(section: Section, a: Assessment, card: cards.Card, is_open: bool, is_first: bool) -> ModelPart:
     scoring = a.scores.get(card.model)
     return ModelPart(
         card=card,
@@ -123,8 +123,7 @@ def _model(section: Section, a: Assessment, card: cards.Card, is_open: bool) -> 
         trends=trends.model_trends(section, a, card.model),
         segments=heat.segment_tables(section, a, card.model),
         scores=tradeoff.tradeoff(a, scoring) if scoring else None,
-        scores_open=len(a.models) == 1
-        or card.model in {f.model for f in section.findings if f.is_loud and not f.segment},
+        scores_open=is_first,
         score_trends=trends.score_trends(section, a, card.model) if scoring else [],
     )
 

@@ -11,7 +11,9 @@ from playwright.sync_api import sync_playwright
 
 from support import ROOT, Project
 
-FRAME = '<iframe scrolling="no" style="border:0;border-radius:{}px;height:1180px;width:{}px" srcdoc="{}"></iframe>'
+FRAME = (
+    '<iframe scrolling="no" style="border:0;border-radius:{}px" height=1180 width={} srcdoc="{}"></iframe>'
+)
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     Project(Path(folder)).cli("demo", ".")

@@ -161,3 +161,13 @@ group by all;
 select problem, sum(n)::bigint from kept.undated
 where source = $source and path in (select unnest($paths::varchar[]))
 group by all;
+
+-- name: labelled
+select day, sum(before)::bigint, sum(after)::bigint
+from (
+    select day, actual, n as before, 0 as after from kept.slices where source = $source and segment is null
+    union all
+    select day, actual, 0, n from staged where grain = 'cells'
+)
+where actual not in ('', $missing) and day in (select unnest($days::date[]))
+group by day;

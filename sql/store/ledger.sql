@@ -2,7 +2,7 @@
 select role, path, size, modified, inode, days, head from kept.files where source = $source;
 
 -- name: day_files
-select role, path, day, n, earliest from kept.day_files
+select role, path, day, n, earliest, outdated from kept.day_files
 where source = $source and day in (select unnest($days::date[]));
 
 -- name: rename
@@ -33,3 +33,10 @@ delete from kept.rejected where source = $source and path in (select unnest($pat
 
 -- name: forget_day_files
 delete from kept.day_files where source = $source and day in (select unnest($days::date[]));
+
+-- name: outdate
+update kept.day_files set outdated = true
+where source = $source and day in (select unnest($days::date[])) and path in (select unnest($paths::varchar[]));
+
+-- name: stamps
+select path, size, modified from kept.files where source = $source and role = 'log';

@@ -52,7 +52,7 @@ from bins
 group by all;
 
 -- name: fates
-select day, model, fate, refused, sum(n)::bigint, coalesce(sum(uncosted), 0)::bigint
+select day, model, fate, refused, sum(n)::bigint, sum(coalesce(uncosted, n))::bigint
 from kept.fates
 where source = $source and day between $first and $last
 group by all
@@ -131,3 +131,6 @@ order by day;
 
 -- name: most_cells
 select coalesce(max(cells), 0) from (select count(*) as cells from kept.cells where source = $source group by day);
+
+-- name: scored_days
+select distinct model, day from kept.scores where source = $source and day between $first and $last;

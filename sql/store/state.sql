@@ -29,3 +29,6 @@ where day not in (select day from kept.label_feed where source = $source);
 select table_name, column_name from duckdb_columns()
 where database_name = current_database() and schema_name = 'main' and not internal
 order by table_name, column_index;
+
+-- name: models
+select distinct model from kept.slices where source = $source and segment is null order by model;

@@ -74,3 +74,15 @@ def test_too_few_cases_get_no_advice(project):
     _, report, scoring = night(project, size=400)
     assert scoring.best is None
     assert "too few cases" in of_kind(report, "hidden_class")[0].message
+
+
+def test_advice_that_was_taken_is_not_given_again(project):
+    _, _, scoring = night(project, goal={"recall": 0.6})
+    taken = scoring.advice[0].overall.threshold / 2
+    project.configure(
+        columns={"time": "at", "actual": "y", "score": "s"}, goal={"recall": 0.6}, threshold=taken
+    )
+    report = project.run(12)
+    assert all(
+        "should mend it" in of_kind(report, kind)[0].message for kind in ("hidden_class", "goal_missed")
+    )

@@ -1,5 +1,8 @@
 import gzip
+import sqlite3
+from contextlib import closing
 
+import pandas as pd
 import pytest
 
 from support import COLUMNS, SOUND, cells_of, day, loud, of_kind, rows
@@ -159,3 +162,78 @@ def test_start_leaves_older_rows_out(two_days):
     two_days.configure(start=day(2))
     two_days.run(2)
     assert two_days.days() == {2: 500}
+
+
+@pytest.mark.parametrize("same_night", [False, True])
+def test_new_settings_erase_no_day_of_a_file_that_was_overwritten(project, same_night):
+    project.configure()
+    for number in (1, 2):
+        project.log("logs/app.csv", rows(number, SOUND))
+        if same_night and number == 2:
+            break
+        project.run(number)
+    project.configure(where="shop = 'a'")
+    project.run(2)
+    assert project.days() == {1: 500, 2: 500}
+
+
+def test_a_column_that_older_files_lack_keeps_their_days(two_days):
+    two_days.log("logs/3.csv", rows(3, SOUND, w=2))
+    two_days.configure(columns=COLUMNS | {"weight": "wieght"})
+    assert "wieght" in two_days.error(3)
+    two_days.configure(columns=COLUMNS | {"weight": "w"})
+    assert "1 Jun to 2 Jun" in of_kind(two_days.run(3), "settings_changed")[0].message
+    assert cells_of(two_days.run(3))[0] == 40 + 40 + 80
+
+
+def test_compressing_a_log_with_a_bad_row_is_no_news(project):
+    log = project.log("logs/1.csv", [*rows(1, SOUND), rows(1, SOUND)[0] | {"at": "soon"}])
+    project.configure()
+    project.run(1)
+    log.with_suffix(".gz").write_bytes(gzip.compress(log.read_bytes()))
+    log.unlink()
+    assert project.run(1).to_dict()["sources"][0]["rows"]["rejected"] == 1
+
+
+@pytest.mark.parametrize(
+    ("top", "source", "days"),
+    [({}, {"where": "at >= '2025-06-02'"}, {2: 500}), ({"timezone": "Asia/Tokyo"}, {}, {2: 500, 3: 500})],
+)
+def test_new_settings_empty_a_day_in_a_database_too(project, top, source, days):
+    log = pd.DataFrame(rows(1, SOUND) + rows(2, SOUND))
+    with closing(sqlite3.connect(project.folder / "a.db")) as database:
+        log.assign(at=log["at"].str[:10] + "T20:00:00Z").to_sql("log", database)
+    place = {"path": None, "url": "sqlite:///a.db", "table": "log"}
+    project.configure(**place)
+    project.run(3)
+    project.configure(top, **place, **source)
+    project.run(3)
+    assert project.days() == days
+
+
+def test_a_new_time_zone_erases_no_day_that_a_database_has_purged(project):
+    def load(*numbers):
+        with closing(sqlite3.connect(project.folder / "a.db")) as database:
+            pd.DataFrame([row for n in numbers for row in rows(n, SOUND)]).to_sql(
+                "log", database, if_exists="replace"
+            )
+
+    place = {"path": None, "url": "sqlite:///a.db", "table": "log"}
+    load(1, 2)
+    project.configure(**place)
+    project.run(2)
+    load(2)
+    project.configure({"timezone": "Europe/Paris"}, **place)
+    project.run(2)
+    assert project.days() == {1: 500, 2: 500}
+
+
+def test_a_model_that_stopped_on_a_missed_night_is_still_told_of(two_days):
+    two_days.log("logs/3.csv", rows(3, SOUND, "other") + rows(4, SOUND, "other"))
+    assert [finding.model for finding in of_kind(two_days.run(4), "no_data")] == ["m"]
+
+
+def test_a_mistyped_year_does_not_stay_the_latest(two_days):
+    two_days.run(36_500)
+    two_days.run(2)
+    assert (two_days.folder / "out/latest.html").read_text() == two_days.output(2, "report.html").read_text()

@@ -1,7 +1,10 @@
 import gzip
 import random
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
+import pandas as pd
 import pytest
 
 from support import Project, cells_of, day, loud, of_kind, slice_of
@@ -49,6 +52,9 @@ def test_a_stalled_feed_does_not_look_like_a_month_without_fraud(project):
     report = project.run(40)
     assert loud(report)[0] == "labels_stale"
     assert cells_of(report) == (18, 18, 0, 144)
+    project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0, "time": None}, label_delay_days=2)
+    assert "labels_stale" not in loud(project.run(40))
+    project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0}, label_delay_days=2)
     project.log("labels/b.csv", [label(number, 0, 40) for number in range(20, 40)])
     assert cells_of(project.run(40))[0] == 28
 
@@ -84,6 +90,41 @@ def test_flagged_rows_that_never_get_a_label_are_pointed_out(project):
     report = project.run(1)
     assert "flagged_unlabelled" not in loud(report)
     assert "could be 0% to 85.7%" in report.to_html()
+
+
+def test_purged_labels_in_a_database_turn_no_fraud_into_a_negative(project):
+    def load(labels):
+        with closing(sqlite3.connect(project.folder / "a.db")) as database:
+            for name, records in {"log": predictions(1, flagged=5), "labels": labels}.items():
+                pd.DataFrame(records).astype(str).to_sql(name, database, if_exists="replace")
+
+    labels = LABELS | {"path": None, "table": "labels", "missing": 0}
+    project.configure(path=None, url="sqlite:///a.db", table="log", columns=COLUMNS, labels=labels)
+    load([label(1, i, 1) for i in range(5)])
+    project.run(1)
+    load([label(1, 9, 2)])
+    report = project.run(2)
+    assert cells_of(report) == (5, 0, 0, 5) and "recount_held" in loud(report)
+
+
+def test_the_first_labels_do_not_decide_which_class_is_rare(project):
+    project.log(
+        "logs/a.csv", [row | {"said": "fraud" if row["said"] else "ok"} for row in predictions(1, 100)]
+    )
+    project.log("labels/a.csv", [label(1, i, 1, "fraud") for i in range(3)])
+    project.configure(columns=COLUMNS, labels=LABELS)
+    assert project.run(1).to_dict()["sources"][0]["positive"] == "fraud"
+
+
+def test_labels_for_a_rotated_log_are_noted_but_ids_in_a_new_form_fail(project):
+    project.log("logs/a.csv", predictions(2, 50))
+    project.log("labels/a.csv", [label(2, 0, 2)])
+    project.configure(columns=COLUMNS, labels=LABELS)
+    project.run(2)
+    project.log("labels/b.csv", [label(1, i, 2) for i in range(30)])
+    assert "30 of the 30 labels" in of_kind(project.run(2), "skipped_input")[0].message
+    project.log("labels/c.csv", [label(2, i, 2) | {"id": f"TX:{i}"} for i in range(30)])
+    assert "TX:" in project.error(2)
 
 
 class World:

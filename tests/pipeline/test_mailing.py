@@ -172,6 +172,15 @@ def test_the_next_night_makes_up_for_a_failed_delivery(project, post, when):
     assert "finds no" in post.inbox[0][1].get_body(("plain",)).get_content()
 
 
+def test_a_warning_that_became_an_alert_on_an_unsent_night_is_sent(project, post):
+    post.start()
+    project.log("logs/a.csv", rows(1, (140, 100, 60, 9700)) + rows(2, BLIND) + rows(3, BLIND))
+    project.configure({"email": post.settings(when="changes"), "window_days": 1})
+    for number in (1, 2, 3):
+        project.run(number, send=number != 2)
+    assert [message["Subject"].partition(":")[0] for _, message in post.inbox] == ["Warning", "Alert"]
+
+
 def test_a_sources_own_readers_see_nothing_else(project, post):
     post.start()
     project.log("other/a.csv", rows(1, BLIND, "secret-model"))

@@ -92,6 +92,12 @@ def test_a_map_joins_two_vocabularies():
     assert cells_of(report) == (1, 1, 0, 1)
 
 
+@pytest.mark.parametrize("options", [{}, {"positive": 1}, {"classes": [0, 1]}])
+def test_a_map_is_applied_once(options):
+    pairs = [("2", "2"), ("2", "1"), ("1", "1"), ("1", "1")]
+    assert cells_of(evaluate(pairs, label_map={1: 0, 2: 1}, **options)) == (1, 0, 1, 2)
+
+
 def test_names_and_the_positive_class_are_pinned_and_a_rename_reaches_history(project):
     first = project.log("logs/1.csv", rows(1, SOUND, labels=("Cat", "dog")))
     project.configure()

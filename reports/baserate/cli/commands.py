@@ -1,12 +1,14 @@
 """The commands and their options."""
 
-from datetime import datetime
+import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
+from baserate import words
+from baserate.errors import UsageError
 from baserate.version import __version__
 
 app = typer.Typer(
@@ -28,8 +30,18 @@ def _column(text: str) -> typer.models.OptionInfo:
 
 
 def _date(text: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=text)
+    option: typer.models.OptionInfo = Option(metavar="YYYY-MM-DD", help=text)
     return option
+
+
+def _day(text: str | None, flag: str) -> datetime.date | None:
+    try:
+        day = None if text is None else datetime.date.fromisoformat(text)
+    except ValueError:
+        day = datetime.date.min
+    if day and not 1900 <= day.year < 2300:
+        raise UsageError(f"{flag}: {words.quoted(text)} is not a date. Write it as YYYY-MM-DD.")
+    return day
 
 
 def _print_version(wanted: bool) -> None:
@@ -104,8 +116,8 @@ def report(
 @app.command()
 def run(
     config: ConfigFile = CONFIG,
-    date: Annotated[datetime | None, _date("The day to report on. [default: yesterday]")] = None,
-    since: Annotated[datetime | None, _date("Recount from this day, whatever is stored.")] = None,
+    date: Annotated[str | None, _date("The day to report on. [default: yesterday]")] = None,
+    since: Annotated[str | None, _date("Recount from this day, whatever is stored.")] = None,
     no_send: Annotated[bool, Option("--no-send", help="Write the email, but do not send it.")] = False,
     resend: Annotated[bool, Option("--resend", help="Send the email even if it has gone before.")] = False,
     fail_on: Annotated[
@@ -117,7 +129,7 @@ def run(
     """Run the nightly job: count, store, judge, write and send."""
     from baserate.cli import running
 
-    tonight, first = (when.date() if when else None for when in (date, since))
+    tonight, first = _day(date, "--date"), _day(since, "--since")
     if show_sql:
         running.show_sql(config, tonight, first)
     else:
@@ -142,7 +154,9 @@ def sql(
 
 @app.command()
 def init(
-    place: Annotated[str, Argument(metavar="FILE|URL", help="A log's file, glob or folder, or a database.")],
+    places: Annotated[
+        list[str], Argument(metavar="FILE|URL", help="A log's file, glob or folder, or a database.")
+    ],
     config: ConfigFile = CONFIG,
     table: Annotated[str | None, Option(metavar="NAME", help="The database's table.")] = None,
 ) -> None:
@@ -150,7 +164,11 @@ def init(
     from baserate.cli.terminal import say
     from baserate.pipeline.setup import write_config
 
-    for line in write_config(place, config, table):
+    if len(places) > 1:
+        raise UsageError(
+            "give one place. Put a glob in quotes, so that the config also finds tomorrow's files."
+        )
+    for line in write_config(places[0], config, table):
         say(line)
     say(f"Wrote {config}. Next: `baserate check`, then `baserate run`.")
 

@@ -31,7 +31,7 @@ def read_yaml(path: Path) -> Document:
         # The error's own text quotes the line, which may hold a password.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UsageError(
-            f"{path}:{line}: this is not valid YAML: {error.problem}. Indent with spaces, and put a value "
+            f"{path}:{line}: this is not valid YAML: {error.problem}. Use plain spaces, and put a value "
             "in single quotes if it holds any of : # % * { } or a backslash."
         ) from None
     except yaml.YAMLError:

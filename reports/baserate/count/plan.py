@@ -14,6 +14,10 @@ UNDATED = date(1970, 1, 1)
 Threshold = float | dict[str, float]
 
 
+def for_model(threshold: Threshold | None, model: str) -> float | None:
+    return threshold.get(model) if isinstance(threshold, dict) else threshold
+
+
 @dataclass(frozen=True)
 class Role:
     """One column that a reader must select from the log, under `name`.

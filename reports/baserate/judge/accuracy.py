@@ -26,7 +26,13 @@ def verdict_findings(a: Assessment) -> list[Finding]:
     chosen = [*np.flatnonzero(whole & (severity > 0)), *candidates]
     cleared = goals.cleared(a)
     findings = [_finding(a, int(i), bool(whole[i] or sure[i]), bool(cleared[i])) for i in chosen]
-    return sorted(findings, key=lambda finding: -finding.details["misses"])
+    return sorted(findings, key=_harm)
+
+
+def _harm(finding: Finding) -> tuple[float, float]:
+    """Whole models go by the share that they find, and their slices by the cases that they miss."""
+    hits, support = finding.details["hits"], finding.details["support"]
+    return (0, hits / support) if finding.segment is None else (1, hits - support)
 
 
 def _stands_out(a: Assessment, i: int, severity: Ints) -> bool:
@@ -81,7 +87,7 @@ def _finding(a: Assessment, i: int, sure: bool, cleared: bool) -> Finding:
         headline=headline,
         evidence=evidence,
         next_step=next_step,
-        details={"support": facts.support, "hits": facts.hits, "misses": facts.support - facts.hits},
+        details={"support": facts.support, "hits": facts.hits},
     )
 
 

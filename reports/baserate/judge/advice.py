@@ -16,6 +16,7 @@ from baserate.measure.thresholds import Curve, Point
 
 ENOUGH_POSITIVES = 20
 ENOUGH_DAYS = 6  # to choose on the earlier two thirds, and show the result on the rest
+ALREADY_MET = "Today's decisions meet it already."
 RANKS_WELL = 0.75  # the ROC AUC from which a threshold is worth trying
 # A gain must be this many standard errors: more when it is shown on the days that chose it.
 _Z_HELD_OUT, _Z_SAME_DAYS = 1.96, 3.0
@@ -72,13 +73,13 @@ def advise(source: Source, curve: Curve, chosen_on: Curve, shown_on: Curve) -> l
     goal, capacity = threshold_goals(source), source.review_capacity
     aims: list[tuple[str, str, Callable[[Curve], int | None]]] = []
     if goal:
-        aims.append(("goal", "Meets the goal", lambda c: _meeting(c, goal)))
+        aims.append(("goal", "For the goal", lambda c: _meeting(c, goal)))
     if source.costs:
         aims.append(
             ("lowest_cost", "Lowest cost", lambda c: None if c.cost is None else int(c.cost.argmin()))
         )
     if capacity:
-        title = f"Most found with {words.decimal(capacity)} reviews a day"
+        title = f"For about {words.decimal(capacity)} reviews a day"
         aims.append(("capacity", title, lambda c: int(c.tp[c.flagged <= capacity * c.days].argmax())))
     if source.beta not in (None, 1):
         aims.append(("best_f_beta", f"Best F{source.beta:g}", lambda c: _highest(c, "f_beta")))
@@ -91,6 +92,8 @@ def advise(source: Source, curve: Curve, chosen_on: Curve, shown_on: Curve) -> l
         objection = _objection(aim, source, result, shown_on, held_out=shown_on is not curve)
         point = None if overall is None else curve.point(overall)
         praise = "Also a sure gain." if any(each.recommended for each in found) else "Recommended."
+        if aim == "capacity" and _is_over_capacity(source, shown_on):
+            praise = "Today flags more than can be reviewed. Flagging less will find less."
         found.append(Advice(aim, title, point, result, not objection, objection or praise))
     return found
 
@@ -107,19 +110,26 @@ def meets(name: str, value: ArrayLike, bound: float) -> Flags:
     return figures <= bound + slack if METRICS[name].lower_is_better else figures >= bound - slack
 
 
+def _is_over_capacity(source: Source, curve: Curve) -> bool:
+    return curve.today.flagged > (source.review_capacity or math.inf) * curve.days
+
+
 def _highest(curve: Curve, name: str) -> int:
     return int(np.nan_to_num(curve.measured[name].value, nan=-1).argmax())
 
 
-def _meets_all(curve: Curve, goal: dict[str, float]) -> Flags:
-    return np.asarray(np.all([meets(name, curve.measured[name].value, goal[name]) for name in goal], axis=0))
-
-
 def _meeting(curve: Curve, goal: dict[str, float]) -> int | None:
-    """Of the thresholds that meet every goal, the one with the best F-score."""
-    allowed = _meets_all(curve, goal)
+    """Of the thresholds that meet every goal, the one with the best F-score.
+
+    One that only just meets it misses it on half of all later days, so those that surely do come first.
+    """
     quality = np.nan_to_num(curve.measured["f_beta"].value)
-    return int(np.where(allowed, quality, -1).argmax()) if allowed.any() else None
+    for ends in (("value", "low", "high"), ("value",)):
+        figures = [(name, getattr(curve.measured[name], end)) for name in goal for end in ends]
+        allowed = np.all([meets(name, figure, goal[name]) for name, figure in figures], axis=0)
+        if allowed.any():
+            return int(np.where(allowed, quality, -1).argmax())
+    return None
 
 
 def _objection(aim: str, source: Source, result: Point | None, curve: Curve, held_out: bool) -> str | None:
@@ -134,7 +144,7 @@ def _objection(aim: str, source: Source, result: Point | None, curve: Curve, hel
         return "It is little better than flagging at random."
     if aim == "goal":
         return _goal_objection(threshold_goals(source), result, curve)
-    if aim == "capacity" and today.flagged > (source.review_capacity or 0) * curve.days:
+    if aim == "capacity" and _is_over_capacity(source, curve):
         return None
     if aim == "capacity":
         sure = _is_sure(result, curve, 1, 0, z)
@@ -156,15 +166,12 @@ def _objection(aim: str, source: Source, result: Point | None, curve: Curve, hel
 
 
 def _goal_objection(goal: dict[str, float], result: Point, curve: Curve) -> str | None:
-    if all(meets(name, value, goal[name]) for name, value in curve.figures(curve.today, goal).items()):
-        return "Today's decisions meet it already."
-    # A threshold chosen to just meet a goal misses it by a little on half of all later days.
-    estimates, i = curve.measured, curve.position(result.threshold or 0)
-    for name, bound in goal.items():
-        figure = estimates[name]
-        if not meets(name, [figure.value[i], figure.low[i], figure.high[i]], bound).any():
-            return "It met the goal on the earlier days, but not on the later."
-    return None
+    def is_met(point: Point) -> bool:
+        return all(meets(name, value, goal[name]) for name, value in curve.figures(point, goal).items())
+
+    if is_met(curve.today):
+        return ALREADY_MET
+    return None if is_met(result) else "It met the goal on the earlier days, but not on the later."
 
 
 def _is_sure(

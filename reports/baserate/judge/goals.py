@@ -55,13 +55,13 @@ def _missed(
         return None
     metric = METRICS[name]
     what = metric.in_sentence + (f" of {words.label(label)}" if label else "")
-    goal = f"{'at most' if metric.lower_is_better else 'at least'} {metric.show(bound).replace('.0%', '%')}"
+    target = metric.show(bound).replace(".0%", "%")
     sure = not math.isnan(low) and not meets(name, [low, high], bound).any()
     if math.isnan(value):
         headline = f"{words.name(model)} cannot be shown to meet its goal for {what}."
-        evidence = f"The goal is {goal}, but {_why_undefined(a, name, label)}."
+        evidence = f"The goal is {target}, but {_why_undefined(a, name, label)}."
     else:
-        headline = f"{words.name(model)} misses its goal for {what}: {metric.show(value)}, not {goal}."
+        headline = f"{words.name(model)} misses its goal for {what}: {metric.show(value)} against {target}."
         evidence = _counts(a, model, name, label)
         if not math.isnan(low):
             doubt = "" if sure else ", so this may be chance"
@@ -86,6 +86,8 @@ def _missed(
 def _why_undefined(a: Assessment, name: str, label: str | None) -> str:
     if label is None and a.positive is None and METRICS[name].needs != "matrix":
         return "no class is the positive one: set `positive`, or use `class_goals`"
+    if label is not None and label not in a.slices.counts.labels:
+        return f"no such class occurred, only {words.listing(map(words.label, a.slices.counts.labels))}"
     return METRICS[name].reason(label or a.positive)
 
 

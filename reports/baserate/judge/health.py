@@ -39,21 +39,13 @@ def health_findings(a: Assessment, feed: Sequence[date]) -> list[Finding]:
     return [*_stalled(a, feed), *_pending(a), *_flagged_unlabelled(a), *_rejected(a)]
 
 
-def silence(a: Assessment) -> list[Finding]:
+def silence(a: Assessment, last_report: date | None = None) -> list[Finding]:
+    """A model that stopped on a night without a report is told of in the next."""
     tonight, models = a.window.date, a.fates.models
     if not models.get(tonight):
-        last = max((day for day in models if models[day]), default=None)
-        newest = f"Its newest rows are from {words.day(last, year=True)}." if last else "It has none before."
-        return [
-            Finding(
-                kind="no_data",
-                level="alert",
-                source=a.name,
-                headline=f"{a.name} has no rows for {words.day(tonight)}.",
-                evidence=newest,
-                next_step="Check that the model runs, and that its log is written where the config looks.",
-            )
-        ]
+        return [_no_rows(a)]
+    since = last_report or tonight - timedelta(1)
+    recent = {model for day, names in models.items() if day >= since for model in names}
     return [
         Finding(
             kind="no_data",
@@ -62,12 +54,28 @@ def silence(a: Assessment) -> list[Finding]:
             model=model,
             period="day",
             headline=f"{words.name(model)} has no rows for {words.day(tonight)}.",
-            evidence="It had rows the day before, and other models still do.",
+            evidence="It had rows until lately, and other models still do.",
             next_step="If it was retired, nothing needs doing: this is said only once.",
             details={"once": True},
         )
-        for model in sorted(models.get(tonight - timedelta(1), set()) - models[tonight])
+        for model in sorted(recent - models[tonight])
     ]
+
+
+def _no_rows(a: Assessment) -> Finding:
+    tonight = a.window.date
+    last = max((day for day, models in a.fates.models.items() if models), default=None)
+    filters = words.listing([f"`{key}`" for key in ("where", "start") if getattr(a.source, key)], last="or")
+    evidence = "It has none before that either" + (f": {filters} may leave them all out." if filters else ".")
+    other_year = last is not None and last.year != tonight.year
+    return Finding(
+        kind="no_data",
+        level="alert",
+        source=a.name,
+        headline=f"{a.name} has no rows for {words.day(tonight, other_year)}.",
+        evidence=f"Its newest rows are from {words.day(last, other_year)}." if last else evidence,
+        next_step="Check that the model runs, and that its log is written where the config looks.",
+    )
 
 
 def _stalled(a: Assessment, feed: Sequence[date]) -> list[Finding]:

@@ -90,7 +90,8 @@ def _old_settings(a: Assessment, days: Sequence[date]) -> list[Finding]:
             kind="settings_changed",
             source=a.name,
             headline=f"{_spans(days)} {'was' if len(days) == 1 else 'were'} counted under earlier settings.",
-            evidence="The rows can no longer be read in full, so the counts were kept as they were.",
+            evidence="The rows can no longer be read in full, so the counts were kept as they were. If the "
+            "time zone changed, the hours at their border may be counted twice or not at all.",
             details={"topic": "counting", "days": [str(day) for day in days]},
         )
     ]
@@ -134,7 +135,7 @@ def _merged(a: Assessment, merged: Mapping[str, list[str]]) -> list[Finding]:
 
 def _skipped(a: Assessment, skipped: Sequence[str]) -> list[Finding]:
     notes = list(dict.fromkeys(skipped))
-    if a.fates.uncosted:
+    if a.fates.uncosted and (a.plan.has("fp_cost") or a.plan.has("fn_cost")):
         notes.append(f"{words.plural(a.fates.uncosted, 'row has', 'rows have')} no amount, and so no cost.")
     if not notes:
         return []

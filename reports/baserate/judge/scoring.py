@@ -8,7 +8,7 @@ import pandas as pd
 
 from baserate import words
 from baserate.config.model import Source
-from baserate.judge.advice import ENOUGH_DAYS, RANKS_WELL, Scoring, advise, has_enough
+from baserate.judge.advice import ALREADY_MET, ENOUGH_DAYS, RANKS_WELL, Scoring, advise, has_enough
 from baserate.judge.finding import Finding
 from baserate.measure import scores
 from baserate.measure.slices import METRICS, Scheme, histograms
@@ -27,19 +27,22 @@ def score_models(
     source: Source,
     scheme: Scheme,
     days_of: Callable[[str], tuple[int, int]],
-    threshold_of: Callable[[str], float | None],
+    threshold_of: Callable[[str], tuple[float | None, bool]],
 ) -> dict[str, Scoring]:
-    """`days_of` gives a model's number of earlier and of later days."""
+    """`days_of` gives a model's number of earlier and of later days. `threshold_of` gives its threshold, and
+    whether that is newer than some of those days."""
     found = {}
     for name, own in bins.groupby("model"):
         model = str(name)
         earlier_days, later_days = days_of(model)
-        curve = Curve(own, scheme, earlier_days + later_days)
+        threshold, is_new = threshold_of(model)
+        new = threshold if is_new else None
+        curve = Curve(own, scheme, earlier_days + later_days, new)
         if not curve.positives + curve.negatives:
             continue
         earlier, later = (
-            Curve(own[~own["later"]], scheme, earlier_days),
-            Curve(own[own["later"]], scheme, later_days),
+            Curve(own[~own["later"]], scheme, earlier_days, new),
+            Curve(own[own["later"]], scheme, later_days, new),
         )
         if not (has_enough(earlier) and has_enough(later)):
             earlier = later = curve
@@ -51,7 +54,7 @@ def score_models(
             curve=curve,
             chosen_on=earlier,
             shown_on=later,
-            threshold=threshold_of(model),
+            threshold=threshold,
             auc_doubt=float(scores.auc_doubt(histogram)[0]),
             reliability=_reliability(histogram),
             advice=advise(source, curve, earlier, later),
@@ -67,10 +70,9 @@ def would_a_threshold_mend(scoring: Scoring, for_goal: bool, dated: bool) -> str
     if scoring.is_inverted:
         return f"No threshold would mend it: its scores run backwards ({auc})."
     if for_goal:
-        goal = next((each for each in scoring.advice if each.aim == "goal"), None)
-        if goal and goal.recommended and goal.result:
-            return f"Another threshold would mend it: {what_if(scoring, goal.result, dated)}."
-        return f"No threshold would reliably meet the goal: the scores do not rank well enough ({auc})."
+        return _for_the_goal(scoring, auc, dated)
+    if scoring.curve.new_threshold is not None and (scoring.curve.today.recall or 0) >= 0.5:
+        return _already_mended(scoring)
     if scoring.auc < RANKS_WELL:
         return f"Another threshold would not mend it: the scores rank poorly ({auc})."
     remedy = what_if(scoring, _finding_most(scoring), dated)
@@ -114,6 +116,23 @@ def _alarms(point: Point, curve: Curve, dated: bool) -> str:
 def threshold_text(threshold: float | None) -> str:
     """Every digit that matters, since the reader will type it."""
     return words.UNDEFINED if threshold is None else f"{max(threshold, -1e10):.11g}"
+
+
+def _for_the_goal(scoring: Scoring, auc: str, dated: bool) -> str:
+    goal = next((each for each in scoring.advice if each.aim == "goal"), None)
+    if goal is None or goal.overall is None:
+        return f"No threshold would meet the goal: the scores do not rank well enough for it ({auc})."
+    if goal.recommended and goal.result:
+        return f"Another threshold would mend it: {what_if(scoring, goal.result, dated)}."
+    if goal.remark == ALREADY_MET:
+        is_new = scoring.curve.new_threshold is not None
+        return _already_mended(scoring) if is_new else "On the latest days it meets the goal as it is."
+    return f"A threshold of {threshold_text(goal.overall.threshold)} would have met it, but not steadily."
+
+
+def _already_mended(scoring: Scoring) -> str:
+    found, threshold = words.percent(scoring.curve.today.recall, 0), threshold_text(scoring.threshold)
+    return f"Its new threshold, {threshold}, should mend it: that would have found {found}."
 
 
 def _finding_most(scoring: Scoring) -> Point:

@@ -40,8 +40,11 @@ class Point:
 class Curve:
     """Entry 0 flags nothing. Each later entry lowers the threshold by one occupied bin."""
 
-    def __init__(self, bins: pd.DataFrame, scheme: Scheme, days: int) -> None:
-        self.scheme, self.days = scheme, max(days, 1)
+    def __init__(
+        self, bins: pd.DataFrame, scheme: Scheme, days: int, new_threshold: float | None = None
+    ) -> None:
+        """`new_threshold` is the one in use, when some of these rows were decided by an earlier one."""
+        self.scheme, self.days, self.new_threshold = scheme, max(days, 1), new_threshold
         self._bins = bins.groupby("edge").sum(numeric_only=True).sort_index(ascending=False)
         edges = self._bins.index.to_numpy(float)
         self.thresholds = np.concatenate([[_above(edges[0]) if len(edges) else 1.0], edges])
@@ -67,7 +70,9 @@ class Curve:
 
     @cached_property
     def today(self) -> Point:
-        """The decisions that were really made, on the same rows."""
+        """The decisions that were really made on the same rows, or that a new threshold would have made."""
+        if self.new_threshold is not None:
+            return self.at(self.new_threshold)
         parts = self._bins.filter(like="flagged_").rename(columns=lambda name: name.removeprefix("flagged_"))
         tp, fp, unlabelled = (float(parts[name].sum()) for name in ("positives", "negatives", "unlabelled"))
         cost = None

@@ -6,14 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from baserate.count.plan import for_model
 from baserate.judge import accuracy, goals, health, records, scoring
 from baserate.judge.advice import Scoring
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.verdict import verdicts
-from baserate.measure.slices import METRICS, Measured, Scheme, histograms, measure
+from baserate.measure.slices import METRICS, Scheme, histograms, measure
 from baserate.pipeline.job import Job
-from baserate.store import ingest, views, window
+from baserate.store import ingest, reports, views, window
 from baserate.store.labels import Vocabulary
 from baserate.store.state import State, counting_settings, fingerprint, label_feed, save_state
 from baserate.store.window import Window
@@ -40,7 +41,7 @@ def settle(job: Job, today: date) -> Vocabulary:
 
 def settled_through(job: Job, tonight: date) -> date:
     """While the label feed is stalled, no day matures: silence must not be read as a month without fraud."""
-    stalled = _assumes_labels(job) and health.stalled_since(label_feed(job.store, job.plan.name), tonight)
+    stalled = _assumes_labels(job) and health.stalled_since(_feed(job), tonight)
     return (stalled or tonight) - timedelta(job.plan.source.label_delay_days)
 
 
@@ -62,7 +63,7 @@ def assess(job: Job, vocabulary: Vocabulary, window_days: int) -> Assessment:
         slices=slices,
         verdicts=verdicts(slices.counts),
         daily=daily,
-        scores=_scores(job, days, daily) if job.plan.has("score_0") and scheme.positive is not None else {},
+        scores=_scores(job, days) if job.plan.has("score_0") and scheme.positive is not None else {},
         unlabelled=window.unlabelled(store, name, days, scheme.positive)
         if has_gaps and scheme.positive
         else {},
@@ -88,10 +89,15 @@ def findings_of(job: Job, a: Assessment, vocabulary: Vocabulary, nightly: bool) 
         *accuracy.verdict_findings(a),
         *goals.goal_findings(a),
         *scoring.inverted_findings(name, a.positive, a.scores),
-        *(health.silence(a) if nightly else []),
-        *health.health_findings(a, label_feed(store, name)),
+        *(health.silence(a, reports.previous_date(store, job.date)) if nightly else []),
+        *health.health_findings(a, _feed(job)),
         *records.record_findings(a, noted),
     ]
+
+
+def _feed(job: Job) -> list[date]:
+    labels = job.plan.source.labels
+    return label_feed(job.store, job.plan.name) if labels and labels.time else []
 
 
 def _assumes_labels(job: Job) -> bool:
@@ -103,19 +109,20 @@ def _scheme(job: Job) -> Scheme:
     return Scheme(job.state.positive, job.plan.source.beta, job.plan.source.costs)
 
 
-def _scores(job: Job, days: Window, daily: Measured) -> dict[str, Scoring]:
-    split = scoring.first_later_day(days.days)
+def _scores(job: Job, days: Window) -> dict[str, Scoring]:
+    # Days that were counted before the config named a score have none.
+    scored = window.scored_days(job.store, job.plan.name, days)
+    split = scoring.first_later_day(sorted({day for _, day in scored}))
 
     def days_of(model: str) -> tuple[int, int]:
-        own = [day for day in days.days if (model, day) in daily.index]
+        own = [day for name, day in scored if name == model]
         return sum(day < split for day in own), sum(day >= split for day in own)
 
-    def threshold_of(model: str) -> float | None:
+    def threshold_of(model: str) -> tuple[float | None, bool]:
         # Beside logged predictions a threshold decides nothing, but says where they were cut.
-        used = (
-            job.stored[days.last].threshold if job.plan.threshold is not None else job.plan.source.threshold
-        )
-        return used.get(model) if isinstance(used, dict) else used
+        decides = job.plan.threshold is not None
+        now = for_model(job.plan.threshold if decides else job.plan.source.threshold, model)
+        return now, decides and any(for_model(job.stored[day].threshold, model) != now for day in days.days)
 
     bins = window.score_bins(job.store, job.plan.name, days.days, split)
     return scoring.score_models(bins, job.plan.source, _scheme(job), days_of, threshold_of)

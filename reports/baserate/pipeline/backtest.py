@@ -14,6 +14,8 @@ from baserate.present.report import Section
 from baserate.store import ingest
 from baserate.store.file import for_reading
 
+_SILENT_NIGHTS = 7
+
 
 def backtest(config_path: Path) -> dict[date, list[Finding]]:
     """Each night's findings with their status, oldest night first.
@@ -37,7 +39,8 @@ def _last_night(job: Job) -> date:
     for day in job.stored:
         if day != today and 0 < (day - last).days <= LONGEST_GAP_DAYS:
             last = day
-    return last
+    # A log that ended long ago would add years of nights that all say the same.
+    return min(last, max(job.stored) + timedelta(_SILENT_NIGHTS))
 
 
 def _replay(job: Job, window_days: int) -> Iterator[tuple[date, list[Finding]]]:

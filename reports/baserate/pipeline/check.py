@@ -33,7 +33,7 @@ def check(path: Path) -> Iterator[Result]:
         for job in sources.jobs(store, config, path, today_in(config.timezone) - timedelta(1)):
             # What earlier nights settled, such as the order of day and month, holds for the trial too.
             known = states.get(job.plan.name, State())
-            job.state.names, job.state.paired, job.state.positive = known.names, known.paired, known.positive
+            job.state.names, job.state.paired, job.state.pinned = known.names, known.paired, known.pinned
             job.state.memory = known.memory if job.plan.source.path else {}
             yield _source(job, path)
     yield from _mail(config, path)

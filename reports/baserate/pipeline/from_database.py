@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, timedelta
 
 from baserate import words
@@ -18,6 +19,7 @@ from baserate.errors import SourceError
 from baserate.pipeline.job import Job
 from baserate.store import ingest
 from baserate.store.ingest import Ingest
+from baserate.store.state import counting_settings
 
 # A backfill saves after a chunk once it has this many rows. With fewer, the checks on a first count and the
 # choice of the positive class would rest on too little.
@@ -72,14 +74,17 @@ class _Night:
     labels_seen      the mark of each of the last few days on which labels came
     complete         present once a count has reached the last row
     rescanning       until a recount under new settings is finished: the oldest day that it found
+    zone             the time zone of the last finished count
     """
 
     def __init__(self, job: Job, reader: Reader) -> None:
         self.job, self.reader, self.source = job, reader, job.plan.source
         self.memory = job.state.memory
+        zone = self.memory.get("zone", job.plan.timezone)
         if job.rescan:
             self.memory.clear()
             self.memory["rescanning"] = ""
+        self.memory["zone"] = zone
         self.recounted = timedelta(self.source.recount_days)
         self._began = job.date
 
@@ -192,15 +197,39 @@ class _Night:
 
     def _finish(self, changes: Ingest) -> None:
         job = self.job
+        emptied = self._emptied(changes) if "rescanning" in self.memory else []
         job.store.db.execute(counted_table(job.plan))
         self.reader.count_undated(job.store.db)
         ingest.stage(job.store, job.plan)
+        if emptied:
+            changes.replace(dict.fromkeys(emptied, 0))
         changes.replace_undated([""])
         # These rows are from the whole table, so a backfill weighs them against all its chunks.
         backfilled = sum(day.rows for day in job.stored.values())
         changes.read_before = job.rows_read if "complete" in self.memory else backfilled
         self.memory["complete"] = ""
+        self.memory["zone"] = job.plan.timezone
         self.memory.pop("rescanning", None)
+
+    def _emptied(self, changes: Ingest) -> list[date]:
+        """The stored days whose rows are still in the table, but now fail `where` or fall on another day."""
+        job, db, settings = self.job, self.job.store.db, counting_settings(self.job.plan)
+        unfiltered = self.source.model_copy(update={"where": None})
+        as_before = replace(job.plan, source=unfiltered, timezone=self.memory["zone"])
+        earlier = Reader(as_before, self.reader.database, self.reader.today)
+
+        def has_rows(reader: Reader, day: date) -> bool:
+            db.execute(counted_table(job.plan))
+            reader.count(db, day, day)
+            return bool(ingest.stage(job.store, job.plan))
+
+        oldest = earlier.next_day(self.reader.start) or date.max
+        left = [day for day, stored in job.stored.items() if stored.settings != settings and day >= oldest]
+        return [
+            day
+            for day in left
+            if day not in changes.rows and not has_rows(self.reader, day) and has_rows(earlier, day)
+        ]
 
     def _free_to_shrink(self, rows: dict[date, int]) -> dict[date, int]:
         """New settings may take rows from a day. But after a purge, the oldest day may be half gone."""

@@ -1,5 +1,6 @@
 """Brings a source in files up to date, reading only the files that hold a day which changed."""
 
+import json
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import date, timedelta
@@ -45,9 +46,8 @@ class _Update:
     def __init__(self, job: Job) -> None:
         self.job, self.reader = job, _reader(job)
         self.log_files, self.label_files = _find(job)
-        self.logs = Ledger(job.store, job.plan.name, "log", _seen(self.log_files))
-        self.labels = Ledger(job.store, job.plan.name, "labels", _seen(self.label_files))
-        self.labels.follow_contents(lambda path: first_bytes(self.label_files[path].path))
+        self._leave_out_older_layouts()
+        self.logs, self.labels = _ledger(job, "log", self.log_files), _ledger(job, "labels", self.label_files)
         self.read: list[str] = []
         self.rows: dict[date, int] = {}
         self.shares: list[Share] = []
@@ -67,13 +67,34 @@ class _Update:
         with job.transaction(self._list_rejected if self.read else None) as changes:
             if self.read:
                 self._replace(changes, dirty)
-                changes.replace_undated(self.read)
+                changes.replace_undated(self.read, self.logs.gone)
             self.logs.record(self.read)
             self._record_labels()
         if self.read and job.store.path and (everything or not self.reader.rows_view_is_current()):
             files = [self.log_files[path] for path in self.read]
             others = [*job.own_files, *(file.path for file in self.label_files.values())]
             views.publish_rows(job.store, job.plan.name, self.reader.rows_view(files, ignore=others))
+
+    def _leave_out_older_layouts(self) -> None:
+        """A column that is new to the config may be new to the log too. Files that were counted without it
+        are then as good as gone: their days keep their counts."""
+        job = self.job
+        stamps = {path: [file.size, file.modified] for path, file in self.log_files.items()}
+        lacking = json.loads(job.state.memory.get("lacking", "{}"))
+        if job.rescan:
+            counted = {
+                path: list(seen) for path, *seen in job.store.rows("ledger.stamps", source=job.plan.name)
+            }
+            old = [path for path in stamps if (lacking | counted).get(path) == stamps[path]]
+            lacking = {
+                path: stamps[path] for path in old if not self.reader.has_columns(self.log_files[path])
+            }
+            # When every file lacks it, the config is at fault, and the count will say how.
+            lacking = lacking if len(lacking) < len(stamps) else {}
+            job.state.memory["lacking"] = json.dumps(lacking)
+        self.log_files = {
+            path: file for path, file in self.log_files.items() if lacking.get(path) != stamps[path]
+        }
 
     def _days_with_new_labels(self) -> set[date]:
         changed = list(self.label_files) if self.job.rescan else self.labels.fresh
@@ -124,11 +145,14 @@ class _Update:
                 safe[day] = rows
         changes.replace(safe)
         ledger.replace_shares(job.store, job.plan.name, safe, self.shares)
+        if kept := [day for day in dirty if before[day] and day not in safe]:
+            changed = [*self.logs.fresh, *self.labels.fresh]
+            job.store.run("ledger.outdate", source=job.plan.name, days=kept, paths=changed)
 
     def _only_settings_changed(self, day: date, before: list[Share]) -> bool:
         """With all of a day's files whole, any rows that it loses are those that the user asked to lose."""
         ledgers = {"log": self.logs, "labels": self.labels}
-        whole = all(ledgers[share.role].is_whole(share.path) for share in before)
+        whole = all(ledgers[share.role].is_whole(share.path) and not share.outdated for share in before)
         return self.job.rescan and bool(before) and whole and day >= (self.job.plan.source.start or day)
 
     def _record_labels(self) -> None:
@@ -171,8 +195,9 @@ def _short(path: Path, folder: Path) -> str:
     return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
 
 
-def _seen(files: dict[str, LogFile]) -> dict[str, Seen]:
-    return {path: Seen(file.size, file.modified, _inode(file.path)) for path, file in files.items()}
+def _ledger(job: Job, role: str, files: dict[str, LogFile]) -> Ledger:
+    present = {path: Seen(file.size, file.modified, _inode(file.path)) for path, file in files.items()}
+    return Ledger(job.store, job.plan.name, role, present, lambda path: first_bytes(files[path].path))
 
 
 def _inode(path: Path) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import Thread
 from zoneinfo import ZoneInfo
 
+from baserate import words
 from baserate.count.plan import Plan, Threshold
 from baserate.count.reading import LabelMatch, Rejected
 from baserate.store import mistakes
@@ -18,9 +19,6 @@ from baserate.store.connection import Store
 from baserate.store.file import WorkingCopy
 from baserate.store.ingest import MOST_LOST, Ingest, Lister
 from baserate.store.state import StoredDay, counting_settings, fingerprint, load_state, stored_days
-
-# Later batches of labels may be small, and all for rows that have left the log.
-_ENOUGH_TO_TELL = 20
 
 log = logging.getLogger("baserate")
 
@@ -68,19 +66,26 @@ class Job:
         self.stored = stored_days(self.store, self.plan.name)
 
     def replace_unless_shrunk(self, ingest: Ingest, rows: Mapping[Day, int]) -> None:
-        """Replaces these staged days, but holds any that would lose over a tenth of its rows."""
+        """Replaces these staged days, but holds any that would lose over a tenth of its rows or labels."""
+        labelled = ingest.labelled(rows) if self.plan.source.labels else {}
         safe = {}
         for day, n in rows.items():
-            before = self.stored[day].rows if day in self.stored else 0
-            if n >= (1 - MOST_LOST) * before or self.is_forced(day):
-                safe[day] = n
+            sizes = [(self.stored[day].rows if day in self.stored else 0, n), labelled.get(day, (0, 0))]
+            lost = [(before, after) for before, after in sizes if after < (1 - MOST_LOST) * before]
+            if lost and not self.is_forced(day):
+                ingest.hold(day, self.date, "shrunk", *lost[0])
             else:
-                ingest.hold(day, self.date, "shrunk", before, n)
+                safe[day] = n
         ingest.replace(safe)
 
     def take_labels(self, match: LabelMatch) -> None:
         """Checks that new labels meet the log, and notes the days on which they came."""
-        mistakes.check_label_match(match, _ENOUGH_TO_TELL if self.stored else 1)
+        mistakes.check_label_match(match, is_first=not self.stored)
+        if unmatched := match.labels - match.matched:
+            self.notes.append(
+                f"{words.count(unmatched)} of the {words.plural(match.labels, 'label')} read tonight "
+                "match no row: their rows may have left the log, or not reached it yet."
+            )
         feed = {"days": list(match.feed), "counts": list(match.feed.values())}
         self.store.run("state.add_label_feed", source=self.plan.name, **feed)
 

@@ -42,7 +42,8 @@ def is_due(when: str, report: Report, history: Sequence[Delivery]) -> bool:
         return bool(told)
     # Measured against the last email too, so that a change on a night that sent nothing is not lost.
     changed = any(finding.level != "note" and finding.status != "ongoing" for finding in report.findings)
-    return changed or _ids(told) != _ids(sent[-1].open if sent else frozenset())
+    last = sent[-1].open if sent else frozenset()
+    return changed or _ids(told) != _ids(last) or any(each.endswith("alert") for each in told - last)
 
 
 def mail(

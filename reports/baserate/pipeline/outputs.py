@@ -53,6 +53,7 @@ def write_night(output: Path, report: Report, nights: Sequence[tuple[date, str, 
         (folder / "rejected.csv").unlink(missing_ok=True)
     kept = {day for day, _, _ in nights if (output / str(day) / "report.html").exists()}
     write(output / "index.html", page.index(nights, kept))
-    if report.date == max(kept):
+    # A run for a mistyped date in the future must not stay the newest.
+    if report.date and report.date >= max((day for day in kept if day <= date.today()), default=date.min):
         write(output / "latest.html", report.to_html())
     return folder / "report.html"

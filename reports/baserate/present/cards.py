@@ -113,9 +113,8 @@ def _change(a: Assessment, model: str, metric: Metric, value: float) -> str:
 def _explanations(a: Assessment, model: str) -> dict[str, str]:
     """The figures to show after accuracy, each in the reader's own class names."""
     about = _in_class_names(a, model) if a.positive is not None else {
-        "recall_macro": "The mean share of each class that it finds.",
         "precision_macro": "The mean share of each answer that is right.",
-        "f1_macro": "The two in one figure, every class counting alike.",
+        "f1_macro": "Recall and precision in one, every class counting alike.",
         "mcc": "0 is guessing and 1 is perfect, whatever the class sizes.",
     }  # fmt: skip
     if a.slices.has("cost"):

@@ -52,4 +52,4 @@ def scope(a: Assessment) -> str:
 def compared_with(a: Assessment) -> str:
     if not a.in_period("before").any():
         return ""
-    return f"Changes are against the {words.plural((a.window.first - a.window.before).days, 'day')} before."
+    return f"Changes are against the {words.plural(a.window.days_before, 'day')} before."

@@ -31,7 +31,10 @@ def tally(report: Report) -> str:
 def log_lines(report: Report) -> Iterator[str]:
     told = [finding for finding in report.findings if finding.level != "note"]
     for finding in told[:_MOST]:
-        yield f"{finding.level} ({finding.status}): {finding.message}"
+        if finding.is_loud:
+            yield f"{finding.level} ({finding.status}): {finding.message}"
+        else:
+            yield f"resolved, and no longer so: {finding.headline}"
     yield f"{tally(report)}. {'' if report.loud else report.headline}".strip()
 
 

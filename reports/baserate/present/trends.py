@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from baserate import words
+from baserate.count.plan import for_model
 from baserate.judge.assessment import Assessment
 from baserate.judge.scoring import threshold_text
 from baserate.measure.slices import METRICS
@@ -132,7 +133,7 @@ def _add_tips(
 
 
 def _threshold_changes(a: Assessment, model: str) -> list[tuple[date, str]]:
-    used = [(day, each.get(model) if isinstance(each, dict) else each) for day, each in a.thresholds.items()]
+    used = [(day, for_model(each, model)) for day, each in a.thresholds.items()]
     return [
         (day, f"threshold {threshold_text(old)} → {threshold_text(new)}")
         for (_, old), (day, new) in pairwise(used)

@@ -101,6 +101,9 @@ def _source_slots(store: Store, values: Mapping[str, str]) -> dict[str, str]:
     source = values.get("source") or (sources[0] if len(sources) == 1 else "")
     if source not in sources:
         raise UsageError(f"say which source, with --set source=NAME. {suggest(source, sources, 'sources')}")
+    models = [name for (name,) in store.rows("state.models", source=source)]
+    if "model" in values and values["model"] not in models:
+        raise UsageError(f"--set: {source} has no such model. {suggest(values['model'], models, 'models')}")
     state = load_state(store, source)
     crossed = dict(zip(("first", "second"), state.segments, strict=False))
     return {"source": source, "size": "weight" if state.weighted else "n", **crossed}

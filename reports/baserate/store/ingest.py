@@ -50,6 +50,7 @@ def relabel(store: Store, plan: Plan, state: State) -> Vocabulary:
     mistakes.check_positive(vocabulary)
     meanings = vocabulary.meanings()
     state.positive = vocabulary.positive()
+    state.pinned = vocabulary.spelling_of(state.positive) or state.pinned
     state.names = list(vocabulary.names.values())
     state.paired = vocabulary.paired
     store.run("ingest.forget_spellings", source=plan.name)
@@ -95,17 +96,27 @@ class Ingest:
         )
         self.rows |= rows
 
-    def replace_undated(self, paths: list[str]) -> None:
-        """Keeps the staged rows that have no day, by file. `paths` are the files read, or [""]."""
+    def replace_undated(self, paths: list[str], gone: Collection[str] = ()) -> None:
+        """Keeps the staged rows that have no day, by file. `paths` are the files read, or [""].
+
+        The rows of the files that are `gone` are no news when they come back under another name.
+        """
         source = self.plan.name
         self._more_undated.subtract(
-            dict(self.store.rows("ingest.stored_undated", source=source, paths=paths))
+            dict(self.store.rows("ingest.stored_undated", source=source, paths=[*paths, *gone]))
         )
         self.store.run("ledger.forget_rejected", source=source, paths=paths)
         found = self.store.rows("ingest.undated")
         self.store.insert("undated", [(source, paths[file or 0], problem, n) for file, problem, n in found])
         for _, problem, n in found:
             self._more_undated[problem] += n
+
+    def labelled(self, days: Collection[date]) -> dict[date, tuple[int, int]]:
+        """The rows of each day that have a label of their own: as stored, and as staged."""
+        rows = self.store.rows(
+            "ingest.labelled", source=self.plan.name, days=list(days), missing=labels.MISSING
+        )
+        return {day: (before, after) for day, before, after in rows}
 
     def hold(self, day: date, tonight: date, reason: str, before: int, after: int) -> None:
         """Records that a day keeps its counts, since its files are gone or shrunk."""

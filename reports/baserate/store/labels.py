@@ -48,30 +48,36 @@ class Vocabulary:
         self._absent = {self._folded(text) for text in _ABSENT} - {
             self._folded(text) for text in self.source.classes or ()
         }
-        keys = {self.key(text) for text in self.source.classes or self._spellings()} - {None}
+        keys = self._keys() - {None}
         self.paired = self.state.paired or (
             bool(keys) and {str(k).casefold() for k in keys} <= set(_PAIR_KEYS)
         )
-        self._allowed = self.source.classes and {self.key(text) for text in self.source.classes}
+        self._wanted = self._keys()
         self.names = self._choose_names()
 
     def key(self, spelling: str) -> str | None:
-        """What all the spellings of one class share. None when the spelling means no label."""
-        folded = self._folded(spelling)
-        if folded in self._renames:
-            folded = self._folded(self._renames[folded])
-        if folded in self._absent or spelling in _STAND_INS:
-            return None
-        return _PAIR_KEYS.get(folded.casefold(), folded) if self.paired else folded
+        """What all the log's spellings of one class share. None when the spelling means no label."""
+        if spelling == MISSING:
+            return self._key_of_name(self._missing)
+        return self._plain_key(self._renames.get(self._folded(spelling), spelling))
 
-    def name_of(self, spelling: str) -> str | None:
+    def name_of(self, label: str) -> str | None:
+        """The class that a label in the config means: one by that name, or else what `label_map` makes it."""
+        key = self._key_of_name(label)
+        return None if key is None else self.names.get(key)
+
+    def class_of(self, spelling: str) -> str | None:
         key = self.key(spelling)
         return None if key is None else self.names.get(key)
+
+    def spelling_of(self, name: str | None) -> str | None:
+        """One of the log's own. It pins a class whatever `label_map` comes to say."""
+        return next((text for text in self._spellings() if name and self.class_of(text) == name), None)
 
     def true_classes(self) -> Counter[str]:
         rows: Counter[str] = Counter()
         for spelling, n in self.actual.items():
-            if n and (name := self.name_of(self._missing if spelling == MISSING else spelling)):
+            if n and (name := self.class_of(spelling)):
                 rows[name] += n
         return rows
 
@@ -79,17 +85,16 @@ class Vocabulary:
         """The one given; else the pinned one; else the yes of a pair; else the rarer of two."""
         if self.source.positive is not None:
             return self._given_positive(self.source.positive)
-        if self.state.positive is not None and (pinned := self.name_of(self.state.positive)):
+        if self.state.pinned is not None and (pinned := self.class_of(self.state.pinned)):
             return pinned
         by_key = {key.casefold(): name for key, name in self.names.items()}
         if self.paired and set(by_key) <= {"1", "0"}:
             return by_key.get("1")
         if by_key and set(by_key) <= set(_SIGNS):
             return by_key.get("positive", "positive")
-        rows = self.true_classes()
-        return (
-            min(sorted(self.names.values()), key=rows.__getitem__) if len(self.names) == 2 and rows else None
-        )
+        if len(self.names) != 2 or not self.true_classes():
+            return None
+        return min(sorted(self.names.values()), key=self._likely_sizes().__getitem__)
 
     def meanings(self) -> dict[str, Meaning]:
         found = {text: self._meaning(text) for text in {*self.actual, *self.predicted}}
@@ -103,7 +108,7 @@ class Vocabulary:
         """The classes that the log spells in several ways, with the spellings."""
         spellings = defaultdict(list)
         for text in sorted({*self.actual, *self.predicted}):
-            if (name := self.name_of(text)) and self._folded(text) not in self._renames:
+            if (name := self.class_of(text)) and text != MISSING and self._folded(text) not in self._renames:
                 spellings[name].append(text)
         return {name: texts for name, texts in spellings.items() if len({_tidy(t, False) for t in texts}) > 1}
 
@@ -114,21 +119,44 @@ class Vocabulary:
     def _spellings(self) -> list[str]:
         """The log's spellings, commonest first, those of the truth before those of the predictions."""
         seen = [text for rows in (self.actual, self.predicted) for text, n in _commonest(rows) if n]
-        return [*seen, self._missing]
+        return [text for text in seen if text not in _STAND_INS]
+
+    def _keys(self) -> set[str | None]:
+        if self.source.classes:
+            return set(map(self._key_of_name, self.source.classes))
+        return {*map(self.key, self._spellings()), self._key_of_name(self._missing)}
+
+    def _key_of_name(self, label: str) -> str | None:
+        is_a_new_name = self._folded(label) in map(self._folded, self._renames.values())
+        return self._plain_key(label) if is_a_new_name else self.key(label)
+
+    def _plain_key(self, text: str) -> str | None:
+        folded = self._folded(text)
+        if folded in self._absent or text in _STAND_INS:
+            return None
+        return _PAIR_KEYS.get(folded.casefold(), folded) if self.paired else folded
+
+    def _likely_sizes(self) -> dict[str, float]:
+        """The first labels may all be of the rare class, so unlabelled rows go by their predictions."""
+        true, rows = self.true_classes(), sum(self.actual.values())
+        unlabelled = 1 - true.total() / rows
+        sizes = {name: float(true[name]) for name in self.names.values()}
+        for spelling, n in self.predicted.items():
+            if name := self.class_of(spelling):
+                sizes[name] += n * unlabelled
+        return sizes
 
     def _folded(self, spelling: str) -> str:
         text = _tidy(spelling)
         return text if self.source.case_sensitive else unicodedata.normalize("NFC", text.casefold())
 
     def _choose_names(self) -> dict[str, str]:
-        spellings = self._spellings()
-        wanted = {self.key(text) for text in self.source.classes or spellings}
-        if self.paired and wanted & {"0", "1"}:
-            wanted |= {"0", "1"}
-        own = [text for text in [*self.state.names, *spellings] if self._folded(text) not in self._renames]
+        wanted = self._wanted | {"0", "1"} if self.paired and self._wanted & {"0", "1"} else self._wanted
+        found = [*self.state.names, *self._spellings(), self._missing]
+        not_renamed = [text for text in found if self._folded(text) not in self._renames]
         names: dict[str, str] = {}
-        for text in [*(self.source.classes or ()), *own, *self._renames.values()]:
-            if (key := self.key(text)) is not None and key in wanted:
+        for text in [*(self.source.classes or ()), *not_renamed, *self._renames.values()]:
+            if (key := self._plain_key(text)) is not None and key in wanted:
                 names.setdefault(key, _tidy(text) or "(empty)")
         for half, other in ("10", "01"):
             if self.paired and half in names and other not in names:
@@ -138,7 +166,7 @@ class Vocabulary:
     def _meaning(self, spelling: str) -> Meaning:
         key = self.key(spelling)
         return Meaning(
-            self.name_of(spelling), bool(key is not None and self._allowed and key not in self._allowed)
+            self.class_of(spelling), bool(self.source.classes) and key is not None and key not in self._wanted
         )
 
     def _given_positive(self, given: str) -> str:

@@ -29,17 +29,28 @@ class Share:
     day: date
     n: int
     earliest: str | None
+    outdated: bool = field(default=False, compare=False)  # the file has changed since, but not the day
 
 
 class Ledger:
     """The files of one role, log or labels, by their path from the config's folder."""
 
-    def __init__(self, store: Store, source: str, role: str, present: Mapping[str, Seen]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        source: str,
+        role: str,
+        present: Mapping[str, Seen],
+        first_bytes: Callable[[str], bytes],
+    ) -> None:
         self.store, self.source, self.role, self.present = store, source, role, present
         self._load()
         self._follow_renames()
         self.fresh = [path for path, seen in present.items() if self.known.get(path) != seen]
         self.gone = [path for path in self.known if path not in present]
+        self._starts = {path: first_bytes(path) for path in self.fresh}
+        if role == "labels":
+            self._follow_contents()
 
     def holding(self, days: Collection[date]) -> list[str]:
         return [path for path in self.present if not self.days.get(path, set()).isdisjoint(days)]
@@ -48,29 +59,11 @@ class Ledger:
         return {day for path in paths for day in self.days.get(path, ())}
 
     def is_whole(self, path: str) -> bool:
-        """Whether the file is still there, and no smaller than it was."""
-        return (
-            path in self.present and path in self.known and self.present[path].size >= self.known[path].size
-        )
-
-    def follow_contents(self, first_bytes: Callable[[str], bytes]) -> None:
-        """Finds the new file that starts as a vanished one did: it was compressed, or grew and was renamed.
-
-        Label files need this. Later labels take rows from them, so their share of a day cannot identify them.
-        """
-        starts = {path: first_bytes(path) for path in self.fresh}
-        heirs = {}
-        for old in [*self.gone, *self.fresh]:
-            if head := self._heads.get(old):
-                length = int(head.partition(":")[0])
-                alike = [path for path, start in starts.items() if _head(start[:length]) == head]
-                if alike and old not in alike:
-                    heirs[old] = alike[0]
-        self.days |= {new: self.days_of([old, new]) for old, new in heirs.items()}
-        self._heads |= {path: _head(start) for path, start in starts.items()}
-        if heirs:
-            paths = {"old": list(heirs), "new": list(heirs.values())}
-            self.store.run("ledger.hand_over", source=self.source, role=self.role, **paths)
+        """Whether the file is as it was, or has only grown."""
+        if path not in self.present or path not in self.known:
+            return False
+        grown = self.present[path].size >= self.known[path].size
+        return path not in self._starts or (grown and self._starts_as(path, path))
 
     def record(self, read: Collection[str]) -> None:
         """Notes these files as read, with their `days`, and forgets the files that are gone."""
@@ -80,7 +73,8 @@ class Ledger:
         rows = []
         for path in read:
             seen, days = self.present[path], sorted(self.days.get(path, ()))
-            rows.append((self.source, self.role, path, *astuple(seen), days, self._heads.get(path)))
+            head = _head(self._starts[path]) if path in self._starts else self._heads[path]
+            rows.append((self.source, self.role, path, *astuple(seen), days, head))
         self.store.insert("files", rows)
 
     def _load(self) -> None:
@@ -88,6 +82,25 @@ class Ledger:
         self.known = {path: Seen(*seen) for path, *seen, _, _ in rows}
         self.days: dict[str, set[date]] = {path: set(days) for path, *_, days, _ in rows}
         self._heads: dict[str, str | None] = {path: head for path, *_, head in rows}
+
+    def _starts_as(self, path: str, earlier: str) -> bool:
+        head = self._heads.get(earlier)
+        return head is not None and _head(self._starts[path][: int(head.partition(":")[0])]) == head
+
+    def _follow_contents(self) -> None:
+        """Finds the new file that starts as a vanished one did: it was compressed, or grew and was renamed.
+
+        Label files need this. Later labels take rows from them, so their share of a day cannot identify them.
+        """
+        heirs = {}
+        for old in filter(self._heads.get, [*self.gone, *self.fresh]):
+            alike = [path for path in self.fresh if self._starts_as(path, old)]
+            if alike and old not in alike:
+                heirs[old] = alike[0]
+        self.days |= {new: self.days_of([old, new]) for old, new in heirs.items()}
+        if heirs:
+            paths = {"old": list(heirs), "new": list(heirs.values())}
+            self.store.run("ledger.hand_over", source=self.source, role=self.role, **paths)
 
     def _follow_renames(self) -> None:
         """A file that only changed its name is not read again. Its folder counts, as it may give a column."""
@@ -125,9 +138,7 @@ def staged_shares(store: Store, paths: Mapping[str, list[str]]) -> list[Share]:
 
 def replace_shares(store: Store, source: str, days: Collection[date], shares: Iterable[Share]) -> None:
     store.run("ledger.forget_day_files", source=source, days=list(days))
-    store.insert(
-        "day_files", [(source, s.role, s.path, s.day, s.n, s.earliest) for s in shares if s.day in days]
-    )
+    store.insert("day_files", [(source, *astuple(share)) for share in shares if share.day in days])
 
 
 def by_day(shares: Iterable[Share]) -> dict[date, list[Share]]:

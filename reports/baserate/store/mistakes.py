@@ -12,6 +12,7 @@ from baserate.store.connection import Store
 from baserate.store.labels import Vocabulary
 
 LEAST_MATCH = 0.01
+_ENOUGH_LABELS = 20
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?|-?\d+[eE]-\d+")
 
 
@@ -86,10 +87,14 @@ def check_rejected(plan: Plan, read: int, rejected: Mapping[str, int], example: 
         )
 
 
-def check_label_match(match: LabelMatch, least_labels: int = 1) -> None:
-    """A batch of labels of which next to none meet the log has its ids in another form."""
+def check_label_match(match: LabelMatch, is_first: bool) -> None:
+    """A batch of labels of which next to none meet the log has its ids in another form.
+
+    A later batch may be small, or all for rows that have left the log, so its ids must look different too.
+    """
     possible = min(match.labels, match.log_rows)
-    if possible >= least_labels and match.matched < LEAST_MATCH * possible:
+    could_tell = is_first or (possible >= _ENOUGH_LABELS and _shape(match.label_id) != _shape(match.log_id))
+    if could_tell and match.matched < LEAST_MATCH * possible:
         raise SourceError(
             f"only {words.count(match.matched)} of {words.plural(match.labels, 'label')} match a row of the "
             f"log. A label's id looks like {words.quoted(match.label_id)}, and the log's like "
@@ -100,3 +105,8 @@ def check_label_match(match: LabelMatch, least_labels: int = 1) -> None:
 
 def reasons(rejected: Mapping[str, int]) -> str:
     return words.listing((f"{words.count(n)} with {REASONS[why]}" for why, n in rejected.items()), most=9)
+
+
+def _shape(identity: str | None) -> str:
+    """An id without its numbers, decimal or hexadecimal. A leading zero stays, as padding breaks a match."""
+    return re.sub(r"[0-9a-f]*[0-9][0-9a-f]*", "#", re.sub(r"^00+", "<pad>", identity or ""))

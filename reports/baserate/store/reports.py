@@ -26,6 +26,10 @@ def next_run(store: Store) -> int:
     return int(store.rows("reports.next_run")[0][0])
 
 
+def previous_date(store: Store, tonight: date) -> date | None:
+    return next((day for day, *_ in store.rows("reports.nights") if day < tonight), None)
+
+
 def previous_findings(store: Store, tonight: date) -> list[dict[str, Any]]:
     """The fields of each finding in the report for the latest earlier date."""
     rows = store.rows("reports.previous_findings", date=tonight)

@@ -14,6 +14,7 @@ class State:
     positive: str | None = None
     settled_through: date | None = None  # later days are provisional
     newest_date: date | None = None  # the latest date that a run was for
+    pinned: str | None = None  # the positive class, as the log spells it
     names: list[str] = field(default_factory=list)  # the classes' pinned spellings
     paired: bool = False  # true, yes and 1 have been merged
     segments: list[str] = field(default_factory=list)  # every crossed segment that was ever counted

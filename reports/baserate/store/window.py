@@ -24,6 +24,7 @@ class Window:
     days: list[date]  # the stored days from `first` to `last`
     provisional: list[date]
     date: date
+    days_before: int = 0  # stored in the period before this one
 
     @classmethod
     def of(cls, stored: Sequence[Day], tonight: Day, settled: Day, length: int) -> "Window":
@@ -31,7 +32,9 @@ class Window:
         last = ripe[-1] if ripe else settled
         first = last - timedelta(length - 1 if ripe else -1)
         days = [day for day in ripe if day >= first]
-        return cls(first, last, settled, days, [day for day in stored if settled < day <= tonight], tonight)
+        earlier = sum(first - timedelta(length) <= day < first for day in ripe)
+        young = [day for day in stored if settled < day <= tonight]
+        return cls(first, last, settled, days, young, tonight, earlier)
 
     @property
     def before(self) -> Day:
@@ -48,7 +51,7 @@ class Fates:
     )  # counted, unlabelled, duplicate and rejected, in the window
     reasons: Counter[str] = field(default_factory=Counter)  # why, for the rejected ones, provisional days too
     refused: Counter[str] = field(default_factory=Counter)  # the labels outside `classes`
-    uncosted: int = 0
+    uncosted: int = 0  # counted rows that have no amount
     by_day: dict[date, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     models: dict[date, set[str]] = field(default_factory=lambda: defaultdict(set))
 
@@ -125,6 +128,10 @@ def daily(store: Store, source: str, days: Sequence[date], with_segments: bool) 
 def score_bins(store: Store, source: str, days: Sequence[date], split: date | None = None) -> pd.DataFrame:
     """By day; or, given `split`, by whether the day is `later` (from that day on), with more sums."""
     return store.frame("read.score_bins", source=source, days=list(days), singly=split is None, split=split)
+
+
+def scored_days(store: Store, source: str, window: Window) -> list[tuple[str, date]]:
+    return store.rows("read.scored_days", source=source, first=window.first, last=window.last)
 
 
 def unlabelled(store: Store, source: str, window: Window, positive: str) -> dict[str, Unlabelled]:

@@ -81,13 +81,14 @@ create table kept.daily_metrics (
 create table kept.files (
     source varchar not null, role varchar not null, path varchar not null,
     size bigint not null, modified bigint not null, inode varchar not null, days date[] not null,
-    head varchar  -- of a label file: the length and hash of its first bytes, unpacked
+    head varchar  -- the length and hash of its first bytes, unpacked
 );
 
 -- The files that each stored day was counted from, which outlasts them.
 create table kept.day_files (
     source varchar not null, role varchar not null, path varchar not null, day date not null,
-    n bigint not null, earliest varchar
+    n bigint not null, earliest varchar,
+    outdated boolean not null  -- the file has since changed, and the day was not recounted
 );
 
 -- Rejected rows that have no day. A database's path is ''.

@@ -12,10 +12,11 @@ from baserate import words
 from baserate.count.files import packing
 from baserate.errors import SourceError
 
-# Hidden files, what Spark and Hadoop leave beside their output, editors' locks and backups, and downloads.
+# Hidden files, what Spark and Hadoop leave beside their output, editors' locks, downloads and notes.
 _NO_LOG = re.compile(
     r"\..*|~\$.*|.*~|#.*#|.*\.(swp|tmp|part|crdownload|crc|_COPYING_)|Thumbs\.db|desktop\.ini|__MACOSX"
-    r"|_(SUCCESS|DONE|FAILED|temporary|metadata|common_metadata|spark_metadata|delta_log)|_(started|committed)_.*",
+    r"|_(SUCCESS|DONE|FAILED|temporary|metadata|common_metadata|spark_metadata|delta_log)|_(started|committed)_.*"
+    r"|(README|LICEN[CS]E|NOTICE)(\.(md|txt|rst))?",
     re.IGNORECASE | re.DOTALL,
 )
 _PACKED_SUFFIXES = {".gz", ".zst", ".bz2", ".xz"}

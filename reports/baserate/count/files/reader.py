@@ -70,6 +70,14 @@ class FileReader:
         assert self._counted
         return rejects.listed(self._plan, *self._counted, bad_actual, bad_predicted)
 
+    def has_columns(self, file: LogFile) -> bool:
+        """Whether the file has the columns that every file must have. A segment may be absent."""
+        [table] = self._opener(is_log=True).peek([file])
+        optional = {*self._plan.segments, *self._plan.separate}
+        needed = [role.column for role in self._plan.roles if role.name not in optional]
+        needed += [use.column for condition in self._conditions if condition for use in condition.uses]
+        return table.is_empty or all(map(table.has, needed))
+
     def match_labels(self, files: Sequence[LogFile], label_files: Sequence[LogFile]) -> LabelMatch:
         log, labels = self._open(files, label_files)
         assert labels

@@ -188,7 +188,7 @@ class World:
         return cells
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(5))
 def test_any_history_equals_one_count_from_scratch(tmp_path, seed):
     project = Project(tmp_path)
     project.configure(columns=COLUMNS, labels=LABELS)

@@ -76,6 +76,14 @@ def test_the_views_add_up_and_a_second_run_changes_nothing(stored):
     assert stored.sql("select run, outcome, rows from runs") == [(1, "ok", 1500), (2, "ok", 1500)]
 
 
+def test_the_rows_view_follows_new_files_whatever_their_layout(stored):
+    stored.log("logs/b.csv", rows(3, SOUND, till="x"))
+    stored.run(3)
+    stored.log("logs/c.csv", [dict(reversed(row.items())) for row in rows(4, SOUND, till="x")])
+    stored.run(4)
+    assert stored.sql("select count(*) from pay_rows where model = 'm'") == [(2500,)]
+
+
 def test_every_view_and_column_has_a_comment(stored):
     views = dict(
         stored.sql(

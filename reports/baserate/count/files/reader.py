@@ -108,7 +108,7 @@ class FileReader:
                 return None
             log = self._side(opener, tables, dict(self._memory), is_log=True)
             log.learn(scan=False)
-            return view.select(self._plan, log, self._memory)
+            return view.select(self._plan, log, known, self._memory)
         except BaserateError:  # a file that was not counted tonight must not fail the night
             return None
 

@@ -53,7 +53,7 @@ def is_current(plan: Plan, opened: Sequence[Table], memory: dict[str, str]) -> b
     return memory.get(_GLOBBED) == _shape(plan, opened)
 
 
-def select(plan: Plan, log: Side, memory: dict[str, str]) -> str | None:
+def select(plan: Plan, log: Side, opened: Sequence[Table], memory: dict[str, str]) -> str | None:
     parts = log.batches()
     needed = [column for column, key in columns.wanted(log).items() if key in ("columns.time", "where")]
     if not 0 < len(parts) <= _MOST_SCANS or not all(
@@ -64,7 +64,7 @@ def select(plan: Plan, log: Side, memory: dict[str, str]) -> str | None:
         part.glob = [scans.exactly(table.path) for table in part.tables.values() if table.path]
     if len(parts) == 1 and (globs := _globs(plan.source.path or [], log.tables)):
         parts[0].glob = globs
-        memory[_GLOBBED] = _shape(plan, log.tables)
+        memory[_GLOBBED] = _shape(plan, opened)
     rows = log.selection.timed(parts, lambda part: _columns(plan, log, part))
     return resources.named_sql("files/rows.view", rows=rows)
 

@@ -35,3 +35,7 @@ def test_a_name_is_one_line_without_escapes(text):
 
 def test_a_long_list_says_what_it_left_out():
     assert words.listing("abcd", most=2) == "a, b and 2 more"
+
+
+def test_long_names_keep_the_ends_that_tell_them_apart():
+    assert words.name("model_" + "x" * 99 + "_v2", 13) == "model_…xxx_v2"

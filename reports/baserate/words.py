@@ -77,7 +77,9 @@ def name(text: str | None, longest: int = 80) -> str:
     if text is None:
         return MISSING_VALUE
     text = one_line(text)
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    # Long names often differ only at the end, so the middle is what goes.
+    half = (longest - 1) // 2
+    return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
 
 
 def quoted(text: str | None) -> str:

@@ -26,7 +26,9 @@ def test_a_goal_is_missed_surely_or_maybe(project, goal, levels):
 def test_a_class_goal_is_named_in_any_spelling(project):
     project.log("logs/a.csv", rows(1, SOUND, labels=("Billing", "other")))
     project.configure(class_goals={"billing": {"recall": 0.99}, "other": {"recall": 0.9}})
-    assert [(f.class_, f.metric, f.level) for f in of_kind(project.run(1), "goal_missed")] == [
+    report = project.run(1)
+    assert report.sections[0].assessment.lead.name == "recall"
+    assert [(f.class_, f.metric, f.level) for f in of_kind(report, "goal_missed")] == [
         ("Billing", "recall", "alert")
     ]
 

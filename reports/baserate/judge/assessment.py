@@ -59,7 +59,12 @@ class Assessment:
     @cached_property
     def lead(self) -> Metric:
         """The metric in the goal; else balanced accuracy when classes are imbalanced; else accuracy."""
-        for name in self.source.goal:
+        of_classes = [
+            name if label == self.positive else f"{name}_macro"
+            for label, own in self.class_goals.items()
+            for name in own
+        ]
+        for name in [*self.source.goal, *of_classes]:
             if self.slices.has(name):
                 return METRICS[name]
         imbalanced = any(self.verdicts.imbalanced[i] for i in self.models.values())

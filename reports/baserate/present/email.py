@@ -113,7 +113,7 @@ def _scorecard(section: Section, a: Assessment, model: str) -> Scorecard:
     places = [None if math.isnan(value) else 0.5 + (value - middle) / span for value in values]
     return Scorecard(
         card=card,
-        trend_title=f"{a.lead.title} over {len(days)} days: {first} → {last}",
+        trend_title=f"{a.lead.title} over {len(days)} days: {first}\u00a0→\u00a0{last}",
         heights=[0 if place is None else 1 + round(place * _TREND_HEIGHT) for place in places],
         sparks="".join(" " if place is None else _SPARKS[round(place * 7)] for place in places),
         worst=worst,

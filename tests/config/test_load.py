@@ -56,7 +56,6 @@ def test_sources_can_share_settings(tmp_path):
         (BASE + "timezone: Europe/Pariss\n", "Europe/Paris"),
         (BASE + "window_days: 0\n", "window_days: this should be greater"),
         (BASE.replace("p}", "p, segments: [day]}"), r"segments: \{log_day: day\}"),
-        (BASE.replace("predicted: p", "predicted: y"), "both the truth and the answer"),
         (BASE.replace("time: t, ", ""), "Add `time"),
         (BASE.replace("  s:", "  my-model:"), "cannot name a view"),
         (BASE + MAIL.replace("b@example.com", "b@example.com, c@example.com"), "not one mail address"),

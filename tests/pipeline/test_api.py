@@ -57,3 +57,8 @@ def test_latest_is_the_newest_night_and_the_index_lists_them_all(project):
     assert (
         index.index("misses most") < index.index(f'href="{day(1)}/report.html"') < index.index("All is well")
     )
+
+
+def test_one_column_as_truth_and_answer_is_pointed_out():
+    report = baserate.evaluate(pd.DataFrame({"y": [0, 1] * 20}), actual="y", predicted="y")
+    assert "both the truth and the answer" in report.findings[0].message

@@ -114,11 +114,6 @@ class Columns(Settings):
     def _predictions_fit(self) -> Self:
         if not self.predicted and not self.score:
             raise ValueError("nothing says what the model answered. Add `predicted` or `score`.")
-        answers = self.predicted.values() if isinstance(self.predicted, dict) else [self.predicted]
-        if self.actual and self.actual in answers:
-            raise ValueError(
-                f"{words.quoted(self.actual)} is both the truth and the answer. Name two columns."
-            )
         if self.models and self.model:
             raise ValueError("`model` cannot go with one column per model. Remove one of the two.")
         for given in (self.predicted, self.score):

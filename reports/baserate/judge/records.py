@@ -135,6 +135,10 @@ def _merged(a: Assessment, merged: Mapping[str, list[str]]) -> list[Finding]:
 
 def _skipped(a: Assessment, skipped: Sequence[str]) -> list[Finding]:
     notes = list(dict.fromkeys(skipped))
+    if (truth := a.source.columns.actual) and truth == a.source.columns.predicted:
+        notes.insert(
+            0, f"{words.quoted(truth)} is named as both the truth and the answer, so no row is wrong."
+        )
     if a.fates.uncosted and (a.plan.has("fp_cost") or a.plan.has("fn_cost")):
         notes.append(f"{words.plural(a.fates.uncosted, 'row has', 'rows have')} no amount, and so no cost.")
     if not notes:

@@ -5,7 +5,7 @@
 {% if weighted %}
     sum(weight) as weight,
 {% endif %}
-    sum(if(actual = predicted, c.weight, 0))::{{ amount }} as correct,
+    sum(case when actual = predicted then c.weight else 0 end)::{{ amount }} as correct,
     sum(c.weight * (actual = positive and predicted = positive)::integer)::{{ amount }} as tp,
     sum(c.weight * (actual <> positive and predicted = positive)::integer)::{{ amount }} as fp,
     sum(c.weight * (actual = positive and predicted <> positive)::integer)::{{ amount }} as fn,
@@ -34,7 +34,8 @@ group by all;
 create or replace view {{ (source ~ "_thresholds") | identifier }} as
 with bins as (
     select day, model, provisional, edge,
-        sum(if(actual = positive, weight, 0)) as positives, sum(if(actual <> positive, weight, 0)) as negatives
+        sum(case when actual = positive then weight else 0 end) as positives,
+        sum(case when actual <> positive then weight else 0 end) as negatives
     from kept.clean_scores
     where source = {{ source | literal }} and actual is not null
     group by all

@@ -1,3 +1,4 @@
+-- Views must bind in a DuckDB 1.4 client too, which cannot read a stored call of the function `if`.
 {% set amount = "double" if weighted else "bigint" %}
 create or replace view daily_metrics as
 select m.* replace (tp::{{ amount }} as tp, fp::{{ amount }} as fp, fn::{{ amount }} as fn, tn::{{ amount }} as tn),
@@ -11,7 +12,7 @@ with counted as (
 ),
 sides as (
     select source, day, model, provisional, actual as class, weight as support, 0 as said,
-        if(actual = predicted, weight, 0) as hits
+        case when actual = predicted then weight else 0 end as hits
     from counted
     union all
     select source, day, model, provisional, predicted, 0, weight, 0 from counted

@@ -82,6 +82,16 @@ def post(project, monkeypatch):
         yield server
 
 
+def test_a_ca_file_that_holds_no_certificate_is_named(project, post):
+    post.start("starttls")
+    (project.folder / "notes.pem").write_text("not a certificate")
+    project.configure({"email": post.settings(security="starttls", ca_file="notes.pem")})
+    [checked] = [line for passed, line in check(project.config_path) if not passed]
+    for said in (checked, project.error(1)):
+        assert "notes.pem cannot be used" in said and said.endswith("Point `ca_file` at a PEM file.")
+    assert not post.inbox
+
+
 @pytest.mark.parametrize("security", ["starttls", "tls"])
 def test_tls_with_a_login(project, post, security, monkeypatch):
     post.start(security)

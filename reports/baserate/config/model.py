@@ -217,6 +217,11 @@ class Source(Place):
     timeout_seconds: int = Field(1800, ge=1, le=86400)
     to: Addresses = Field(default_factory=list)
 
+    @property
+    def assumes_labels(self) -> bool:
+        """Whether a prediction with no label is given one, by `labels.missing`."""
+        return self.labels is not None and self.labels.missing is not None
+
     @model_validator(mode="after")
     def _place_fits(self) -> Self:
         if (self.url is None) == (self.path is None):

@@ -82,7 +82,7 @@ def _stalled(a: Assessment, feed: Sequence[date]) -> list[Finding]:
     if not (last := stalled_since(feed, a.window.date)):
         return []
     evidence = f"That is {words.plural((a.window.date - last).days, 'day')}, far longer than usual."
-    if a.source.labels and a.source.labels.missing is not None:
+    if a.source.assumes_labels:
         evidence += f" Days after {words.day(a.window.settled)} stay provisional until it resumes."
     return [
         Finding(

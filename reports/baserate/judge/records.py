@@ -10,6 +10,7 @@ from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.scoring import threshold_text
 from baserate.store.window import Held, Restated
+from baserate.stretches import runs
 
 _MOST_NAMED = 5
 
@@ -150,10 +151,4 @@ def _skipped(a: Assessment, skipped: Sequence[str]) -> list[Finding]:
 
 def _spans(days: Sequence[date]) -> str:
     """As in: 1 Mar to 4 Mar and 9 Mar."""
-    spans: list[list[date]] = []
-    for day in sorted(days):
-        if spans and (day - spans[-1][1]).days == 1:
-            spans[-1][1] = day
-        else:
-            spans.append([day, day])
-    return words.listing((words.days(first, last) for first, last in spans), most=3)
+    return words.listing((words.days(first, last) for first, last in runs(days)), most=3)

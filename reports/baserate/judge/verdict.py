@@ -35,7 +35,6 @@ class Verdicts:
     culprit: Ints  # the entry of `counts.classes` that the verdict is about
     largest: Ints
     imbalanced: Flags
-    rare: Flags  # by entry of `counts.classes`
 
     @cached_property
     def names(self) -> list[str]:
@@ -66,7 +65,7 @@ def verdicts(counts: Counts, alpha: Floats | float = ALPHA) -> Verdicts:
         [name == "hidden_class", name == "weak_class", m.any(m.rare)[m.of]], [hidden, weak, m.rare], m.true
     )
     culprit = first_of_each(m.of, np.where(suspects, m.smoothed, np.inf), counts.size)
-    return Verdicts(number, holds, culprit, m.largest, m.any(m.rare), m.rare)
+    return Verdicts(number, holds, culprit, m.largest, m.any(m.rare))
 
 
 class _Matrices:

@@ -31,7 +31,7 @@ def settle(job: Job, today: date) -> Vocabulary:
     with job.store.transaction():
         # A run for a past date unsettles nothing, and one for a mistyped future date settles nothing.
         state.newest_date = max(state.newest_date or date.min, min(job.date, today))
-        awaits = job.plan.source.label_delay_days or _assumes_labels(job)
+        awaits = job.plan.source.label_delay_days or job.plan.source.assumes_labels
         state.settled_through = settled_through(job, state.newest_date) if awaits else None
         vocabulary = ingest.relabel(job.store, job.plan, state)
         _refresh_daily_metrics(job, vocabulary, was_settled)
@@ -41,7 +41,7 @@ def settle(job: Job, today: date) -> Vocabulary:
 
 def settled_through(job: Job, tonight: date) -> date:
     """While the label feed is stalled, no day matures: silence must not be read as a month without fraud."""
-    stalled = _assumes_labels(job) and health.stalled_since(_feed(job), tonight)
+    stalled = job.plan.source.assumes_labels and health.stalled_since(_feed(job), tonight)
     return (stalled or tonight) - timedelta(job.plan.source.label_delay_days)
 
 
@@ -54,7 +54,7 @@ def assess(job: Job, vocabulary: Vocabulary, window_days: int) -> Assessment:
     shown = [*days.days, *days.provisional]
     daily = measure(window.daily(store, name, shown, with_segments=False), ["model", "day"], scheme)
     fates = window.fates(store, name, days)
-    has_gaps = fates.rows["unlabelled"] or _assumes_labels(job)
+    has_gaps = fates.rows["unlabelled"] or job.plan.source.assumes_labels
     return Assessment(
         plan=job.plan,
         positive=scheme.positive,
@@ -98,11 +98,6 @@ def findings_of(job: Job, a: Assessment, vocabulary: Vocabulary, nightly: bool) 
 def _feed(job: Job) -> list[date]:
     labels = job.plan.source.labels
     return label_feed(job.store, job.plan.name) if labels and labels.time else []
-
-
-def _assumes_labels(job: Job) -> bool:
-    labels = job.plan.source.labels
-    return labels is not None and labels.missing is not None
 
 
 def _scheme(job: Job) -> Scheme:

@@ -72,10 +72,7 @@ def _mail(config: Config, path: Path) -> Iterator[Result]:
         yield True, "No email is configured."
         return
     recipients = [to for audience in mailing.audiences(config).values() for to in audience]
-    try:
-        failed = smtp.probe(config.email, recipients)
-    except BaserateError as error:
-        failed = dict.fromkeys(recipients, str(error))
+    failed = smtp.probe(config.email, recipients)
     yield from ((False, f"{path.name}, {line}") for line in mailing.explain(failed, "could not be sent"))
     if not failed:
         yield True, f"{config.email.host} accepts mail for {words.listing(recipients)}. None was sent."

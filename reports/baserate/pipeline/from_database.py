@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from baserate import words
 from baserate.count import limits
 from baserate.count.database.clock import LAST_DAY
-from baserate.count.database.label_feed import LabelFeed, runs
+from baserate.count.database.label_feed import LabelFeed
 from baserate.count.database.opening import opened
 from baserate.count.database.reader import Reader
 from baserate.count.database.values import written_out
@@ -20,6 +20,7 @@ from baserate.pipeline.job import Job
 from baserate.store import ingest
 from baserate.store.ingest import Ingest
 from baserate.store.state import counting_settings
+from baserate.stretches import runs
 
 # A backfill saves after a chunk once it has this many rows. With fewer, the checks on a first count and the
 # choice of the positive class would rest on too little.

@@ -7,7 +7,6 @@ from datetime import date
 
 from baserate import words
 from baserate.config.model import Config
-from baserate.errors import BaserateError
 from baserate.pipeline import outputs
 from baserate.present import email, smtp
 from baserate.present.report import Report
@@ -65,10 +64,7 @@ def mail(
         due = [to for to in recipients if send and (resend or is_due(settings.when, own, history[to]))]
         if not due:
             continue
-        try:
-            failed = smtp.send(settings, message, due)
-        except BaserateError as error:
-            failed = dict.fromkeys(due, str(error))
+        failed = smtp.send(settings, message, due)
         attempts += [(to, Delivery(report.date or date.min, to not in failed, _open(own))) for to in due]
         errors += explain(failed, "was not sent")
         if reached := [to for to in due if to not in failed]:

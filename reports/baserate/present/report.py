@@ -73,15 +73,15 @@ class Report:
         """The report as one self-contained page."""
         return self._page
 
-    @property
+    @cached_property
     def loud(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.is_loud]
 
-    @property
+    @cached_property
     def level(self) -> str:
         return self.loud[0].level if self.loud else "ok"
 
-    @property
+    @cached_property
     def lead(self) -> Finding | None:
         """The worst open finding, a new one before an old one."""
         worst = [finding for finding in self.loud if finding.level == self.level]

@@ -39,7 +39,7 @@ def probe(settings: Email, recipients: list[str]) -> dict[str, str]:
                 raise smtplib.SMTPSenderRefused(code, reply, settings.sender)
             replies = {to: server.rcpt(_bare(to)) for to in recipients}
             server.rset()
-    except (OSError, UnicodeError) as error:
+    except (OSError, UnicodeError, BaserateError) as error:
         return dict.fromkeys(recipients, scrub(_explain(settings, error)[0]))
     return {to: _refusal(*reply)[0] for to, reply in replies.items() if reply[0] not in (250, 251)}
 
@@ -51,7 +51,7 @@ def _attempt(settings: Email, message: EmailMessage, recipients: list[str]) -> d
     except smtplib.SMTPRecipientsRefused as error:
         # After a 421 the server hangs up, so those it did not name have not had the message either.
         refused = {_bare(to): error.recipients.get(_bare(to), (421, b"closed early")) for to in recipients}
-    except (OSError, UnicodeError) as error:
+    except (OSError, UnicodeError, BaserateError) as error:
         return dict.fromkeys(recipients, _explain(settings, error))
     return {to: _refusal(*refused[_bare(to)]) for to in recipients if _bare(to) in refused}
 
@@ -93,6 +93,8 @@ def _explain(settings: Email, error: Exception) -> tuple[str, bool]:
     """The cause with its fix, and whether another try could help."""
     server, temporary = f"{settings.host}:{settings.port}", False
     match error:
+        case BaserateError():
+            return str(error), False
         case ssl.SSLCertVerificationError():
             cause = f"{server}'s TLS certificate is not trusted: {error.verify_message}"
             fix = "Check `host`, or set `ca_file`."

@@ -38,12 +38,11 @@ def model_trends(section: Section, a: Assessment, model: str) -> list[Chart]:
         return []
     overall = _dated(a, "Accuracy by day", days)
     names = {"guide": "baseline_accuracy", "second": "accuracy", "main": "balanced_accuracy"}
+    values = {name: series(a, model, name, days) for name in names.values()}
     for style, name in names.items():
-        overall.line(style, series(a, model, name, days), METRICS[name].title.removesuffix(" accuracy"))
+        overall.line(style, values[name], METRICS[name].title.removesuffix(" accuracy"))
     overall.legend.reverse()
-    _add_tips(
-        overall, {METRICS[name].title: series(a, model, name, days) for name in reversed(names.values())}
-    )
+    _add_tips(overall, {METRICS[name].title: values[name] for name in reversed(values)})
     others = ("recall", "precision") if a.positive is not None else ("f1_macro",)
     found = [overall, *(_with_band(a, model, name, days) for name in others)]
     marks = [

@@ -23,13 +23,12 @@ Lister = Callable[[Collection[str], Collection[str]], list[Rejected]]
 def stage(store: Store, plan: Plan) -> dict[date, int]:
     """Tidies `counted` into the table `staged`, and gives its rows by day."""
     source = plan.source
-    has_missing = source.labels is not None and source.labels.missing is not None
     store.run(
         "ingest.stage",
         blanks=labels.BLANKS,
         nameless=words.MISSING_VALUE if plan.has("model") else plan.name,
         segments=[*plan.segments, *plan.separate],
-        missing=has_missing and labels.MISSING,
+        missing=source.assumes_labels and labels.MISSING,
         by_threshold=plan.threshold is not None,
         above=labels.ABOVE,
         below=labels.BELOW,
@@ -165,10 +164,11 @@ class Ingest:
     def _check_rejected(self, fates: Counter[tuple[date, str]], vocabulary: Vocabulary) -> None:
         """Only what is new tonight is weighed, against the days that changed: a recount must not fail over
         rows that were let through before, nor a long file hide one bad night."""
-        changed = {day for day, _ in (fates - self._fates_before)}
+        new = fates - self._fates_before
+        changed = {day for day, _ in new}
         rejected = +self._more_undated
         read = self.read_before + rejected.total() + sum(self.rows[day] for day in changed)
-        for (_, fate), n in (fates - self._fates_before).items():
+        for (_, fate), n in new.items():
             if fate in REASONS:
                 rejected[fate] += n
         mistakes.check_rejected(self.plan, read, dict(rejected.most_common()), self._example(vocabulary))

@@ -10,12 +10,12 @@ import pytest
 
 from baserate.config.model import Source
 from baserate.count.database import only_table, sample
-from baserate.count.database.label_feed import runs
 from baserate.count.database.opening import opened
 from baserate.count.database.reader import Reader
 from baserate.count.plan import Plan
 from baserate.count.query import counted_table
 from baserate.errors import SourceError, UsageError
+from baserate.stretches import runs
 
 MARCH_1, MARCH_2 = date(2026, 3, 1), date(2026, 3, 2)
 MIDNIGHT = 1772409600  # the start of 2 March in UTC

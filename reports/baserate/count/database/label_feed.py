@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from baserate.count.database.clock import FIRST_DAY, LAST_DAY
 from baserate.count.database.counted import text
 from baserate.count.database.reader import Reader
 from baserate.count.database.selection import Selection
 from baserate.count.reading import LabelMatch
+from baserate.stretches import runs
 
 _MOST_DAYS = (LAST_DAY - FIRST_DAY).days + 10
 # With fewer matched than this, labels for rows before `start` may be the cause.
@@ -72,17 +73,6 @@ class LabelFeed:
         rows = log.select(columns, [clock.within(since, LAST_DAY), log.among(self.labels, batch)])
         found = self.database.fetch(self.database.sql("labelled_days", log=rows), _MOST_DAYS, "labels.id")
         return {_day(day): int(n) for day, n in found.rows if day}
-
-
-def runs(days: Collection[date], longest: int = _MOST_DAYS) -> list[tuple[date, date]]:
-    """The days as (first, last) of each unbroken stretch, none of more than `longest` days."""
-    found: list[tuple[date, date]] = []
-    for day in sorted(days):
-        if found and day - found[-1][1] == timedelta(1) and (day - found[-1][0]).days < longest:
-            found[-1] = (found[-1][0], day)
-        else:
-            found.append((day, day))
-    return found
 
 
 def _day(value: object) -> date:

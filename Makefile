@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-engines check bench
+.PHONY: demo test test-engines snapshots check bench
 
 demo: .venv/.installed
 	$(BIN)/baserate demo
@@ -11,6 +11,9 @@ test: .venv/.installed-dev
 
 test-engines: .venv/.installed-dev
 	$(BIN)/pytest -q -m engines
+
+snapshots: .venv/.installed-dev
+	UPDATE_SNAPSHOTS=1 $(BIN)/pytest -q tests/test_snapshots.py
 
 check: .venv/.installed-dev
 	$(BIN)/ruff check .

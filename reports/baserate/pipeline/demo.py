@@ -1,6 +1,6 @@
 """Writes the demo's log and config."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
 import duckdb
@@ -15,14 +15,15 @@ _MARKER = "# Written by `baserate demo`, which may write over it."
 _DAYS, _PER_DAY = 56, 10_000
 
 
-def write_demo(folder: Path) -> Path:
+def write_demo(folder: Path, last_day: date | None = None) -> Path:
     """Returns the config's path. An earlier demo in the folder is replaced; anything else is left alone."""
     config, log = folder / "config.yaml", folder / "logs" / "payments.parquet"
     is_ours = config.is_file() and config.read_bytes().startswith(_MARKER.encode())
     if not is_ours and any(path.exists() for path in (config, log, folder / "baserate.duckdb")):
         raise UsageError(f"{folder} already holds a project. Name another folder: baserate demo DIR")
     outputs.write(config, templating.render("demo.yaml.j2", marker=_MARKER) + "\n")
-    values = {"days": _DAYS, "per_day": _PER_DAY, "last": today_in("UTC") - timedelta(1), "target": str(log)}
+    last_day = last_day or today_in("UTC") - timedelta(1)
+    values = {"days": _DAYS, "per_day": _PER_DAY, "last": last_day, "target": str(log)}
     try:
         (folder / "baserate.duckdb").unlink(missing_ok=True)
         log.parent.mkdir(exist_ok=True)

@@ -11,7 +11,7 @@ import typer
 
 import baserate
 from baserate.cli.commands import app
-from baserate.config import model
+from baserate.config.fields import Settings
 from baserate.judge.finding import KINDS
 from baserate.measure.slices import METRICS
 from baserate.pipeline.sources import load
@@ -46,10 +46,11 @@ def test_every_command_and_flag_has_help_and_is_in_the_manual():
 
 
 def test_every_config_key_is_in_the_manual():
-    models = [
-        each for each in vars(model).values() if isinstance(each, type) and issubclass(each, model.Settings)
-    ]
-    keys = {field.alias or name for each in models for name, field in each.model_fields.items()}
+    def groups(parent):
+        return [parent, *(group for child in parent.__subclasses__() for group in groups(child))]
+
+    keys = {field.alias or name for each in groups(Settings) for name, field in each.model_fields.items()}
+    assert {"host", "goal", "missing_where"} <= keys
     assert missing(keys, "config.md", "email.md", "history.md") == []
 
 

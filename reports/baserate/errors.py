@@ -1,23 +1,10 @@
-"""The errors that a user can mend. Each message gives the place, the cause and the fix."""
+"""The errors that a user can fix. Each message gives the place, the cause and the fix."""
 
 import difflib
 from collections.abc import Iterable
 
-from baserate import words
-
-_secrets: set[str] = set()
-
-
-def keep_secret(secret: str) -> None:
-    """Keep a password out of every error from now on: drivers and servers quote what they were sent."""
-    if secret:
-        _secrets.add(secret)
-
-
-def scrub(text: str) -> str:
-    for secret in sorted(_secrets, key=len, reverse=True):
-        text = text.replace(secret, "***")
-    return text
+from baserate import formatting as fmt
+from baserate.redaction import redact
 
 
 class BaserateError(Exception):
@@ -26,7 +13,7 @@ class BaserateError(Exception):
     exit_code = 1
 
     def __init__(self, message: str, key: str | None = None) -> None:
-        super().__init__(scrub(message))
+        super().__init__(redact(message))
         self.key = key
 
 
@@ -44,5 +31,5 @@ def suggest(wanted: str, known: Iterable[str], what: str) -> str:
     """A sentence that offers the nearest known name, or else lists them."""
     names = {name.casefold(): name for name in known}
     if near := difflib.get_close_matches(wanted.casefold(), names, n=1):
-        return f"Did you mean {words.quoted(names[near[0]])}?"
-    return f"The {what} are {words.listing(map(words.quoted, names.values()), most=30)}."
+        return f"Did you mean {fmt.quoted(names[near[0]])}?"
+    return f"The {what} are {fmt.listing(map(fmt.quoted, names.values()), most=30)}."

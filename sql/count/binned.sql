@@ -3,7 +3,7 @@
    person would type as a threshold. PostgreSQL reads 1e3 as a decimal: one cast makes the whole CASE a double. #}
 {% set below_single = "score < " ~ d.single("nearest * unit / parts") %}
 {% set below_double = "score < nearest * unit / parts" %}
-{% if log.single_scores and plan.source.columns.models %}
+{% if log.single_scores and plan.columns.models %}
 {% set below = "(is_single = 1 and %s) or (is_single = 0 and %s)" % (below_single, below_double) %}
 {% else %}
 {% set below = below_single if log.single_scores else below_double %}

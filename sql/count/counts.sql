@@ -8,7 +8,7 @@ with baserate_log as (
 {% include "count/latest_labels.sql" %}
 
 {% endif %}
-{% if plan.has("id") %}
+{% if plan.columns.id %}
 
 {% include "count/retried.sql" %}
 
@@ -16,7 +16,7 @@ with baserate_log as (
 
 {% include "count/predictions.sql" %}
 
-{% if plan.has("score_0") %}
+{% if plan.columns.score %}
 
 {% include "count/binned.sql" %}
 

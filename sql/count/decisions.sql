@@ -9,7 +9,7 @@
 {% macro decided(i, threshold) %}
 {% if threshold is not mapping %}
 {{ reaches(i, threshold) }}
-{%- elif plan.has("model") %}
+{%- elif plan.columns.model %}
 case
 {% for model, own in threshold.items() %}
             when {{ d.exact("trim(%s)" % d.text("model")) }} = {{ bind(model) }} then {{ reaches(i, own) }}
@@ -19,7 +19,7 @@ case
 {% endif %}
         end
 {%- else %}
-{% set model = (plan.source.columns.models or [plan.name])[i] %}
+{% set model = (plan.columns.models or [plan.name])[i] %}
 {% if model in threshold %}{{ reaches(i, threshold[model]) }}
 {%- elif threshold is not sameas plan.threshold %}{{ decided(i, plan.threshold) }}
 {%- else %}nullif(0, 0){% endif %}
@@ -28,7 +28,7 @@ case
 
 {% macro prediction(i) %}
 {% if plan.threshold is none %}
-{{ d.text("predicted_%d" % i) if plan.source.columns.models else "predicted_0" }}
+{{ d.text("predicted_%d" % i) if plan.columns.models else "predicted_0" }}
 {%- elif plan.past_thresholds %}
 case
 {% for last_day, threshold in plan.past_thresholds %}

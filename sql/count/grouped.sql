@@ -1,22 +1,22 @@
-{% set times = "times * " if plan.has("times") else "" %}
-{% set weight = "weight * " if plan.has("weight") else "" %}
+{% set frequency = "frequency * " if plan.columns.count else "" %}
+{% set weight = "weight * " if plan.columns.weight else "" %}
 {% set costs = summed | select("in", ["fp_cost", "fn_cost"]) | list %}
 {# The figures of a group. A grain leaves out those that nobody reads from it. #}
 {% macro sums(scores=true, earliest=true) %}
-    {{ "sum(times)" if times else "count(*)" }} as n
+    {{ "sum(frequency)" if frequency else "count(*)" }} as n
 {% if weight %}
-    , sum({{ times }}weight) as weight
-    , sum({{ times }}weight * weight) as weight_squares
+    , sum({{ frequency }}weight) as weight
+    , sum({{ frequency }}weight * weight) as weight_squares
 {% endif %}
 {% for cost in costs %}
     , sum({{ weight }}{{ cost }}) as {{ cost }}
 {% endfor %}
 {% if costs %}
-    , sum({{ times }}case when {{ costs | join(" is null or ") }} is null then 1 else 0 end) as uncosted
+    , sum({{ frequency }}case when {{ costs | join(" is null or ") }} is null then 1 else 0 end) as uncosted
 {% endif %}
 {% if "score" in summed and scores %}
-    , sum({{ times }}{{ weight }}score) as score_sum
-    , sum({{ times }}{{ weight }}{{ d.square("score") }}) as score_squares
+    , sum({{ frequency }}{{ weight }}score) as score_sum
+    , sum({{ frequency }}{{ weight }}{{ d.square("score") }}) as score_squares
 {% elif "score" in summed %}
     , null as score_sum, null as score_squares
 {% endif %}

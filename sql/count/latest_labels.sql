@@ -2,7 +2,7 @@
 baserate_labels as (
     select
         id as label_id,
-{% if plan.source.labels.time %}
+{% if plan.labels.time %}
         day as labelled_on,
 {% endif %}
 {% if labels.from_files %}
@@ -13,7 +13,7 @@ baserate_labels as (
         select given.*, row_number() over (
             partition by id
             order by
-{% if labels.from_files or plan.source.labels.time %}
+{% if labels.from_files or plan.labels.time %}
                 case when moment is null then 1 else 0 end, moment desc,
 {% endif %}
                 case when actual is null then 1 else 0 end, {{ d.exact(d.text("actual")) }} desc

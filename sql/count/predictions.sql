@@ -1,9 +1,9 @@
 {% from "count/decisions.sql" import prediction with context %}
-{% set models = plan.source.columns.models %}
+{% set models = plan.columns.models %}
 {% macro by_model() %}
 case model_number{% for _ in models %} when {{ loop.index0 }} then {{ caller(loop.index0) }}{% endfor %} end
 {%- endmacro %}
-{% set whole_times = "times between 0 and 1e15 and times = " ~ d.floor("times") %}
+{% set is_whole = "frequency between 0 and 1e15 and frequency = " ~ d.floor("frequency") %}
 -- One row per prediction of one model.
 baserate_predictions as (
     select
@@ -14,31 +14,31 @@ baserate_predictions as (
 {% else %}
         {{ prediction(0) }} as predicted,
 {% endif %}
-{% if plan.has("score_0") and models %}
+{% if plan.columns.score and models %}
         {%+ call(i) by_model() %}{{ d.double("score_%d" % i) }}{% endcall %} as score,
         {%+ call(i) by_model() %}{{ ("score_%d" % i in log.single_scores) | int }}{% endcall %} as is_single,
-{% elif plan.has("score_0") %}
+{% elif plan.columns.score %}
         {{ d.double("score_0") }} as score,
 {% endif %}
 {% if "problem" in keys %}
         case
-{% if plan.has("times") %}
-            when times is null or not ({{ whole_times }}) then 'count'
+{% if plan.columns.count %}
+            when frequency is null or not ({{ is_whole }}) then 'count'
 {% endif %}
-{% if plan.has("weight") %}
+{% if plan.columns.weight %}
             when weight is null or weight not between 0 and 1e15 then 'weight'
 {% endif %}
-{% if plan.has("id") %}
-            when id is not null and {{ d.days_between("day", "retried_on") }} <= {{ plan.source.retry_days }}
+{% if plan.columns.id %}
+            when id is not null and {{ d.days_between("day", "retried_on") }} <= {{ plan.retry_days }}
                 then 'duplicate'
 {% endif %}
         end as problem,
 {% endif %}
-{% if plan.has("times") %}
-        case when {{ whole_times }} then times else 1 end as times,
+{% if plan.columns.count %}
+        case when {{ is_whole }} then frequency else 1 end as frequency,
 {% endif %}
         {{ carried | join(", ") }}
-    from {{ "baserate_retried" if plan.has("id") else "baserate_log" }}
+    from {{ "baserate_retried" if plan.columns.id else "baserate_log" }}
 {% if labels %}
     {{ d.join_labels }} baserate_labels on label_id = id
 {% endif %}
@@ -49,7 +49,7 @@ baserate_predictions as (
 {% endfor %}
     ) numbers
 {% endif %}
-{% if plan.has("score_0") and d.computed_once %}
+{% if plan.columns.score and d.computed_once %}
    {{ d.computed_once }}
 {% endif %}
 ),

@@ -1,8 +1,8 @@
 -- The day on which a row's model next wrote the same id. Rows of one moment are ordered by their content.
 baserate_retried as (
     select baserate_log.*, lead(day) over (
-        partition by id{{ ", " ~ d.exact("trim(%s)" % d.text("model")) if plan.has("model") }}
-        order by case when day is null then 1 else 0 end{{ ", moment" if plan.has("time") }}
+        partition by id{{ ", " ~ d.exact("trim(%s)" % d.text("model")) if plan.columns.model }}
+        order by case when day is null then 1 else 0 end{{ ", moment" if plan.columns.time }}
 {% for role in plan.roles if role.kind not in ("time", "id") and role.name != "model" %}
             , {{ d.nulls_first(d.exact(d.text(role.name)) if role.kind == "value" else role.name) }}
 {% endfor %}

@@ -7,7 +7,7 @@ select
     bool_or(day is not null),
     bool_or(day is null),
     bool_or(
-        {{ "day is null" if plan.has("time") else "true" }}
+        {{ "day is null" if plan.columns.time else "true" }}
 {% for column in ["actual", "predicted"] %}
         and lower(trim(coalesce({{ column }}, ''))) in {{ names | literal }}
 {% endfor %}

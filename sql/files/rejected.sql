@@ -8,13 +8,13 @@ with baserate_log as (
 {% endif %}
 judged as (
     select file, line, day, case
-{% if plan.has("time") %}
+{% if plan.columns.time %}
         when day is null then ['time', time_text]
 {% endif %}
-{% if plan.has("times") %}
-        when times is null or not (times between 0 and 1e15 and times = floor(times)) then ['count', times_text]
+{% if plan.columns.count %}
+        when frequency is null or not (frequency between 0 and 1e15 and frequency = floor(frequency)) then ['count', frequency_text]
 {% endif %}
-{% if plan.has("weight") %}
+{% if plan.columns.weight %}
         when weight is null or weight not between 0 and 1e15 then ['weight', weight_text]
 {% endif %}
 {% for role in plan.roles if role.key == "columns.predicted" %}

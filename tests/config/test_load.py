@@ -1,6 +1,6 @@
 import pytest
 
-from baserate.config.load import load_locations
+from baserate.config.load import load_store_settings
 from baserate.errors import UsageError
 from baserate.pipeline.sources import load
 
@@ -79,4 +79,4 @@ def test_the_environment_fills_values_and_an_analyst_needs_no_password(tmp_path,
     assert (config.email.username, config.email.password.get_secret_value()) == ("${WORD}", "tea-for-two")
     assert "tea-for-two" not in repr(config) + str(UsageError("it said tea-for-two"))
     monkeypatch.delenv("WORD")
-    assert load_locations(tmp_path / "c.yaml").store == config.store
+    assert load_store_settings(tmp_path / "c.yaml").store == config.store

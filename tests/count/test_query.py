@@ -1,6 +1,7 @@
 """The counting query on DuckDB, from rows that a reader has already selected."""
 
 import math
+from dataclasses import replace
 from datetime import date
 
 import duckdb
@@ -17,7 +18,8 @@ SCORED = {"actual": "y", "score": "s"}
 
 
 def count(log, columns, past_thresholds=(), single=False, **settings):
-    plan = Plan("s", Source(path="log", columns=columns, **settings), past_thresholds=past_thresholds)
+    plan = Plan.of("s", Source(path="log", columns=columns, **settings))
+    plan = replace(plan, past_thresholds=past_thresholds)
     db = duckdb.connect()
     db.register("log", pd.DataFrame({"day": DAY, "actual": 1} | log))
     rows = Rows("from log", single_scores=frozenset(["score_0"] if single else []))
@@ -93,5 +95,5 @@ def test_the_latest_label_wins_and_multiplies_no_row():
         labels={"path": "labels", "id": "id", "actual": "y", "time": "came"},
     )
     log = Rows("select unnest(['a', 'b']) as id, 1 as predicted_0, date '2026-03-01' as day")
-    query = counting_query(Plan("s", source), log, Rows(given))
+    query = counting_query(Plan.of("s", source), log, Rows(given))
     assert dict(duckdb.sql(f"select actual, n from ({query})").fetchall()) == {1: 1, None: 1}

@@ -7,11 +7,11 @@ from urllib.parse import quote
 import pytest
 
 from baserate import BaserateError
-from baserate.count.database import sample
-from baserate.count.database.opening import opened
 from baserate.errors import SourceError
 from baserate.pipeline import from_database, sources
 from baserate.pipeline.nightly import statements
+from baserate.sources.database import sample
+from baserate.sources.database.opening import opened
 from baserate.store.file import in_memory
 from engines.nights import Nights, day, noon
 from engines.tables import Table

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics as sk
 
-from baserate.config.model import Costs
+from baserate.config.objectives import Costs
 from baserate.measure import distributions
 from baserate.measure.slices import METRICS, Scheme
 from support import measured

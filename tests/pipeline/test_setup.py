@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 from baserate.config.load import load_config
-from baserate.count.files import FileReader, find_files
 from baserate.count.plan import Plan
 from baserate.count.reading import connect
 from baserate.errors import SourceError, UsageError
-from baserate.pipeline.setup import without_secrets, write_config
+from baserate.pipeline.setup import write_config
+from baserate.redaction import without_secrets
+from baserate.sources.files import FileReader, find_files
 
 CONFIG = Path("config.yaml")
 
@@ -22,7 +23,7 @@ def _in_a_folder(tmp_path, monkeypatch):
 def counted(config):
     [(name, source)] = load_config(config, {}).sources.items()
     db = connect(Path("scratch"))
-    FileReader(db, Plan(name, source), Path("scratch"), {}).count(find_files(source.path)[0])
+    FileReader(db, Plan.of(name, source), Path("scratch"), {}).count(find_files(source.path)[0])
     return (
         name,
         source,

@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.errors import BaserateError
 
 
@@ -23,7 +23,7 @@ def main() -> None:
     try:
         app()
     except BaserateError as error:
-        lines = map(words.one_line, str(error).splitlines())
+        lines = map(fmt.one_line, str(error).splitlines())
         print("error:", "\n       ".join(lines), file=sys.stderr)
         sys.exit(error.exit_code)
     except RuntimeError as error:

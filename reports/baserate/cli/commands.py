@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.errors import UsageError
 from baserate.version import __version__
 
@@ -40,7 +40,7 @@ def _day(text: str | None, flag: str) -> datetime.date | None:
     except ValueError:
         day = datetime.date.min
     if day and not 1900 <= day.year < 2300:
-        raise UsageError(f"{flag}: {words.quoted(text)} is not a date. Write it as YYYY-MM-DD.")
+        raise UsageError(f"{flag}: {fmt.quoted(text)} is not a date. Write it as YYYY-MM-DD.")
     return day
 
 

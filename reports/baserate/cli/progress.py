@@ -10,7 +10,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from baserate import words
+from baserate import formatting as fmt
 
 
 class Bar(logging.Handler):
@@ -25,7 +25,7 @@ class Bar(logging.Handler):
         )
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._step, self._done = words.one_line(record.getMessage()), getattr(record, "progress", None)
+        self._step, self._done = fmt.one_line(record.getMessage()), getattr(record, "progress", None)
 
     def _draw(self) -> RenderableType:
         done = self._done() if self._done else -1

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.cli import terminal
 from baserate.cli.terminal import say
-from baserate.config.load import load_locations
-from baserate.config.model import Locations
+from baserate.config.load import load_store_settings
+from baserate.config.model import StoreSettings
 from baserate.errors import UsageError, suggest
 from baserate.present import tables
 from baserate.store import explore as queries
@@ -32,7 +32,7 @@ class Session:
             query = queries.fill(self.store, name, self.saved[name], values)
         elif name.isidentifier():
             raise UsageError(
-                f"there is no saved query {words.quoted(name)}. {suggest(name, self.saved, 'queries')}"
+                f"there is no saved query {fmt.quoted(name)}. {suggest(name, self.saved, 'queries')}"
             )
         elif values:
             raise UsageError("--set fills in a saved query. Write the value into your SQL instead.")
@@ -80,14 +80,14 @@ def _view_lines(path: Path) -> Iterator[str]:
             yield f"Views: {', '.join(queries.view_columns(store))}"
 
 
-def _locations(config: Path, needs_store: bool) -> Locations:
+def _locations(config: Path, needs_store: bool) -> StoreSettings:
     """An analyst may have been handed only the store."""
     if config.suffix == ".duckdb":
-        return Locations(store=config)
+        return StoreSettings(store=config)
     if (
         config == Path("config.yaml")
         and not config.exists()
-        and (not needs_store or Locations().store.exists())
+        and (not needs_store or StoreSettings().store.exists())
     ):
-        return Locations()
-    return load_locations(config)
+        return StoreSettings()
+    return load_store_settings(config)

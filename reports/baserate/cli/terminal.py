@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from baserate import words
-from baserate.errors import UsageError, scrub
+from baserate import formatting as fmt
+from baserate.errors import UsageError
+from baserate.redaction import redact
 
 if TYPE_CHECKING:
     from baserate.present.report import Report
@@ -17,7 +18,7 @@ log = logging.getLogger("baserate")
 
 
 def say(line: str, error: bool = False) -> None:
-    print(words.one_line(scrub(line)), file=sys.stderr if error else sys.stdout)
+    print(fmt.one_line(redact(line)), file=sys.stderr if error else sys.stdout)
 
 
 def summarise(report: "Report", written: list[Path]) -> None:
@@ -38,15 +39,13 @@ def log_summary(report: "Report") -> None:
 def pairs(items: list[str], flag: str) -> dict[str, str]:
     for item in items:
         if "=" not in item:
-            raise UsageError(f"{flag}: {words.quoted(item)} has no = in it. Write it as a=b.")
+            raise UsageError(f"{flag}: {fmt.quoted(item)} has no = in it. Write it as a=b.")
     return dict(item.split("=", 1) for item in items)
 
 
 class _Stamped(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return (
-            f"{self.formatTime(record, '%Y-%m-%dT%H:%M:%S%z')} {words.one_line(scrub(record.getMessage()))}"
-        )
+        return f"{self.formatTime(record, '%Y-%m-%dT%H:%M:%S%z')} {fmt.one_line(redact(record.getMessage()))}"
 
 
 @contextmanager

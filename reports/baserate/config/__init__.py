@@ -1,1 +1,1 @@
-"""What the user asked for: `model` declares the settings, and `load` reads them from a file."""
+"""What the user asked for: the settings in groups, `model` for the whole, and `load` to read a file."""

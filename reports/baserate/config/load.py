@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from baserate import words
-from baserate.config.model import Config, Locations
+from baserate import formatting as fmt
+from baserate.config.model import Config, StoreSettings
 from baserate.config.yaml_text import Document, read_yaml
 from baserate.errors import UsageError, suggest
 
@@ -38,10 +38,10 @@ def load_config(path: Path, known: Mapping[str, Callable[[], Collection[str]]]) 
     return _validate(Config, read_yaml(path), path, known)
 
 
-def load_locations(path: Path) -> Locations:
+def load_store_settings(path: Path) -> StoreSettings:
     document = read_yaml(path)
-    wanted = {key: value for key, value in document.values.items() if key in Locations.model_fields}
-    return _validate(Locations, Document(wanted, document.lines), path, {})
+    wanted = {key: value for key, value in document.values.items() if key in StoreSettings.model_fields}
+    return _validate(StoreSettings, Document(wanted, document.lines), path, {})
 
 
 def _validate(model: type[Model], document: Document, path: Path, known: Mapping[str, object]) -> Model:
@@ -76,7 +76,7 @@ def explain(error: ValidationError, model: type[BaseModel], values: object) -> d
     deepest = [
         keys for keys in problems if not any(other[: len(keys)] == keys != other for other in problems)
     ]
-    return {keys: words.one_line(problems[keys]) for keys in deepest[:_MOST_SHOWN]}
+    return {keys: fmt.one_line(problems[keys]) for keys in deepest[:_MOST_SHOWN]}
 
 
 def _written_keys(error: ErrorDetails, values: Any) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.errors import UsageError
 
 MOST_BYTES = 1_000_000
@@ -81,7 +81,7 @@ def _mapping(node: yaml.MappingNode, keys: tuple[str, ...], document: Document, 
         if not isinstance(key, yaml.ScalarNode):
             raise UsageError(f"{place}: a key must be one word. If this is ${{NAME}}, put it in quotes.")
         if key.value in own:
-            raise UsageError(f"{place}: the key {words.quoted(key.value)} is written twice. Remove one.")
+            raise UsageError(f"{place}: the key {fmt.quoted(key.value)} is written twice. Remove one.")
         document.lines[*keys, key.value] = key.start_mark.line + 1
         read = _value(value, (*keys, key.value), document, path)
         if key.value == "<<":

@@ -1,13 +1,14 @@
 """How large a log's parts may be. The limits are above what real logs hold, so passing one is a mistake."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 import duckdb
 
-from baserate import resources, words
+from baserate import formatting as fmt
+from baserate import resources
 from baserate.count.plan import Plan, Role
+from baserate.count.values import looks_like_score
 from baserate.errors import SourceError
 
 MOST_CLASSES = 10_000
@@ -21,7 +22,6 @@ LONGEST_LINE = 2_000_000
 _PROBED_ROWS = (20_000, 400_000, None)
 _MOSTLY_NEW = 0.6
 _ESTIMATE_ERROR = 1.5
-_FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?")
 
 
 def probe(fetch: Callable[[str], list[tuple[Any, ...]]], plan: Plan) -> None:
@@ -33,7 +33,7 @@ def probe(fetch: Callable[[str], list[tuple[Any, ...]]], plan: Plan) -> None:
     names = [role.name for role in roles]
     crossed = [name for name in names if name not in plan.separate]
     for most in _PROBED_ROWS:
-        query = resources.named_sql("files/limits.estimate", names=names, crossed=crossed, most=most)
+        query = resources.named_sql("count/limits.estimate", names=names, crossed=crossed, most=most)
         [(rows, cells, day_cells, sizes, examples)] = fetch(query)
         for role, size, example in zip(roles, sizes, examples, strict=True):
             _check_values(plan, role, size / _ESTIMATE_ERROR, example)
@@ -50,9 +50,9 @@ def check_counted(db: duckdb.DuckDBPyConnection, plan: Plan) -> None:
     for role in [*plan.roles, *plan.label_roles]:
         if role.kind == "value":
             column = "predicted" if role.name.startswith("predicted") else role.name
-            query = resources.named_sql("files/limits.values", column=column)
+            query = resources.named_sql("count/limits.values", column=column)
             _check_values(plan, role, *db.execute(query).fetchall()[0])
-    [(cells,)] = db.execute(resources.named_sql("files/limits.cells")).fetchall()
+    [(cells,)] = db.execute(resources.named_sql("count/limits.cells")).fetchall()
     _check_cells(plan, cells or 0)
 
 
@@ -64,12 +64,12 @@ def _check_values(plan: Plan, role: Role, size: float, example: str | None) -> N
         most, what, fix = MOST_MODELS, "models", "Name the column that holds the model's name."
     else:
         most, what, fix = MOST_CLASSES, "classes", "Name the column that holds the labels."
-        if role.name != "actual" and _FRACTION.fullmatch((example or "").strip()):
+        if role.name != "actual" and looks_like_score(example or ""):
             fix = "If they are scores, give it as `score` (--score), with a `threshold` (--threshold)."
     if size > most:
         raise SourceError(
-            f"the column {words.quoted(role.column)} has over {words.count(most)} different values, such as "
-            f"{words.quoted(example)}, and that is the limit for {what}. {fix}",
+            f"the column {fmt.quoted(role.column)} has over {fmt.count(most)} different values, such as "
+            f"{fmt.quoted(example)}, and that is the limit for {what}. {fix}",
             key=role.key,
         )
 
@@ -80,8 +80,8 @@ def _check_cells(plan: Plan, cells: float) -> None:
             role.column for role in plan.roles if role.kind == "value" and role.name not in plan.separate
         ]
         raise SourceError(
-            f"crossing {words.listing(map(words.quoted, crossed), most=12)} gives over "
-            f"{words.count(MOST_CELLS)} cells in a day, the limit. "
+            f"crossing {fmt.listing(map(fmt.quoted, crossed), most=12)} gives over "
+            f"{fmt.count(MOST_CELLS)} cells in a day, the limit. "
             "Move the segments with the most values to `separate_segments`.",
             key="columns.segments",
         )

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from baserate.config.columns import Columns
+from baserate.config.location import LabelSettings, LogSettings
 from baserate.config.model import Source
+from baserate.config.objectives import Costs
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -38,18 +41,46 @@ class Role:
 
 @dataclass(frozen=True)
 class Plan:
+    """The settings that decide how one source's rows are read and counted."""
+
     name: str
-    source: Source
+    log: LogSettings
+    columns: Columns
+    labels: LabelSettings | None = None
+    costs: Costs | None = None
+    given_threshold: Threshold | None = None  # as the config has it; see `threshold`
+    retry_days: int = 1
+    max_rejected: float = 0.05
     timezone: str = "UTC"
     # (last day, threshold), oldest first: a recount repeats the decisions that were made at the time.
     past_thresholds: tuple[tuple[date, Threshold], ...] = ()
 
+    @classmethod
+    def of(cls, name: str, source: Source, timezone: str = "UTC") -> "Plan":
+        """The plan for a source in the config."""
+        return cls(
+            name=name,
+            log=source,
+            columns=source.columns,
+            labels=source.labels,
+            costs=source.costs,
+            given_threshold=source.threshold,
+            retry_days=source.retry_days,
+            max_rejected=source.max_rejected,
+            timezone=timezone,
+        )
+
+    @property
+    def assumes_labels(self) -> bool:
+        """Whether a prediction with no label is given one, by `labels.missing`."""
+        return self.labels is not None and self.labels.missing is not None
+
     @property
     def threshold(self) -> Threshold | None:
         """The threshold that turns scores into predictions; None when the log holds the predictions."""
-        if self.source.columns.predicted:
+        if self.columns.predicted:
             return None
-        return DEFAULT_THRESHOLD if self.source.threshold is None else self.source.threshold
+        return DEFAULT_THRESHOLD if self.given_threshold is None else self.given_threshold
 
     def threshold_on(self, day: date) -> Threshold | None:
         return next((past for last_day, past in self.past_thresholds if day <= last_day), self.threshold)
@@ -57,21 +88,21 @@ class Plan:
     @property
     def segments(self) -> dict[str, str]:
         """The crossed segments: each one's name, by its column in `counted`."""
-        return {f"segment_{i}": name for i, name in enumerate(self.source.columns.crossed)}
+        return {f"segment_{i}": name for i, name in enumerate(self.columns.crossed)}
 
     @property
     def separate(self) -> dict[str, str]:
-        return {f"separate_{i}": name for i, name in enumerate(self.source.columns.separate_segments)}
+        return {f"separate_{i}": name for i, name in enumerate(self.columns.separate_segments)}
 
     @property
     def roles(self) -> list[Role]:
-        columns = self.source.columns
+        columns = self.columns
         wanted: list[tuple[str, str | None, Literal["time", "value", "number", "id"], str]] = [
             ("time", columns.time, "time", "time"),
             ("model", columns.model, "value", "model"),
             ("actual", columns.actual, "value", "actual"),
             ("id", columns.id, "id", "id"),
-            ("times", columns.count, "number", "count"),
+            ("frequency", columns.count, "number", "count"),
             ("weight", columns.weight, "number", "weight"),
         ]
         for role, name in self.segments.items():
@@ -89,7 +120,7 @@ class Plan:
 
     @property
     def label_roles(self) -> list[Role]:
-        labels = self.source.labels
+        labels = self.labels
         if labels is None:
             return []
         return [
@@ -103,16 +134,14 @@ class Plan:
 
     def _per_model(self, key: Literal["predicted", "score"], kind: Literal["value", "score"]) -> list[Role]:
         """`predicted_0` for the only column, or one role a model in the order of `columns.models`."""
-        given = getattr(self.source.columns, key)
-        columns = (
-            [given[model] for model in self.source.columns.models] if isinstance(given, dict) else [given]
-        )
+        given = getattr(self.columns, key)
+        columns = [given[model] for model in self.columns.models] if isinstance(given, dict) else [given]
         return [
             Role(f"{key}_{i}", column, kind, f"columns.{key}") for i, column in enumerate(columns) if column
         ]
 
     def _cost_roles(self) -> list[Role]:
-        costs = self.source.costs
+        costs = self.costs
         named = {"fp": costs.fp, "fn": costs.fn} if costs else {}
         return [
             Role(f"{error}_cost", column, "number", f"costs.{error}")

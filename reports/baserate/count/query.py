@@ -58,8 +58,8 @@ def counting_query(
     grains = {name: [*_shared_keys(plan), *own] for name, own in _grains(plan, log.from_files).items()}
     keys = list(dict.fromkeys(key for own in grains.values() for key in own))
     summed = _summed(plan, log.from_files)
-    derived = {"predicted", "rival", "score", "edge", "problem", "times"}
-    if plan.source.columns.models:
+    derived = {"predicted", "rival", "score", "edge", "problem", "frequency"}
+    if plan.columns.models:
         derived.add("model")
     return resources.sql(
         "count/counts",
@@ -83,11 +83,11 @@ def counted_table(plan: Plan) -> str:
 
 
 def _shared_keys(plan: Plan) -> list[str]:
-    labels = plan.source.labels
-    used = {
+    labels = plan.labels
+    used: dict[str, object] = {
         "day": True,
-        "model": plan.has("model") or bool(plan.source.columns.models),
-        "problem": plan.has("id") or plan.has("times") or plan.has("weight"),
+        "model": plan.columns.model or bool(plan.columns.models),
+        "problem": plan.columns.id or plan.columns.count or plan.columns.weight,
         "eligible": bool(labels and labels.missing_where),
         "actual": True,
         "predicted": True,
@@ -97,14 +97,14 @@ def _shared_keys(plan: Plan) -> list[str]:
 
 def _grains(plan: Plan, from_files: bool) -> dict[str, list[str]]:
     """Each grain's own keys. The last key of every grain but `cells` is in no other, and so marks it."""
-    labels = plan.source.labels
+    labels = plan.labels
     grains = {"cells": [*plan.segments, *(["file"] if from_files else [])]}
     grains |= {role: [role] for role in plan.separate}
-    if plan.has("score_0"):
+    if plan.columns.score:
         grains["scores"] = ["edge"]
-    if len(plan.source.columns.models) > 1:
+    if len(plan.columns.models) > 1:
         grains["pairs"] = ["rival"]
-    if labels and labels.time and plan.source.columns.version:
+    if labels and labels.time and plan.columns.version:
         grains["ages"] = [list(plan.segments)[-1], "labelled_on"]
     if labels and from_files:
         grains["label_files"] = ["label_file"]
@@ -112,6 +112,6 @@ def _grains(plan: Plan, from_files: bool) -> dict[str, list[str]]:
 
 
 def _summed(plan: Plan, from_files: bool) -> list[str]:
-    summed = [name for name in ("times", "weight", "fp_cost", "fn_cost") if plan.has(name)]
-    first = "id" if plan.has("id") else "moment"
-    return [*summed, *(["score"] if plan.has("score_0") else []), *([first] if from_files else [])]
+    summed = [name for name in ("frequency", "weight", "fp_cost", "fn_cost") if plan.has(name)]
+    first = "id" if plan.columns.id else "moment"
+    return [*summed, *(["score"] if plan.columns.score else []), *([first] if from_files else [])]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.config.model import Source
 from baserate.measure.arrays import Flags
 from baserate.measure.intervals import Estimate
@@ -79,7 +79,7 @@ def advise(source: Source, curve: Curve, chosen_on: Curve, shown_on: Curve) -> l
             ("lowest_cost", "Lowest cost", lambda c: None if c.cost is None else int(c.cost.argmin()))
         )
     if capacity:
-        title = f"For about {words.decimal(capacity)} reviews a day"
+        title = f"For about {fmt.decimal(capacity)} reviews a day"
         aims.append(("capacity", title, lambda c: int(c.tp[c.flagged <= capacity * c.days].argmax())))
     if source.beta not in (None, 1):
         aims.append(("best_f_beta", f"Best F{source.beta:g}", lambda c: _highest(c, "f_beta")))

@@ -19,6 +19,7 @@ from baserate.store.window import Fates, Unlabelled, Window
 @dataclass(frozen=True)
 class Assessment:
     plan: Plan
+    source: Source
     positive: str | None
     window: Window
     fates: Fates
@@ -35,13 +36,9 @@ class Assessment:
     def name(self) -> str:
         return self.plan.name
 
-    @property
-    def source(self) -> Source:
-        return self.plan.source
-
     @cached_property
     def dated(self) -> bool:
-        return self.plan.has("time")
+        return bool(self.plan.columns.time)
 
     @cached_property
     def models(self) -> dict[str, int]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge import scoring
 from baserate.judge.advice import meets
 from baserate.judge.assessment import Assessment, at
@@ -54,14 +54,14 @@ def _missed(
     if meets(name, value, bound):
         return None
     metric = METRICS[name]
-    what = metric.in_sentence + (f" of {words.label(label)}" if label else "")
+    what = metric.in_sentence + (f" of {fmt.label(label)}" if label else "")
     target = metric.show(bound).replace(".0%", "%")
     sure = not math.isnan(low) and not meets(name, [low, high], bound).any()
     if math.isnan(value):
-        headline = f"{words.name(model)} cannot be shown to meet its goal for {what}."
+        headline = f"{fmt.name(model)} cannot be shown to meet its goal for {what}."
         evidence = f"The goal is {target}, but {_why_undefined(a, name, label)}."
     else:
-        headline = f"{words.name(model)} misses its goal for {what}: {metric.show(value)} against {target}."
+        headline = f"{fmt.name(model)} misses its goal for {what}: {metric.show(value)} against {target}."
         evidence = _counts(a, model, name, label)
         if not math.isnan(low):
             doubt = "" if sure else ", so this may be chance"
@@ -87,7 +87,7 @@ def _why_undefined(a: Assessment, name: str, label: str | None) -> str:
     if label is None and a.positive is None and METRICS[name].needs != "matrix":
         return "no class is the positive one: set `positive`, or use `class_goals`"
     if label is not None and label not in a.slices.counts.labels:
-        return f"no such class occurred, only {words.listing(map(words.label, a.slices.counts.labels))}"
+        return f"no such class occurred, only {fmt.listing(map(fmt.label, a.slices.counts.labels))}"
     return METRICS[name].reason(label or a.positive)
 
 
@@ -96,9 +96,9 @@ def _counts(a: Assessment, model: str, name: str, label: str | None) -> str:
     about = label or (a.positive if METRICS[name].needs != "matrix" else None)
     entry = next((each for each in a.slices.classes_of(i) if a.slices.label(each) == about), None)
     if entry is None:
-        return f"That is on {words.plural(a.slices.counts.all.rows[i], 'row')}."
+        return f"That is on {fmt.plural(a.slices.counts.all.rows[i], 'row')}."
     hits, cases = (
-        words.count(classes.tp.weight[entry]),
-        words.plural(classes.support.weight[entry], f"{words.label(about)} case"),
+        fmt.count(classes.tp.weight[entry]),
+        fmt.plural(classes.support.weight[entry], f"{fmt.label(about)} case"),
     )
-    return f"It found {hits} of {cases}, with {words.plural(classes.fp.weight[entry], 'false alarm')}."
+    return f"It found {hits} of {cases}, with {fmt.plural(classes.fp.weight[entry], 'false alarm')}."

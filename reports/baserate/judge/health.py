@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.store.mistakes import reasons
@@ -53,7 +53,7 @@ def silence(a: Assessment, last_report: date | None = None) -> list[Finding]:
             source=a.name,
             model=model,
             period="day",
-            headline=f"{words.name(model)} has no rows for {words.day(tonight)}.",
+            headline=f"{fmt.name(model)} has no rows for {fmt.day(tonight)}.",
             evidence="It had rows until lately, and other models still do.",
             next_step="If it was retired, nothing needs doing: this is said only once.",
             details={"once": True},
@@ -65,15 +65,15 @@ def silence(a: Assessment, last_report: date | None = None) -> list[Finding]:
 def _no_rows(a: Assessment) -> Finding:
     tonight = a.window.date
     last = max((day for day, models in a.fates.models.items() if models), default=None)
-    filters = words.listing([f"`{key}`" for key in ("where", "start") if getattr(a.source, key)], last="or")
+    filters = fmt.listing([f"`{key}`" for key in ("where", "start") if getattr(a.source, key)], last="or")
     evidence = "It has none before that either" + (f": {filters} may leave them all out." if filters else ".")
     other_year = last is not None and last.year != tonight.year
     return Finding(
         kind="no_data",
         level="alert",
         source=a.name,
-        headline=f"{a.name} has no rows for {words.day(tonight, other_year)}.",
-        evidence=f"Its newest rows are from {words.day(last, other_year)}." if last else evidence,
+        headline=f"{a.name} has no rows for {fmt.day(tonight, other_year)}.",
+        evidence=f"Its newest rows are from {fmt.day(last, other_year)}." if last else evidence,
         next_step="Check that the model runs, and that its log is written where the config looks.",
     )
 
@@ -81,15 +81,15 @@ def _no_rows(a: Assessment) -> Finding:
 def _stalled(a: Assessment, feed: Sequence[date]) -> list[Finding]:
     if not (last := stalled_since(feed, a.window.date)):
         return []
-    evidence = f"That is {words.plural((a.window.date - last).days, 'day')}, far longer than usual."
+    evidence = f"That is {fmt.plural((a.window.date - last).days, 'day')}, far longer than usual."
     if a.source.assumes_labels:
-        evidence += f" Days after {words.day(a.window.settled)} stay provisional until it resumes."
+        evidence += f" Days after {fmt.day(a.window.settled)} stay provisional until it resumes."
     return [
         Finding(
             kind="labels_stale",
             level="alert",
             source=a.name,
-            headline=f"No label has come for {a.name} since {words.day(last)}.",
+            headline=f"No label has come for {a.name} since {fmt.day(last)}.",
             evidence=evidence,
             next_step="Check the job that writes the labels.",
         )
@@ -102,13 +102,13 @@ def _pending(a: Assessment) -> list[Finding]:
     if young:
         have, lack = (sum(a.fates.by_day[day][fate] for day in young) for fate in ("counted", "unlabelled"))
         sentences += [
-            f"Labels are still coming for {words.days(young[0], young[-1])}.",
-            f"So far {words.count(have)} of {words.plural(have + lack, 'row')} have one.",
+            f"Labels are still coming for {fmt.days(young[0], young[-1])}.",
+            f"So far {fmt.count(have)} of {fmt.plural(have + lack, 'row')} have one.",
             "Early labels are a biased sample, so these days are shown but not judged.",
         ]
     if unlabelled:
-        rows = words.plural(unlabelled, "older row" if young else "row")
-        share = words.percent(unlabelled / (unlabelled + a.fates.rows["counted"]))
+        rows = fmt.plural(unlabelled, "older row" if young else "row")
+        share = fmt.percent(unlabelled / (unlabelled + a.fates.rows["counted"]))
         sentences += [
             f"{rows} ({share}) {'has' if unlabelled == 1 else 'have'} no label.",
             "Rows without a label are left out of every figure.",
@@ -127,8 +127,8 @@ def _flagged_unlabelled(a: Assessment) -> list[Finding]:
             source=a.name,
             model=model,
             metric="precision",
-            headline=f"Rows that {words.name(model)} flags almost never get a label.",
-            evidence=f"{words.count(rows.flagged_labelled)} of {words.count(flagged)} did. The rest take the "
+            headline=f"Rows that {fmt.name(model)} flags almost never get a label.",
+            evidence=f"{fmt.count(rows.flagged_labelled)} of {fmt.count(flagged)} did. The rest take the "
             "`missing` label, so its precision may be far better than it looks.",
             next_step="If a flagged row is blocked, and so cannot get a label, set `labels.missing_where`.",
         )
@@ -142,13 +142,13 @@ def _rejected(a: Assessment) -> list[Finding]:
     why = dict(a.fates.reasons.most_common())
     if not why:
         return []
-    refused = words.listing(words.quoted(text) for text, _ in a.fates.refused.most_common())
+    refused = fmt.listing(fmt.quoted(text) for text, _ in a.fates.refused.most_common())
     return [
         Finding(
             kind="rejected_rows",
             level="warning",
             source=a.name,
-            headline=f"{words.plural(sum(why.values()), 'row')} of {a.name} could not be used.",
+            headline=f"{fmt.plural(sum(why.values()), 'row')} of {a.name} could not be used.",
             evidence=f"Left out: {reasons(why)}." + (f" Those labels: {refused}." if refused else ""),
             next_step="rejected.csv, beside the report, gives each one's line." if a.source.path else "",
             details={"reasons": why},

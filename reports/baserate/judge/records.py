@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
-from baserate import words
+from baserate import formatting as fmt
+from baserate.dates import date_ranges
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.scoring import threshold_text
 from baserate.store.window import Held, Restated
-from baserate.stretches import runs
 
 _MOST_NAMED = 5
 
@@ -48,10 +48,10 @@ def _held(a: Assessment, every: Sequence[Held]) -> list[Finding]:
     if not held:
         return []
     days, shrunk = [each.day for each in held], next((each for each in held if each.reason == "shrunk"), None)
-    cause = f"A file that {words.day(days[0])} was counted from is gone, so changes to that day are left out."
+    cause = f"A file that {fmt.day(days[0])} was counted from is gone, so changes to that day are left out."
     if shrunk:
-        before, after = words.count(shrunk.before), words.count(shrunk.after)
-        cause = f"{words.day(shrunk.day)} was counted from {before} rows or labels, and {after} are left."
+        before, after = fmt.count(shrunk.before), fmt.count(shrunk.after)
+        cause = f"{fmt.day(shrunk.day)} was counted from {before} rows or labels, and {after} are left."
     return [
         Finding(
             kind="recount_held",
@@ -70,7 +70,7 @@ def _restated(a: Assessment, restated: Sequence[Restated]) -> list[Finding]:
         return []
     days = sorted({each.day for each in restated})
     before, after = sum(each.before for each in restated), sum(each.after for each in restated)
-    change = f"the counted rows went from {words.count(before)} to {words.count(after)}"
+    change = f"the counted rows went from {fmt.count(before)} to {fmt.count(after)}"
     return [
         _note(
             kind="restated",
@@ -108,7 +108,7 @@ def _old_threshold(a: Assessment) -> list[Finding]:
         _note(
             kind="settings_changed",
             source=a.name,
-            headline=f"Days up to {words.day(earlier[-1])} keep their earlier threshold{which}.",
+            headline=f"Days up to {fmt.day(earlier[-1])} keep their earlier threshold{which}.",
             evidence="A new threshold applies only to the days counted after it was set.",
             next_step=f"To apply it to them too, run `baserate run --since {earlier[0]}`.",
             details={"topic": "threshold"},
@@ -119,9 +119,7 @@ def _old_threshold(a: Assessment) -> list[Finding]:
 def _merged(a: Assessment, merged: Mapping[str, list[str]]) -> list[Finding]:
     if not merged:
         return []
-    parts = [
-        f"{words.listing(map(words.quoted, texts))} as {words.label(name)}" for name, texts in merged.items()
-    ]
+    parts = [f"{fmt.listing(map(fmt.quoted, texts))} as {fmt.label(name)}" for name, texts in merged.items()]
     more = [f"and {len(parts) - _MOST_NAMED:,} more"] if len(parts) > _MOST_NAMED else []
     return [
         _note(
@@ -137,18 +135,16 @@ def _merged(a: Assessment, merged: Mapping[str, list[str]]) -> list[Finding]:
 def _skipped(a: Assessment, skipped: Sequence[str]) -> list[Finding]:
     notes = list(dict.fromkeys(skipped))
     if (truth := a.source.columns.actual) and truth == a.source.columns.predicted:
-        notes.insert(
-            0, f"{words.quoted(truth)} is named as both the truth and the answer, so no row is wrong."
-        )
+        notes.insert(0, f"{fmt.quoted(truth)} is named as both the truth and the answer, so no row is wrong.")
     if a.fates.uncosted and (a.plan.has("fp_cost") or a.plan.has("fn_cost")):
-        notes.append(f"{words.plural(a.fates.uncosted, 'row has', 'rows have')} no amount, and so no cost.")
+        notes.append(f"{fmt.plural(a.fates.uncosted, 'row has', 'rows have')} no amount, and so no cost.")
     if not notes:
         return []
     more = [f"There are {len(notes) - _MOST_NAMED:,} more such notes."] if len(notes) > _MOST_NAMED else []
-    headline, *rest = [*map(words.one_line, notes[:_MOST_NAMED]), *more]
+    headline, *rest = [*map(fmt.one_line, notes[:_MOST_NAMED]), *more]
     return [_note(kind="skipped_input", source=a.name, headline=headline, evidence=" ".join(rest))]
 
 
 def _spans(days: Sequence[date]) -> str:
     """As in: 1 Mar to 4 Mar and 9 Mar."""
-    return words.listing((words.days(first, last) for first, last in runs(days)), most=3)
+    return fmt.listing((fmt.days(first, last) for first, last in date_ranges(days)), most=3)

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.config.model import Source
 from baserate.judge.advice import ALREADY_MET, ENOUGH_DAYS, RANKS_WELL, Scoring, advise, has_enough
 from baserate.judge.finding import Finding
@@ -64,7 +64,7 @@ def score_models(
 
 def would_a_threshold_mend(scoring: Scoring, for_goal: bool, dated: bool) -> str:
     """The sentence that a hidden class or a missed goal ends with."""
-    auc = f"ROC AUC {words.decimal(scoring.auc)}"
+    auc = f"ROC AUC {fmt.decimal(scoring.auc)}"
     if not has_enough(scoring.curve):
         return _TOO_FEW
     if scoring.is_inverted:
@@ -96,11 +96,11 @@ def what_if(scoring: Scoring, point: Point, dated: bool) -> str:
     """As in: at 0.2 instead of 0.5 it would find 75%, for 30 more false alarms a day, and cost 40% less."""
     today = scoring.shown_on.today
     instead = "" if scoring.threshold is None else f" instead of {threshold_text(scoring.threshold)}"
-    text = f"at {threshold_text(point.threshold)}{instead} it would find {words.percent(point.recall, 0)}"
+    text = f"at {threshold_text(point.threshold)}{instead} it would find {fmt.percent(point.recall, 0)}"
     text += _alarms(point, scoring.shown_on, dated)
     if today.cost and point.cost is not None and point.cost != today.cost:
         share = point.cost / today.cost - 1
-        text += f", and cost {share:.0%} more" if share > 0 else f", and cost {words.percent(-share, 0)} less"
+        text += f", and cost {share:.0%} more" if share > 0 else f", and cost {fmt.percent(-share, 0)} less"
     return text
 
 
@@ -108,14 +108,14 @@ def _alarms(point: Point, curve: Curve, dated: bool) -> str:
     alarms = (point.fp - curve.today.fp) / curve.days
     if not alarms:
         return ""
-    size = words.count(abs(alarms)) if abs(alarms) >= 9.5 or curve.days == 1 else f"{abs(alarms):.2g}"
+    size = fmt.count(abs(alarms)) if abs(alarms) >= 9.5 or curve.days == 1 else f"{abs(alarms):.2g}"
     change = f"for {size} more" if alarms > 0 else f"with {size} fewer"
     return f", {change} false alarm{'' if size == '1' else 's'}{' a day' if dated else ''}"
 
 
 def threshold_text(threshold: float | None) -> str:
     """Every digit that matters, since the reader will type it."""
-    return words.UNDEFINED if threshold is None else f"{max(threshold, -1e10):.11g}"
+    return fmt.UNDEFINED if threshold is None else f"{max(threshold, -1e10):.11g}"
 
 
 def _for_the_goal(scoring: Scoring, auc: str, dated: bool) -> str:
@@ -131,7 +131,7 @@ def _for_the_goal(scoring: Scoring, auc: str, dated: bool) -> str:
 
 
 def _already_mended(scoring: Scoring) -> str:
-    found, threshold = words.percent(scoring.curve.today.recall, 0), threshold_text(scoring.threshold)
+    found, threshold = fmt.percent(scoring.curve.today.recall, 0), threshold_text(scoring.threshold)
     return f"Its new threshold, {threshold}, should mend it: that would have found {found}."
 
 
@@ -160,9 +160,9 @@ def inverted_findings(source: str, positive: str | None, scored: Mapping[str, Sc
             model=model,
             class_=positive,
             metric="roc_auc",
-            headline=f"{words.name(model)} gives low scores to {words.label(positive)} cases.",
-            evidence=f"Its ROC AUC is {words.decimal(each.auc)}; read the other way round it would be "
-            f"{words.decimal(1 - each.auc)}. The score may be that of the other class.",
+            headline=f"{fmt.name(model)} gives low scores to {fmt.label(positive)} cases.",
+            evidence=f"Its ROC AUC is {fmt.decimal(each.auc)}; read the other way round it would be "
+            f"{fmt.decimal(1 - each.auc)}. The score may be that of the other class.",
             next_step="Set `positive` to the class that the score is for, or log the other class's score.",
         )
         for model, each in scored.items()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.judge.verdict import ENOUGH_ROWS
 
@@ -16,19 +16,18 @@ class Facts:
         self._a, self._i = a, i
         period, model, segment, value = a.slices.key(i)
         classes, entry = a.slices.counts.classes, int(a.verdicts.culprit[i])
-        self.model = words.name(model)
-        self.where = f" in {words.place(segment, value)}" if segment else ""
-        self.where += f" on {words.day(a.window.last)}" if period == "day" else ""
+        self.model = fmt.name(model)
+        self.where = f" in {fmt.place(segment, value)}" if segment else ""
+        self.where += f" on {fmt.day(a.window.last)}" if period == "day" else ""
         self.is_whole = not self.where
         self.label = a.slices.label(entry)
-        self.name = words.label(self.label)
-        self.largest = words.label(a.slices.label(int(a.verdicts.largest[i])))
+        self.name = fmt.label(self.label)
+        self.largest = fmt.label(a.slices.label(int(a.verdicts.largest[i])))
         self.support, self.hits = float(classes.support.weight[entry]), float(classes.tp.weight[entry])
-        self.rows = words.plural(a.slices.counts.all.rows[i], "row")
+        self.rows = fmt.plural(a.slices.counts.all.rows[i], "row")
         self.true_classes = int(sum(classes.support.weight[each] > 0 for each in a.slices.classes_of(i)))
         self.accuracy, self.baseline, self.balanced = (
-            words.percent(self.figure(name))
-            for name in ("accuracy", "baseline_accuracy", "balanced_accuracy")
+            fmt.percent(self.figure(name)) for name in ("accuracy", "baseline_accuracy", "balanced_accuracy")
         )
 
     def figure(self, name: str) -> float:
@@ -36,15 +35,13 @@ class Facts:
 
     @property
     def found(self) -> str:
-        share = f" ({words.percent(self.hits / self.support, 0)})" if self.hits and self.support else ""
-        return f"found {words.count(self.hits)} of {words.plural(self.support, f'{self.name} case')}{share}"
+        share = f" ({fmt.percent(self.hits / self.support, 0)})" if self.hits and self.support else ""
+        return f"found {fmt.count(self.hits)} of {fmt.plural(self.support, f'{self.name} case')}{share}"
 
     def thin_classes(self) -> list[str]:
         support = self._a.slices.counts.classes.support.rows
         entries = [each for each in self._a.slices.classes_of(self._i) if 0 < support[each] < ENOUGH_ROWS]
-        return [
-            f"{words.label(self._a.slices.label(each))} ({words.count(support[each])})" for each in entries
-        ]
+        return [f"{fmt.label(self._a.slices.label(each))} ({fmt.count(support[each])})" for each in entries]
 
 
 def _one_class(f: Facts) -> Sentences:
@@ -77,7 +74,7 @@ def _no_skill(f: Facts) -> Sentences:
     backwards = f.figure("balanced_accuracy") < 0.6 * chance
     return (
         f"{f.model} is {'far worse' if backwards else 'no better'} than guessing{f.where}.",
-        f"On {f.rows} its balanced accuracy is {f.balanced}, and guessing scores {words.percent(chance, 0)}. "
+        f"On {f.rows} its balanced accuracy is {f.balanced}, and guessing scores {fmt.percent(chance, 0)}. "
         f"It {f.found}.",
         "The labels may be swapped: check which value means which class."
         if backwards
@@ -114,7 +111,7 @@ def _too_few(f: Facts) -> Sentences:
     return (
         f"There are too few cases to judge {f.model}{f.where}.",
         f"On {f.rows} it is {f.accuracy} accurate, and {f.found}."
-        + (f" Classes with few cases: {words.listing(thin)}." if thin else ""),
+        + (f" Classes with few cases: {fmt.listing(thin)}." if thin else ""),
         "Wait for more labelled rows, or report on a longer period.",
     )
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 
-from baserate import words
-from baserate.config.model import Acknowledged
+from baserate import formatting as fmt
+from baserate.config.alerts import Acknowledged
 from baserate.judge.finding import SEVERITY, VERDICT_KINDS, Finding
 
 
@@ -29,7 +29,7 @@ def acknowledged(
         entry = next((each for each in known if covers(each, finding)), None)
         if entry is None:
             return finding
-        until = f" until {words.day(entry.until, year=True)}" if entry.until else ""
+        until = f" until {fmt.day(entry.until, year=True)}" if entry.until else ""
         details = finding.details | {"acknowledged": True}
         return replace(
             finding, level="note", next_step=f"Acknowledged in the config{until}.", details=details

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.measure.intervals import Estimate
 
 # What a metric is computed from: any confusion matrix (Counts), the positive class against the rest
@@ -24,14 +24,14 @@ class Metric:
     lower_is_better: bool
 
     def show(self, value: float | None) -> str:
-        return words.percent(value) if self.is_share else words.decimal(value)
+        return fmt.percent(value) if self.is_share else fmt.decimal(value)
 
     @property
     def in_sentence(self) -> str:
         return self.title[0].lower() + self.title[1:] if self.title[1].islower() else self.title
 
     def reason(self, positive: str | None) -> str:
-        return self.undefined.format(positive=words.name(positive))
+        return self.undefined.format(positive=fmt.name(positive))
 
 
 METRICS: dict[str, Metric] = {}

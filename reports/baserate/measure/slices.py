@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from baserate.config.model import Costs
+from baserate.config.objectives import Costs
 from baserate.measure import binary, matrix, scores
 from baserate.measure.arrays import Floats, Ints
 from baserate.measure.counts import Counts

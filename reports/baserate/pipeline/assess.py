@@ -31,9 +31,9 @@ def settle(job: Job, today: date) -> Vocabulary:
     with job.store.transaction():
         # A run for a past date unsettles nothing, and one for a mistyped future date settles nothing.
         state.newest_date = max(state.newest_date or date.min, min(job.date, today))
-        awaits = job.plan.source.label_delay_days or job.plan.source.assumes_labels
+        awaits = job.source.label_delay_days or job.source.assumes_labels
         state.settled_through = settled_through(job, state.newest_date) if awaits else None
-        vocabulary = ingest.relabel(job.store, job.plan, state)
+        vocabulary = ingest.relabel(job.store, job.plan, job.source, state)
         _refresh_daily_metrics(job, vocabulary, was_settled)
         save_state(job.store, job.plan.name, state)
     return vocabulary
@@ -41,8 +41,8 @@ def settle(job: Job, today: date) -> Vocabulary:
 
 def settled_through(job: Job, tonight: date) -> date:
     """While the label feed is stalled, no day matures: silence must not be read as a month without fraud."""
-    stalled = job.plan.source.assumes_labels and health.stalled_since(_feed(job), tonight)
-    return (stalled or tonight) - timedelta(job.plan.source.label_delay_days)
+    stalled = job.source.assumes_labels and health.stalled_since(_feed(job), tonight)
+    return (stalled or tonight) - timedelta(job.source.label_delay_days)
 
 
 def assess(job: Job, vocabulary: Vocabulary, window_days: int) -> Assessment:
@@ -50,26 +50,27 @@ def assess(job: Job, vocabulary: Vocabulary, window_days: int) -> Assessment:
     settled = min(settled_through(job, job.date), job.state.settled_through or job.date)
     days = Window.of(list(job.stored), job.date, settled, window_days)
     by = ["period", "model", "segment", "value"]
-    slices = measure(window.periods(store, name, days, job.plan.has("time")), by, scheme)
+    slices = measure(window.periods(store, name, days, bool(job.plan.columns.time)), by, scheme)
     shown = [*days.days, *days.provisional]
     daily = measure(window.daily(store, name, shown, with_segments=False), ["model", "day"], scheme)
     fates = window.fates(store, name, days)
-    has_gaps = fates.rows["unlabelled"] or job.plan.source.assumes_labels
+    has_gaps = fates.rows["unlabelled"] or job.source.assumes_labels
     return Assessment(
         plan=job.plan,
+        source=job.source,
         positive=scheme.positive,
         window=days,
         fates=fates,
         slices=slices,
         verdicts=verdicts(slices.counts),
         daily=daily,
-        scores=_scores(job, days) if job.plan.has("score_0") and scheme.positive is not None else {},
+        scores=_scores(job, days) if job.plan.columns.score and scheme.positive is not None else {},
         unlabelled=window.unlabelled(store, name, days, scheme.positive)
         if has_gaps and scheme.positive
         else {},
         class_goals={
             vocabulary.name_of(label) or label: {str(metric): bound for metric, bound in own.items()}
-            for label, own in job.plan.source.class_goals.items()
+            for label, own in job.source.class_goals.items()
         },
         thresholds={day: job.stored[day].threshold for day in shown},
     )
@@ -96,12 +97,12 @@ def findings_of(job: Job, a: Assessment, vocabulary: Vocabulary, nightly: bool) 
 
 
 def _feed(job: Job) -> list[date]:
-    labels = job.plan.source.labels
+    labels = job.plan.labels
     return label_feed(job.store, job.plan.name) if labels and labels.time else []
 
 
 def _scheme(job: Job) -> Scheme:
-    return Scheme(job.state.positive, job.plan.source.beta, job.plan.source.costs)
+    return Scheme(job.state.positive, job.source.beta, job.source.costs)
 
 
 def _scores(job: Job, days: Window) -> dict[str, Scoring]:
@@ -116,17 +117,17 @@ def _scores(job: Job, days: Window) -> dict[str, Scoring]:
     def threshold_of(model: str) -> tuple[float | None, bool]:
         # Beside logged predictions a threshold decides nothing, but says where they were cut.
         decides = job.plan.threshold is not None
-        now = for_model(job.plan.threshold if decides else job.plan.source.threshold, model)
+        now = for_model(job.plan.threshold if decides else job.source.threshold, model)
         return now, decides and any(for_model(job.stored[day].threshold, model) != now for day in days.days)
 
     bins = window.score_bins(job.store, job.plan.name, days.days, split)
-    return scoring.score_models(bins, job.plan.source, _scheme(job), days_of, threshold_of)
+    return scoring.score_models(bins, job.source, _scheme(job), days_of, threshold_of)
 
 
 def _refresh_daily_metrics(job: Job, vocabulary: Vocabulary, was_settled: date | None) -> None:
     """Measures the days that were recounted or have matured, or all when the classes have a new meaning."""
     store, name, state = job.store, job.plan.name, job.state
-    source = job.plan.source
+    source = job.source
     meaning = fingerprint(
         _scheme(job), list(METRICS), source.classes, source.label_map, source.case_sensitive, state.paired,
         source.labels and source.labels.missing, not source.columns.predicted and len(vocabulary.names),

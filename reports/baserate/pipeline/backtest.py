@@ -46,7 +46,7 @@ def _last_night(job: Job) -> date:
 def _replay(job: Job, window_days: int) -> Iterator[tuple[date, list[Finding]]]:
     if not job.stored:
         return
-    vocabulary = ingest.vocabulary_of(job.store, job.plan, job.state)
+    vocabulary = ingest.vocabulary_of(job.store, job.plan, job.source, job.state)
     last = _last_night(job)
     first = history_start(job, last)
 
@@ -65,7 +65,7 @@ def _replay(job: Job, window_days: int) -> Iterator[tuple[date, list[Finding]]]:
             *history.findings(a.window),
         ]
         found = accuracy.fold_into_drops(found)
-        found = status.acknowledged(found, job.plan.source.acknowledge, night, vocabulary.name_of)
+        found = status.acknowledged(found, job.source.acknowledge, night, vocabulary.name_of)
         findings = status.with_status(
             found, findings, night, Section(a.name, found, assessment=a).could_not_judge
         )

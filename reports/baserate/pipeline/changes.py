@@ -42,7 +42,7 @@ class Nights:
     """The findings that come from a source's history, for any night from `first` to that of `last`."""
 
     def __init__(self, job: Job, vocabulary: Vocabulary, first: Window, last: Window) -> None:
-        history, source = History(job.store, job.plan.name), job.plan.source
+        history, source = History(job.store, job.plan.name), job.source
         accepted = [
             each.model_copy(update={"label": each.label and (vocabulary.name_of(each.label) or each.label)})
             for each in source.accept_changes

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.config.model import Config
 from baserate.errors import BaserateError
 from baserate.pipeline import mailing, sources
@@ -34,7 +34,7 @@ def check(path: Path) -> Iterator[Result]:
             # What earlier nights settled, such as the order of day and month, holds for the trial too.
             known = states.get(job.plan.name, State())
             job.state.names, job.state.paired, job.state.pinned = known.names, known.paired, known.pinned
-            job.state.memory = known.memory if job.plan.source.path else {}
+            job.state.memory = known.memory if job.plan.log.path else {}
             yield _source(job, path)
     yield from _mail(config, path)
 
@@ -56,12 +56,12 @@ def _source(job: Job, path: Path) -> Result:
         return True, " ".join([f"{name} can be read, but no rows were found.", *job.notes])
     days = list(job.stored)
     [(cells,)] = job.store.rows("read.most_cells", source=name)
-    positive = f" The positive class is {words.label(job.state.positive)}." if job.state.positive else ""
+    positive = f" The positive class is {fmt.label(job.state.positive)}." if job.state.positive else ""
     rejected = f" Some rows will be rejected, the first for {job.rejected[0].reason}." if job.rejected else ""
-    read = f"{words.plural(job.rows_read, 'row')} from {words.days(days[0], days[-1], year=True)}"
+    read = f"{fmt.plural(job.rows_read, 'row')} from {fmt.days(days[0], days[-1], year=True)}"
     return True, " ".join(
         [
-            f"{name}: read {read}, in up to {words.plural(cells, 'cell')} a day.{positive}{rejected}",
+            f"{name}: read {read}, in up to {fmt.plural(cells, 'cell')} a day.{positive}{rejected}",
             *job.notes,
         ]
     )
@@ -75,4 +75,4 @@ def _mail(config: Config, path: Path) -> Iterator[Result]:
     failed = smtp.probe(config.email, recipients)
     yield from ((False, f"{path.name}, {line}") for line in mailing.explain(failed, "could not be sent"))
     if not failed:
-        yield True, f"{config.email.host} accepts mail for {words.listing(recipients)}. None was sent."
+        yield True, f"{config.email.host} accepts mail for {fmt.listing(recipients)}. None was sent."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.errors import BaserateError
 from baserate.judge import health, status
 from baserate.judge.finding import Finding, worst_first
@@ -56,7 +56,7 @@ def _section(run: Run, job: Job) -> Section:
     try:
         if name in run.failures:
             raise run.failures[name]
-        log.info("Judging %s (%s read)", name, words.plural(job.rows_read, "row"))
+        log.info("Judging %s (%s read)", name, fmt.plural(job.rows_read, "row"))
         vocabulary = assess.settle(job, today_in(run.config.timezone))
     except BaserateError as error:
         message = sources.placed(error, run.path, name)

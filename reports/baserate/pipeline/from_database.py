@@ -7,20 +7,20 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, timedelta
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.count import limits
-from baserate.count.database.clock import LAST_DAY
-from baserate.count.database.label_feed import LabelFeed
-from baserate.count.database.opening import opened
-from baserate.count.database.reader import Reader
-from baserate.count.database.values import written_out
 from baserate.count.query import counted_table
+from baserate.dates import date_ranges
 from baserate.errors import SourceError
 from baserate.pipeline.job import Job
+from baserate.sources.database.clock import LAST_DAY
+from baserate.sources.database.label_feed import LabelFeed
+from baserate.sources.database.opening import opened
+from baserate.sources.database.reader import Reader
+from baserate.sources.database.values import written_out
 from baserate.store import ingest
 from baserate.store.ingest import Ingest
 from baserate.store.state import counting_settings
-from baserate.stretches import runs
 
 # A backfill saves after a chunk once it has this many rows. With fewer, the checks on a first count and the
 # choice of the positive class would rest on too little.
@@ -60,7 +60,7 @@ def probe(job: Job) -> None:
 
 @contextmanager
 def _night(job: Job) -> Iterator["_Night"]:
-    source = job.plan.source
+    source = job.source
     assert source.url is not None
     with opened(source.url.get_secret_value(), job.folder, source.timeout_seconds) as database:
         yield _Night(job, Reader(job.plan, database, max(job.date, date.today())))
@@ -79,7 +79,7 @@ class _Night:
     """
 
     def __init__(self, job: Job, reader: Reader) -> None:
-        self.job, self.reader, self.source = job, reader, job.plan.source
+        self.job, self.reader, self.source = job, reader, job.source
         self.memory = job.state.memory
         zone = self.memory.get("zone", job.plan.timezone)
         if job.rescan:
@@ -158,7 +158,7 @@ class _Night:
 
     def _count_older_days(self, changes: Ingest, before: date) -> None:
         days = self.days_with_new_labels() | self._days_that_matured()
-        for first, last in runs(
+        for first, last in date_ranges(
             [day for day in days if self.reader.start <= day < before], self.source.chunk_days
         ):
             self.count(changes, first, last)
@@ -193,7 +193,7 @@ class _Night:
         self._began = min(self._began, *rows)
         done, whole = ((day - self._began).days + 1 for day in (max(rows), self.job.date))
         percent = min(100 * done / whole, 100)
-        span, size = words.days(min(rows), max(rows), year=True), words.plural(sum(rows.values()), "row")
+        span, size = fmt.days(min(rows), max(rows), year=True), fmt.plural(sum(rows.values()), "row")
         log.info("Counted %s of %s (%s)", span, self.job.plan.name, size, extra={"progress": lambda: percent})
 
     def _finish(self, changes: Ingest) -> None:
@@ -216,7 +216,7 @@ class _Night:
         """The stored days whose rows are still in the table, but now fail `where` or fall on another day."""
         job, db, settings = self.job, self.job.store.db, counting_settings(self.job.plan)
         unfiltered = self.source.model_copy(update={"where": None})
-        as_before = replace(job.plan, source=unfiltered, timezone=self.memory["zone"])
+        as_before = replace(job.plan, log=unfiltered, timezone=self.memory["zone"])
         earlier = Reader(as_before, self.reader.database, self.reader.today)
 
         def has_rows(reader: Reader, day: date) -> bool:

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from baserate import words
-from baserate.count.files import FileReader, LogFile, find_files, first_bytes
+from baserate import formatting as fmt
 from baserate.count.reading import Rejected
 from baserate.errors import UsageError
 from baserate.pipeline.job import Job
+from baserate.sources.files import FileReader, LogFile, find_files, first_bytes
 from baserate.store import ingest, ledger, views
 from baserate.store.ledger import Ledger, Seen, Share
 
@@ -111,7 +111,7 @@ class _Update:
 
     def _with_retries(self, days: Collection[date], direction: int) -> set[date]:
         """A row can be a retry of one from a few days before, so such days are counted together."""
-        source = self.job.plan.source
+        source = self.job.source
         reach = source.retry_days if source.columns.id else 0
         return {day + timedelta(direction * step) for day in days for step in range(reach + 1)}
 
@@ -153,7 +153,7 @@ class _Update:
         """With all of a day's files whole, any rows that it loses are those that the user asked to lose."""
         ledgers = {"log": self.logs, "labels": self.labels}
         whole = all(ledgers[share.role].is_whole(share.path) and not share.outdated for share in before)
-        return self.job.rescan and bool(before) and whole and day >= (self.job.plan.source.start or day)
+        return self.job.rescan and bool(before) and whole and day >= (self.job.plan.log.start or day)
 
     def _record_labels(self) -> None:
         for share in self.shares:
@@ -171,7 +171,7 @@ def _reader(job: Job) -> FileReader:
 
 
 def _find(job: Job) -> tuple[dict[str, LogFile], dict[str, LogFile]]:
-    source = job.plan.source
+    source = job.source
     labels = _files(job, source.labels.path, "labels.path") if source.labels and source.labels.path else {}
     logs = _files(job, source.path or [], "path", [file.path for file in labels.values()])
     return logs, labels
@@ -183,9 +183,9 @@ def _files(job: Job, patterns: list[Path], key: str, others: Iterable[Path] = ()
     # A name with no wildcard is a promise that the file is there. A glob may be empty if another is not.
     absent = [each for each in patterns if not each.exists() and not (files and set("*?[") & set(str(each)))]
     if absent or not files:
-        names = words.listing(_short(each, job.folder) for each in absent or patterns)
+        names = fmt.listing(_short(each, job.folder) for each in absent or patterns)
         raise UsageError(
-            f"no file matches {words.one_line(names)}. Check the path, from {job.folder}.", key=key
+            f"no file matches {fmt.one_line(names)}. Check the path, from {job.folder}.", key=key
         )
     return {_short(file.path, job.folder): file for file in files}
 

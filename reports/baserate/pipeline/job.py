@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date as Day
-from datetime import datetime
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
-from zoneinfo import ZoneInfo
 
-from baserate import words
+from baserate import formatting as fmt
+from baserate.config.model import Source
 from baserate.count.plan import Plan, Threshold
 from baserate.count.reading import LabelMatch, Rejected
+from baserate.dates import today_in as today_in
 from baserate.store import mistakes
 from baserate.store.connection import Store
 from baserate.store.file import WorkingCopy
@@ -23,13 +23,10 @@ from baserate.store.state import StoredDay, counting_settings, fingerprint, load
 log = logging.getLogger("baserate")
 
 
-def today_in(timezone: str) -> Day:
-    return datetime.now(ZoneInfo(timezone)).date()
-
-
 @dataclass
 class Job:
     store: Store
+    source: Source
     plan: Plan
     date: Day
     folder: Path  # the config's
@@ -44,7 +41,7 @@ class Job:
         self.state = load_state(self.store, self.plan.name)
         self.stored = stored_days(self.store, self.plan.name)
         self.plan = replace(self.plan, past_thresholds=self._past_thresholds(self.stored))
-        self._scanning = fingerprint(counting_settings(self.plan), self.plan.source.start)
+        self._scanning = fingerprint(counting_settings(self.plan), self.plan.log.start)
         # What is counted has changed since the last run, so every day that can be is to be recounted.
         self.rescan = self.state.scanned not in ("", self._scanning)
 
@@ -55,7 +52,7 @@ class Job:
     def transaction(self, lister: Lister | None = None) -> Iterator[Ingest]:
         """Everything inside is kept, with `state`, only if the new counts pass the checks on the way out."""
         with self.store.transaction():
-            ingest = Ingest(self.store, self.plan, self.state, self.stored)
+            ingest = Ingest(self.store, self.source, self.plan, self.state, self.stored)
             yield ingest
             self.state.scanned = self._scanning
             try:
@@ -67,7 +64,7 @@ class Job:
 
     def replace_unless_shrunk(self, ingest: Ingest, rows: Mapping[Day, int]) -> None:
         """Replaces these staged days, but holds any that would lose over a tenth of its rows or labels."""
-        labelled = ingest.labelled(rows) if self.plan.source.labels else {}
+        labelled = ingest.labelled(rows) if self.plan.labels else {}
         safe = {}
         for day, n in rows.items():
             sizes = [(self.stored[day].rows if day in self.stored else 0, n), labelled.get(day, (0, 0))]
@@ -83,7 +80,7 @@ class Job:
         mistakes.check_label_match(match, is_first=not self.stored)
         if unmatched := match.labels - match.matched:
             self.notes.append(
-                f"{words.count(unmatched)} of the {words.plural(match.labels, 'label')} read tonight "
+                f"{fmt.count(unmatched)} of the {fmt.plural(match.labels, 'label')} read tonight "
                 "match no row: their rows may have left the log, or not reached it yet."
             )
         feed = {"days": list(match.feed), "counts": list(match.feed.values())}

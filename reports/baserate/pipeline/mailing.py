@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.config.model import Config
 from baserate.pipeline import outputs
 from baserate.present import email, smtp
@@ -68,7 +68,7 @@ def mail(
         attempts += [(to, Delivery(report.date or date.min, to not in failed, _open(own))) for to in due]
         errors += explain(failed, "was not sent")
         if reached := [to for to in due if to not in failed]:
-            log.info("Sent the email to %s", words.listing(reached))
+            log.info("Sent the email to %s", fmt.listing(reached))
     return attempts, errors
 
 

@@ -10,17 +10,18 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
-from baserate import words
+from baserate import formatting as fmt
+from baserate.config.columns import VIEW_COLUMNS, Columns
 from baserate.config.load import explain
-from baserate.config.model import VIEW_COLUMNS, Columns, Config
-from baserate.count.files import column_names, find_files
+from baserate.config.model import Config
 from baserate.count.plan import Plan
-from baserate.count.survey import usual_columns
 from baserate.errors import BaserateError, SourceError, UsageError
 from baserate.judge.finding import worst_first
 from baserate.pipeline import assess, from_files, sections, sources
 from baserate.pipeline.job import Job
 from baserate.present.report import Report
+from baserate.sources.files import column_names, find_files
+from baserate.sources.guess import usual_columns
 from baserate.store.file import WorkingCopy, in_memory
 
 # Options whose name is not that of the config's key.
@@ -52,12 +53,18 @@ def _report(store: WorkingCopy, data: Sequence[Path] | pd.DataFrame, options: di
     _add_usual_columns(store, data if isinstance(data, pd.DataFrame) else paths, options)
     name = _source_name(paths) if not is_frame else "model"
     config = _config(name, paths, options)
-    job = Job(store, Plan(name, config.sources[name], config.timezone), date.max, Path.cwd())
+    job = Job(
+        store,
+        config.sources[name],
+        Plan.of(name, config.sources[name], config.timezone),
+        date.max,
+        Path.cwd(),
+    )
     if isinstance(data, pd.DataFrame):
         from_files.update_from_frame(job, data)
     else:
         sources.update(job)
-    names = words.listing(words.name(path.name) for path in paths)
+    names = fmt.listing(fmt.name(path.name) for path in paths)
     if not job.stored:
         fix = "Check the condition." if "where" in options else "Check that this is the right file."
         raise SourceError(f"{names} has no rows to count. {fix}", key="where" if "where" in options else None)
@@ -69,7 +76,7 @@ def _report(store: WorkingCopy, data: Sequence[Path] | pd.DataFrame, options: di
         raise SourceError(
             f"no row of {names} has a label. Name the column that holds the truth.", key="actual"
         )
-    last = job.date if job.plan.has("time") else None
+    last = job.date if job.plan.columns.time else None
     findings = [replace(finding, since=finding.since or last) for finding in section.findings]
     return Report(last, [replace(section, findings=worst_first(findings))], config.timezone)
 
@@ -82,7 +89,7 @@ def _add_usual_columns(store: WorkingCopy, data: list[Path] | pd.DataFrame, opti
         return
     files = data if isinstance(data, pd.DataFrame) else find_files(data)[0]
     if isinstance(files, list) and not files:
-        patterns = words.listing(words.name(str(path), 300) for path in data)
+        patterns = fmt.listing(fmt.name(str(path), 300) for path in data)
         raise UsageError(f"no file matches {patterns}. Check the path.")
     names = column_names(store.db, files, store.scratch, options.get("sheet"))
     taken = {
@@ -97,7 +104,7 @@ def _add_usual_columns(store: WorkingCopy, data: list[Path] | pd.DataFrame, opti
     for role, what in (("actual", "the true label"), ("predicted", "the model's answer")):
         by_score = role == "predicted" and "score" in options and (answered or not usual.get(role))
         if role not in options and not by_score:
-            candidates = words.listing(map(words.quoted, usual.get(role) or names), most=30, last="or")
+            candidates = fmt.listing(map(fmt.quoted, usual.get(role) or names), most=30, last="or")
             raise UsageError(f"it is not clear which column holds {what}. Name it: {candidates}.", key=role)
 
 

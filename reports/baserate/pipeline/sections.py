@@ -17,7 +17,7 @@ def section(job: Job, vocabulary: Vocabulary, window_days: int, nightly: bool) -
     findings = assess.findings_of(job, a, vocabulary, nightly)
     changes = judge_changes(job, a, findings, vocabulary, nightly)
     findings = accuracy.fold_into_drops([*findings, *changes.findings])
-    findings = status.acknowledged(findings, job.plan.source.acknowledge, job.date, vocabulary.name_of)
+    findings = status.acknowledged(findings, job.source.acknowledge, job.date, vocabulary.name_of)
     worst = worst_segments(a, findings)
     shown = [a.slices.key(i)[1:] for tables in worst.values() for table in tables for i in table.slices]
     return Section(

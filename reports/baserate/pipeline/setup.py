@@ -8,19 +8,18 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from baserate import resources, words
-from baserate.config.model import VIEW_COLUMNS
-from baserate.count import files, reading
-from baserate.count.files import day_order
-from baserate.count.survey import Survey, survey
+from baserate import formatting as fmt
+from baserate import resources
+from baserate.config.columns import VIEW_COLUMNS
+from baserate.count import reading
 from baserate.errors import SourceError, UsageError
+from baserate.redaction import without_secrets
+from baserate.sources import files
+from baserate.sources.files import day_order
+from baserate.sources.guess import Survey, survey
 
 _SAMPLED_ROWS = 20_000
 _URL = re.compile(r"[A-Za-z][\w+]*://")
-_PASSWORD = re.compile(r"(://[^:/]*:).+(?=@)")
-_SECRET_OPTION = re.compile(
-    r"(?<=[?&])(\w*(?:pass|pwd|token|secret|credential|odbc_connect|headers)\w*)=[^&]*", re.IGNORECASE
-)
 _PLAIN = re.compile(r"(?!null$)[A-Za-z_0-9][\w./*-]*", re.IGNORECASE)
 _MEANINGS = {
     "time": "when each prediction was made",
@@ -42,7 +41,7 @@ def write_config(place: str, target: Path, table: str | None = None) -> list[str
     if _URL.match(place):
         name, location, sample = _look_at_database(place, table, target)
     elif table:
-        raise UsageError(f"--table goes with a database URL, and {words.one_line(place)} is a path.")
+        raise UsageError(f"--table goes with a database URL, and {fmt.one_line(place)} is a path.")
     else:
         name, location, sample = _look_at_files(place, target)
     if not sample[1]:
@@ -66,7 +65,7 @@ def _look_at_files(place: str, target: Path) -> tuple[str, dict[str, str], Sampl
     pattern = Path(place).expanduser()
     logs, _ = files.find_files([pattern])
     if not logs:
-        raise UsageError(f"no file matches {words.one_line(place)}. Name a log, a folder of logs or a glob.")
+        raise UsageError(f"no file matches {fmt.one_line(place)}. Name a log, a folder of logs or a glob.")
     with tempfile.TemporaryDirectory() as scratch, closing(reading.connect(Path(scratch))) as db:
         sample = files.sample(db, logs, Path(scratch), _SAMPLED_ROWS)
     path = pattern if pattern.is_absolute() else Path(os.path.relpath(pattern, target.parent))
@@ -76,7 +75,7 @@ def _look_at_files(place: str, target: Path) -> tuple[str, dict[str, str], Sampl
 
 
 def _look_at_database(url: str, table: str | None, target: Path) -> tuple[str, dict[str, str], Sample]:
-    from baserate.count import database
+    from baserate.sources import database
 
     table = table or database.only_table(url)
     sample = database.sample(url, table)
@@ -85,24 +84,18 @@ def _look_at_database(url: str, table: str | None, target: Path) -> tuple[str, d
     return table.rpartition(".")[2], {"url": without_secrets(url), "table": table}, sample
 
 
-def without_secrets(url: str) -> str:
-    """The URL with a variable in place of its password, and of each option that is one."""
-    url = _PASSWORD.sub(r"\1${DB_PASSWORD}", url)
-    return _SECRET_OPTION.sub(lambda option: f"{option[1]}=${{DB_{option[1].upper()}}}", url)
-
-
 def _guesses(found: Survey) -> list[str]:
     lines = []
     for role, meaning in _MEANINGS.items():
         if role in found.roles:
-            others = words.listing(map(words.quoted, found.rivals.get(role, ())), last="or")
+            others = fmt.listing(map(fmt.quoted, found.rivals.get(role, ())), last="or")
             doubt = f" It could also be {others}." if others else ""
-            lines.append(f"{role}: {words.quoted(found.roles[role])}, {meaning}.{doubt}")
+            lines.append(f"{role}: {fmt.quoted(found.roles[role])}, {meaning}.{doubt}")
     if found.segments:
-        names = words.listing(map(words.quoted, found.segments), most=8)
-        lines.append(f"segments: {names}, crossed into at most about {words.count(found.cells)} cells a day.")
+        names = fmt.listing(map(fmt.quoted, found.segments), most=8)
+        lines.append(f"segments: {names}, crossed into at most about {fmt.count(found.cells)} cells a day.")
     if found.separate:
-        names = words.listing(map(words.quoted, found.separate), most=8)
+        names = fmt.listing(map(fmt.quoted, found.separate), most=8)
         lines.append(f"separate_segments: {names}, each on its own, as crossing would give too many cells.")
     return lines
 
@@ -112,7 +105,7 @@ def _settings(found: Survey) -> tuple[dict[str, str], list[str]]:
     settings, lines = {}, []
     if found.positive is not None:
         settings["positive"] = found.positive
-        lines.append(f"positive: {words.quoted(found.positive)}, the class with the higher scores.")
+        lines.append(f"positive: {fmt.quoted(found.positive)}, the class with the higher scores.")
     if "score" in found.roles and "predicted" not in found.roles:
         low, high = found.columns[found.roles["score"]].span
         middle = 0.5 if low >= 0 and high <= 1 else 0 if low < 0 < high else (low + high) / 2
@@ -139,8 +132,8 @@ def _gaps(found: Survey, in_files: bool) -> dict[str, str]:
     actual, predicted = (found.columns.get(found.roles.get(role, "")) for role in ("actual", "predicted"))
     if actual and predicted and actual.labels and not actual.labels & predicted.labels:
         gaps["label_map"] = (
-            f"The predictions ({words.listing(map(words.quoted, predicted.values), 3)}) and the true labels "
-            f"({words.listing(map(words.quoted, actual.values), 3)}) share no value. Set `label_map`."
+            f"The predictions ({fmt.listing(map(fmt.quoted, predicted.values), 3)}) and the true labels "
+            f"({fmt.listing(map(fmt.quoted, actual.values), 3)}) share no value. Set `label_map`."
         )
     return gaps
 
@@ -149,7 +142,7 @@ def _render(
     name: str, location: dict[str, str], found: Survey, settings: dict[str, str], gaps: dict[str, str]
 ) -> str:
     templates = resources.environment("templates", escape=False)
-    templates.filters.update(yaml=_scalar, segment=_segment, shown=words.name)
+    templates.filters.update(yaml=_scalar, segment=_segment, shown=fmt.name)
     identifier = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_").lstrip("0123456789_")
     page = templates.get_template("config.yaml.j2").render(
         name=identifier if identifier not in ("", "null") else "predictions",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import duckdb
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.config.load import load_config
 from baserate.config.model import Config, Source
 from baserate.count.plan import Plan
@@ -48,12 +48,19 @@ def jobs(
     own_files = [path.absolute(), config.output, *beside_store]
     for name, source in config.sources.items():
         yield Job(
-            store, Plan(name, source, config.timezone), tonight, path.absolute().parent, since, run, own_files
+            store,
+            source,
+            Plan.of(name, source, config.timezone),
+            tonight,
+            path.absolute().parent,
+            since,
+            run,
+            own_files,
         )
 
 
 def reader_of(job: Job) -> Reader:
-    if job.plan.source.url is None:
+    if job.plan.log.url is None:
         return from_files
     from baserate.pipeline import from_database
 
@@ -75,7 +82,7 @@ def guarded(step: Callable[[Job], None], job: Job) -> None:
 def placed(error: BaserateError, path: Path, source: str) -> str:
     """The error's message, led by the config's file and key."""
     key = ".".join(filter(None, ["sources", source, error.key]))
-    return f"{path.name}, {key}: {words.one_line(str(error))}"
+    return f"{path.name}, {key}: {fmt.one_line(str(error))}"
 
 
 def _metrics() -> "dict[str, Metric]":

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment, at
 from baserate.judge.finding import KINDS, Finding
 from baserate.measure.binary import bounds
@@ -37,7 +37,7 @@ class Card:
 def card(section: Section, a: Assessment, model: str) -> Card:
     i = a.models[model]
     level, standing = _standing([each for each in section.findings if each.model == model], a, i)
-    largest = words.label(words.name(a.slices.label(int(a.verdicts.largest[i])), 24))
+    largest = fmt.label(fmt.name(a.slices.label(int(a.verdicts.largest[i])), 24))
     scale = [
         _figure(a, model, "accuracy"),
         _figure(a, model, "baseline_accuracy", title=f"Always {largest}"),
@@ -47,10 +47,10 @@ def card(section: Section, a: Assessment, model: str) -> Card:
     figures = [_figure(a, model, name, about=text) for name, text in about.items()]
     return Card(
         model,
-        words.name(model),
+        fmt.name(model),
         level,
         standing,
-        words.plural(a.slices.counts.all.rows[i], "row"),
+        fmt.plural(a.slices.counts.all.rows[i], "row"),
         scale,
         figures,
     )
@@ -61,15 +61,13 @@ def interval(metric: Metric, low: float, high: float) -> str:
         return ""
     ends = metric.show(low), metric.show(high)
     if ends[0] == ends[1] and metric.is_share:
-        ends = words.percent(low, 3), words.percent(high, 3)
+        ends = fmt.percent(low, 3), fmt.percent(high, 3)
     return " to ".join(ends)
 
 
 def _standing(own: list[Finding], a: Assessment, i: int) -> tuple[str, str]:
     if worst := next((finding for finding in own if finding.is_loud), None):
-        return worst.level, KINDS[worst.kind] + (
-            f" in {words.name(worst.value, 24)}" if worst.segment else ""
-        )
+        return worst.level, KINDS[worst.kind] + (f" in {fmt.name(worst.value, 24)}" if worst.segment else "")
     if (verdict := a.verdicts.names[i]) != "ok":
         return "note", KINDS[verdict]
     return "ok", "Sound, on imbalanced classes" if a.verdicts.imbalanced[i] else "Sound"
@@ -104,9 +102,9 @@ def _change(a: Assessment, model: str, metric: Metric, value: float) -> str:
     if abs(difference) < (0.0005 if metric.is_share else 1e-12):
         return "unchanged"
     return (
-        f"{words.points(difference)} pts"
+        f"{fmt.points(difference)} pts"
         if metric.is_share
-        else ("+" if difference > 0 else "") + words.decimal(difference)
+        else ("+" if difference > 0 else "") + fmt.decimal(difference)
     )
 
 
@@ -124,18 +122,18 @@ def _explanations(a: Assessment, model: str) -> dict[str, str]:
 
 
 def _in_class_names(a: Assessment, model: str) -> dict[str, str]:
-    b, i, name = a.slices.counts.binary, a.models[model], words.label(a.positive)
+    b, i, name = a.slices.counts.binary, a.models[model], fmt.label(a.positive)
     tp, fp, fn, tn = (float(cell.weight[i]) for cell in (b.tp, b.fp, b.fn, b.tn))
     about = {
-        "recall": f"Of {words.plural(tp + fn, f'{name} case')}, it found {words.count(tp)}.",
-        "precision": f"Of {words.count(tp + fp)} flagged, {words.plural(tp, 'was', 'were')} {name}.",
-        "specificity": f"Of {words.plural(tn + fp, 'other row')}, it flagged {words.count(fp)} wrongly.",
+        "recall": f"Of {fmt.plural(tp + fn, f'{name} case')}, it found {fmt.count(tp)}.",
+        "precision": f"Of {fmt.count(tp + fp)} flagged, {fmt.plural(tp, 'was', 'were')} {name}.",
+        "specificity": f"Of {fmt.plural(tn + fp, 'other row')}, it flagged {fmt.count(fp)} wrongly.",
     }
     gaps = a.unlabelled.get(model)
     if gaps and gaps.flagged + gaps.unflagged:
         for metric, ends in bounds(tp, fp, fn, gaps.flagged, gaps.unflagged).items():
-            worst, best = map(words.percent, ends)
-            if worst != best and words.UNDEFINED not in (worst, best):
+            worst, best = map(fmt.percent, ends)
+            if worst != best and fmt.UNDEFINED not in (worst, best):
                 about[metric] += f" With the unlabelled rows it could be {worst} to {best}."
     if a.source.beta not in (None, 1):
         return about | {

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.changes import drops, gaps
 from baserate.judge.changes.comparison import Comparison
 from baserate.judge.changes.gaps import Gap
@@ -40,7 +40,7 @@ class OfModel:
 
     @property
     def untested_classes(self) -> str:
-        return words.listing(map(words.label, self.untested), most=3)
+        return fmt.listing(map(fmt.label, self.untested), most=3)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import groupby
 
-from baserate import words
+from baserate import formatting as fmt
 
 WIDTH, HEIGHT = 320, 168
 LEFT, RIGHT, TOP, BOTTOM = 38, 310, 10, 146
@@ -98,7 +98,7 @@ def numbers(low: float, high: float, title: str = "", show: Callable[[float], st
 def days(first: date, last: date) -> Axis:
     length = (last - first).days
     ticks = sorted({first, first + timedelta(length // 2), last})
-    return Axis(first.toordinal(), last.toordinal(), [(day.toordinal(), words.day(day)) for day in ticks])
+    return Axis(first.toordinal(), last.toordinal(), [(day.toordinal(), fmt.day(day)) for day in ticks])
 
 
 def _runs(spots: Sequence[Spot]) -> list[list[Spot]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment, at
 from baserate.measure.slices import METRICS
 from baserate.present.cards import interval
@@ -44,7 +44,7 @@ def confusion(a: Assessment, model: str) -> Confusion:
     listed = _weakest(a, entries) if len(entries) > 2 or a.positive is None else []
     return Confusion(
         shares=_shares(a, entries),
-        labels=[words.name(a.slices.label(entry), 28) for entry in entries] if small else [],
+        labels=[fmt.name(a.slices.label(entry), 28) for entry in entries] if small else [],
         matrix=_matrix(a, entries, own.tolist()) if small else [],
         pairs=[_pair(a, cell) for cell in worst],
         pairs_left_out=0 if small else len(errors) - len(worst),
@@ -56,13 +56,13 @@ def confusion(a: Assessment, model: str) -> Confusion:
 def _shares(a: Assessment, entries: list[int]) -> list[tuple[str, str, float]]:
     support = a.slices.counts.classes.support.weight
     sizes = sorted(
-        ((support[e], words.label(words.name(a.slices.label(e), 28))) for e in entries if support[e]),
+        ((support[e], fmt.label(fmt.name(a.slices.label(e), 28))) for e in entries if support[e]),
         reverse=True,
     )
     if len(sizes) > 5:
         sizes = [*sizes[:4], (sum(size for size, _ in sizes[4:]), f"{len(sizes) - 4:,} others")]
     total = sum(size for size, _ in sizes)
-    return [(name, words.percent(size / total), round(100 * size / total, 2)) for size, name in sizes]
+    return [(name, fmt.percent(size / total), round(100 * size / total, 2)) for size, name in sizes]
 
 
 def _matrix(a: Assessment, entries: list[int], cells: list[int]) -> list[tuple[str, list[Cell]]]:
@@ -73,27 +73,25 @@ def _matrix(a: Assessment, entries: list[int], cells: list[int]) -> list[tuple[s
     def cell(row: int, column: int) -> Cell:
         weight, support = weights.get((entries[row], entries[column]), 0), k.support.weight[entries[row]]
         share = weight / support if support else 0
-        about = _CELL_NAMES[row, column] if is_binary else words.percent(share, 0) if weight else ""
-        return Cell(
-            words.count(weight), about, row == column, int(np.digitize(share, [0.005, 0.1, 0.35, 0.7]))
-        )
+        about = _CELL_NAMES[row, column] if is_binary else fmt.percent(share, 0) if weight else ""
+        return Cell(fmt.count(weight), about, row == column, int(np.digitize(share, [0.005, 0.1, 0.35, 0.7])))
 
     places = range(len(entries))
     return [
-        (words.name(a.slices.label(entries[row]), 28), [cell(row, column) for column in places])
+        (fmt.name(a.slices.label(entries[row]), 28), [cell(row, column) for column in places])
         for row in places
     ]
 
 
 def _pair(a: Assessment, cell: int) -> tuple[str, str, str, str]:
     counts = a.slices.counts
-    true, said = (words.name(counts.labels[side[cell]], 40) for side in (counts.actual, counts.predicted))
+    true, said = (fmt.name(counts.labels[side[cell]], 40) for side in (counts.actual, counts.predicted))
     support = counts.classes.support.weight[counts.classes.of_actual[cell]]
     return (
         true,
         said,
-        words.count(counts.weight[cell]),
-        words.percent(counts.weight[cell] / support if support else None),
+        fmt.count(counts.weight[cell]),
+        fmt.percent(counts.weight[cell] / support if support else None),
     )
 
 
@@ -107,9 +105,9 @@ def _class_row(a: Assessment, entry: int) -> tuple[str, str, list[tuple[str, str
     figures = []
     for name in ("recall", "precision", "f1"):
         value, low, high = at(a.slices.of_class(name), entry)
-        figures.append((words.percent(value), interval(METRICS[name], low, high)))
+        figures.append((fmt.percent(value), interval(METRICS[name], low, high)))
     return (
-        words.name(a.slices.label(entry), 40),
-        words.count(a.slices.counts.classes.support.weight[entry]),
+        fmt.name(a.slices.label(entry), 40),
+        fmt.count(a.slices.counts.classes.support.weight[entry]),
         figures,
     )

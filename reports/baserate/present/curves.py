@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.advice import Scoring
 from baserate.judge.assessment import Assessment
 from baserate.judge.scoring import threshold_text
@@ -90,7 +90,7 @@ def distributions(a: Assessment, scoring: Scoring, axis: charts.Axis) -> Chart:
 
     classes = {
         ("second", "The rest"): shares(curve.fp),
-        ("main", words.label(words.name(a.positive, 20))): shares(curve.tp),
+        ("main", fmt.label(fmt.name(a.positive, 20))): shares(curve.tp),
     }
     tallest = max(float(heights.max()) for heights in classes.values())
     chart = Chart(
@@ -118,7 +118,7 @@ def roc(scoring: Scoring, stops: list[Point]) -> Chart:
 
 def reliability(a: Assessment, scoring: Scoring) -> Chart:
     chart = Chart(
-        f"Share truly {words.label(words.name(a.positive, 20))}, by score",
+        f"Share truly {fmt.label(fmt.name(a.positive, 20))}, by score",
         charts.numbers(0, 1, "Score"),
         charts.shares(),
     )

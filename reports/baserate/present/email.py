@@ -6,7 +6,7 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, make_msgid, parseaddr
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.present import cards, heat, overview, templating, text, trends
 from baserate.present.report import Report, Section
@@ -35,7 +35,7 @@ def subject(report: Report) -> str:
     lead = f"{report.level.capitalize()}: " if report.loud else ""
     more = f" (+{others:,} more)" if others > 0 else f" ({resolved:,} resolved)" if resolved else ""
     # Python decodes an encoded word in a header's value, which could bring a line break back.
-    return words.one_line(f"{lead}{report.headline.removesuffix('.')}{more}").replace("=?", "= ?")
+    return fmt.one_line(f"{lead}{report.headline.removesuffix('.')}{more}").replace("=?", "= ?")
 
 
 def compose(report: Report, sender: str, recipients: list[str]) -> EmailMessage:
@@ -126,4 +126,4 @@ def _worst(section: Section, a: Assessment, model: str) -> str:
     rows = [(row, table.name) for table in tables for row in table.rows if row.shortfall > 0]
     rows.sort(key=lambda pair: -pair[0].shortfall)
     named = [f"{segment} {row.value} ({row.figure})" for row, segment in rows[:3]]
-    return f"Worst {a.lead.in_sentence}: {words.listing(named)}." if named else ""
+    return f"Worst {a.lead.in_sentence}: {fmt.listing(named)}." if named else ""

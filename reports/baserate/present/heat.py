@@ -5,7 +5,7 @@ from bisect import bisect
 from dataclasses import dataclass
 from datetime import date
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment, at
 from baserate.judge.finding import KINDS, Finding
 from baserate.present import trends
@@ -42,7 +42,7 @@ def segment_tables(section: Section, a: Assessment, model: str, with_days: bool 
     loud = {(f.segment, f.value): f for f in reversed(section.findings) if f.is_loud and f.model == model}
     return [
         SegmentTable(
-            words.name(each.segment), [_row(section, a, i, days, loud) for i in each.slices], each.left_out
+            fmt.name(each.segment), [_row(section, a, i, days, loud) for i in each.slices], each.left_out
         )
         for each in section.worst.get(model, ())
     ]
@@ -70,16 +70,16 @@ def _row(
     def cell(day: date) -> tuple[str, str]:
         own, rows = section.heat.get((model, segment, value, day), (None, 0))
         if own is None:
-            return "none", f"{words.day(day)}: {'undefined' if rows else 'no rows'}"
-        return f"h{bisect(_SHORTFALLS, short_by(own))}", f"{words.day(day)}: {lead.show(own)}"
+            return "none", f"{fmt.day(day)}: {'undefined' if rows else 'no rows'}"
+        return f"h{bisect(_SHORTFALLS, short_by(own))}", f"{fmt.day(day)}: {lead.show(own)}"
 
     finding = loud.get((segment, value))
     return SegmentRow(
-        value=words.name(value, 48),
-        rows=words.count(a.slices.counts.all.rows[i]),
+        value=fmt.name(value, 48),
+        rows=fmt.count(a.slices.counts.all.rows[i]),
         figure=lead.show(figure),
         interval=interval(lead, low, high),
-        accuracy=words.percent(at(a.slices["accuracy"], i)[0]),
+        accuracy=fmt.percent(at(a.slices["accuracy"], i)[0]),
         level=finding.level if finding else "",
         finding=KINDS[finding.kind] if finding else "",
         shortfall=short_by(low if lead.lower_is_better else high),

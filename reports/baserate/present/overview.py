@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.present.report import Report
@@ -20,7 +20,7 @@ def item(report: Report, finding: Finding) -> Item:
     resolved = finding.status == "resolved"
     when = ""
     if report.nightly and not resolved:
-        when = "New" if finding.status == "new" or not finding.since else f"Since {words.day(finding.since)}"
+        when = "New" if finding.status == "new" or not finding.since else f"Since {fmt.day(finding.since)}"
     return Item(
         finding, "resolved" if resolved else finding.level, when, finding.source * (len(report.sections) > 1)
     )
@@ -30,9 +30,7 @@ def period(a: Assessment) -> str:
     window = a.window
     if not a.dated:
         return ""
-    return (
-        words.days(window.days[0], window.last, year=True) if window.days else "No day is ready to be judged"
-    )
+    return fmt.days(window.days[0], window.last, year=True) if window.days else "No day is ready to be judged"
 
 
 def scope(a: Assessment) -> str:
@@ -40,10 +38,10 @@ def scope(a: Assessment) -> str:
     young = a.window.provisional
     parts = [
         period(a),
-        words.plural(len(a.models), "model") if len(a.models) > 1 else "",
-        f"the positive class is {words.label(a.positive)}" if a.positive is not None else "",
-        "figures are weighted" if a.plan.has("weight") else "",
-        f"{words.days(young[0], young[-1])} await{'s' * (len(young) == 1)} labels" if young else "",
+        fmt.plural(len(a.models), "model") if len(a.models) > 1 else "",
+        f"the positive class is {fmt.label(a.positive)}" if a.positive is not None else "",
+        "figures are weighted" if a.plan.columns.weight else "",
+        f"{fmt.days(young[0], young[-1])} await{'s' * (len(young) == 1)} labels" if young else "",
     ]
     text = " · ".join(filter(None, parts))
     return text[:1].upper() + text[1:]
@@ -52,4 +50,4 @@ def scope(a: Assessment) -> str:
 def compared_with(a: Assessment) -> str:
     if not a.in_period("before").any():
         return ""
-    return f"Changes are against the {words.plural(a.window.days_before, 'day')} before."
+    return f"Changes are against the {fmt.plural(a.window.days_before, 'day')} before."

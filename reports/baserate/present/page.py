@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from baserate import resources, words
+from baserate import formatting as fmt
+from baserate import resources
 from baserate.judge.assessment import Assessment
 from baserate.present import cards, changes, confusion, heat, overview, templating, text, tradeoff, trends
 from baserate.present.charts import Chart
@@ -100,7 +101,7 @@ def _source(report: Report, section: Section, a: Assessment) -> SourcePart:
             for place, card in enumerate(shown[:MOST_MODELS])
         ],
         models_left_out=len(a.models) - len(shown),
-        heat_days=words.days(days[0], days[-1]) if days else "",
+        heat_days=fmt.days(days[0], days[-1]) if days else "",
         coverage=trends.coverage(a),
         changes=changes.view(section),
         rows=a.fates.to_dict(),
@@ -129,6 +130,6 @@ def _model(section: Section, a: Assessment, card: cards.Card, is_open: bool, is_
 
 
 def _reproducing_sql(a: Assessment) -> str:
-    size = "weight" if a.plan.has("weight") else "n"
+    size = "weight" if a.plan.columns.weight else "n"
     days = {"first": a.window.days[0], "last": a.window.last}
     return resources.sql("store/reproduce", source=a.name, size=size, binary=a.positive is not None, **days)

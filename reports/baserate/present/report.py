@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.count.reading import Rejected
 from baserate.judge.assessment import Assessment
 from baserate.judge.changes import Changes
@@ -94,7 +94,7 @@ class Report:
         models = [model for each in self.sections if each.assessment for model in each.assessment.models]
         if not models:
             return "There is nothing to judge yet."
-        who = words.name(models[0]) if len(models) == 1 else words.plural(len(models), "model")
+        who = fmt.name(models[0]) if len(models) == 1 else fmt.plural(len(models), "model")
         return f"All is well with {who}."
 
     def only(self, sources: frozenset[str]) -> "Report":

@@ -8,14 +8,15 @@ from contextlib import contextmanager, suppress
 from email.message import EmailMessage
 from email.utils import parseaddr
 
-from baserate import words
-from baserate.config.model import Email
-from baserate.errors import BaserateError, scrub
+from baserate import formatting as fmt
+from baserate.config.delivery import EmailSettings
+from baserate.errors import BaserateError
+from baserate.redaction import redact
 
 RETRY_WAITS = (1.0, 3.0)  # seconds before each further try
 
 
-def send(settings: Email, message: EmailMessage, recipients: list[str]) -> dict[str, str]:
+def send(settings: EmailSettings, message: EmailMessage, recipients: list[str]) -> dict[str, str]:
     """Returns why, for each recipient who did not get it. Only a temporary failure is tried again."""
     failed: dict[str, str] = {}
     waiting = recipients
@@ -23,14 +24,14 @@ def send(settings: Email, message: EmailMessage, recipients: list[str]) -> dict[
         time.sleep(wait)
         problems = _attempt(settings, message, waiting)
         failed = {to: why for to, why in failed.items() if to not in waiting}
-        failed |= {to: scrub(why) for to, (why, _) in problems.items()}
+        failed |= {to: redact(why) for to, (why, _) in problems.items()}
         waiting = [to for to, (_, temporary) in problems.items() if temporary]
         if not waiting:
             break
     return failed
 
 
-def probe(settings: Email, recipients: list[str]) -> dict[str, str]:
+def probe(settings: EmailSettings, recipients: list[str]) -> dict[str, str]:
     """Goes as far as naming the recipients, and sends nothing. Returns why, for each that would fail."""
     try:
         with _session(settings) as server:
@@ -40,11 +41,13 @@ def probe(settings: Email, recipients: list[str]) -> dict[str, str]:
             replies = {to: server.rcpt(_bare(to)) for to in recipients}
             server.rset()
     except (OSError, UnicodeError, BaserateError) as error:
-        return dict.fromkeys(recipients, scrub(_explain(settings, error)[0]))
+        return dict.fromkeys(recipients, redact(_explain(settings, error)[0]))
     return {to: _refusal(*reply)[0] for to, reply in replies.items() if reply[0] not in (250, 251)}
 
 
-def _attempt(settings: Email, message: EmailMessage, recipients: list[str]) -> dict[str, tuple[str, bool]]:
+def _attempt(
+    settings: EmailSettings, message: EmailMessage, recipients: list[str]
+) -> dict[str, tuple[str, bool]]:
     try:
         with _session(settings) as server:
             refused = server.send_message(message, _bare(settings.sender), [_bare(to) for to in recipients])
@@ -57,7 +60,7 @@ def _attempt(settings: Email, message: EmailMessage, recipients: list[str]) -> d
 
 
 @contextmanager
-def _session(settings: Email) -> Iterator[smtplib.SMTP]:
+def _session(settings: EmailSettings) -> Iterator[smtplib.SMTP]:
     context = _trust(settings) if settings.security != "none" else None
     if settings.security == "tls":
         server: smtplib.SMTP = smtplib.SMTP_SSL(
@@ -80,7 +83,7 @@ def _session(settings: Email) -> Iterator[smtplib.SMTP]:
         server.close()
 
 
-def _trust(settings: Email) -> ssl.SSLContext:
+def _trust(settings: EmailSettings) -> ssl.SSLContext:
     try:
         return ssl.create_default_context(cafile=settings.ca_file)
     except OSError as error:
@@ -89,7 +92,7 @@ def _trust(settings: Email) -> ssl.SSLContext:
         ) from None
 
 
-def _explain(settings: Email, error: Exception) -> tuple[str, bool]:
+def _explain(settings: EmailSettings, error: Exception) -> tuple[str, bool]:
     """The cause with its fix, and whether another try could help."""
     server, temporary = f"{settings.host}:{settings.port}", False
     match error:
@@ -126,7 +129,7 @@ def _refusal(code: int, reply: bytes) -> tuple[str, bool]:
 
 
 def _reply(code: int, reply: bytes | str) -> str:
-    return f"{code} {words.name(reply.decode(errors='replace') if isinstance(reply, bytes) else reply, 200)}"
+    return f"{code} {fmt.name(reply.decode(errors='replace') if isinstance(reply, bytes) else reply, 200)}"
 
 
 def _bare(address: str) -> str:

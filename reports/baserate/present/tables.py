@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.count.reading import REASONS
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def aligned_lines(names: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
     columns = []
     for i, name in enumerate(names):
         values = [row[i] for row in rows]
-        texts = [words.one_line(name), *_shown(values)]
+        texts = [fmt.one_line(name), *_shown(values)]
         width = max(map(cell_len, texts))
         right = any(
             isinstance(value, int | float | Decimal) and not isinstance(value, bool) for value in values
@@ -77,7 +77,7 @@ def _shown(values: list[object]) -> list[str]:
             return (
                 "NULL"
                 if value is None
-                else words.one_line(str(value).lower() if isinstance(value, bool) else str(value))
+                else fmt.one_line(str(value).lower() if isinstance(value, bool) else str(value))
             )
         # Four places line up, unless they would turn a figure into a false 0 or 1.
         return repr(value) if value not in (0, 1) and round(value, 4) in (0, 1) else f"{value:.4f}"

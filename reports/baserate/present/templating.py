@@ -6,21 +6,22 @@ from functools import cache
 import jinja2
 from markupsafe import Markup, escape
 
-from baserate import resources, words
+from baserate import formatting as fmt
+from baserate import resources
 
 
 @cache
 def environment(html: bool = True) -> jinja2.Environment:
     found = resources.environment("templates", escape=html)
     shown = (
-        words.percent,
-        words.count,
-        words.points,
-        words.decimal,
-        words.day,
-        words.name,
-        words.label,
-        words.plural,
+        fmt.percent,
+        fmt.count,
+        fmt.points,
+        fmt.decimal,
+        fmt.day,
+        fmt.name,
+        fmt.label,
+        fmt.plural,
     )
     found.filters.update({function.__name__: function for function in (*shown, with_code)})
     return found

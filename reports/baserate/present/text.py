@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import KINDS, Finding
 from baserate.measure.slices import METRICS
@@ -25,7 +25,7 @@ _COLUMNS = {
 def tally(report: Report) -> str:
     """ "2 alerts and 1 warning"."""
     levels = Counter(finding.level for finding in report.loud)
-    return words.listing(words.plural(n, level) for level, n in levels.items()) or "No alerts or warnings"
+    return fmt.listing(fmt.plural(n, level) for level, n in levels.items()) or "No alerts or warnings"
 
 
 def log_lines(report: Report) -> Iterator[str]:
@@ -48,8 +48,8 @@ def print_summary(report: Report) -> None:
     lines.add_column(no_wrap=True)
     for finding in report.findings[:_MOST]:
         tag = "resolved" if finding.status == "resolved" else finding.level
-        sentence = Text(words.one_line(finding.headline), style="bold" if finding.is_loud else "")
-        sentence.append(f" {words.one_line(finding.evidence)}" if finding.is_loud else "", style="not bold")
+        sentence = Text(fmt.one_line(finding.headline), style="bold" if finding.is_loud else "")
+        sentence.append(f" {fmt.one_line(finding.evidence)}" if finding.is_loud else "", style="not bold")
         lines.add_row(Text(tag, style=_COLOURS[tag]), sentence)
     if len(report.findings) > _MOST:
         lines.add_row("", f"and {len(report.findings) - _MOST:,} more in the report")
@@ -78,11 +78,11 @@ def backtest_lines(nights: Mapping[date, Sequence[Finding]]) -> Iterator[str]:
         for finding in found:
             yield f"{day}  {finding.level if finding.status == 'new' else 'resolved':8}  {finding.headline}"
     opened = Counter(KINDS[f.kind].lower() for found in changes.values() for f in found if f.status == "new")
-    kinds = words.listing((f"{kind} ({n:,})" for kind, n in opened.most_common()), most=len(KINDS))
+    kinds = fmt.listing((f"{kind} ({n:,})" for kind, n in opened.most_common()), most=len(KINDS))
     with_open = sum(any(finding.is_loud for finding in found) for found in nights.values())
     yield ""
-    yield f"{words.plural(len(nights), 'night')} replayed. Opened: {kinds or 'nothing'}."
-    emails = words.plural(sum(map(bool, changes.values())), "email")
+    yield f"{fmt.plural(len(nights), 'night')} replayed. Opened: {kinds or 'nothing'}."
+    emails = fmt.plural(sum(map(bool, changes.values())), "email")
     yield f"`when: changes` would have sent {emails}, and `when: findings` {with_open:,}."
 
 
@@ -91,5 +91,5 @@ def _model_rows(a: Assessment, findings: Sequence[Finding]) -> list[list[str]]:
     rows = [["Model", "Rows", *(_COLUMNS[name] for name in names)]]
     for model in models_worst_first(a, findings)[:20]:
         figures = [METRICS[name].show(a.whole_figure(model, name)[0]) for name in names]
-        rows.append([words.name(model, 40), words.count(a.slices.counts.all.rows[a.models[model]]), *figures])
+        rows.append([fmt.name(model, 40), fmt.count(a.slices.counts.all.rows[a.models[model]]), *figures])
     return rows

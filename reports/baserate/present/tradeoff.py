@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.advice import Scoring
 from baserate.judge.assessment import Assessment, at
 from baserate.judge.scoring import threshold_text, what_if
@@ -79,7 +79,7 @@ def tradeoff(a: Assessment, scoring: Scoring) -> Tradeoff:
 
 def _conclusion(a: Assessment, scoring: Scoring) -> str:
     if scoring.is_inverted:
-        return f"Low scores go with {words.label(a.positive)} here, so no threshold can be advised."
+        return f"Low scores go with {fmt.label(a.positive)} here, so no threshold can be advised."
     if (best := scoring.best) and best.result:
         return f"{best.title}: {what_if(scoring, best.result, a.dated)}."
     return f"No other threshold is recommended. {scoring.advice[0].remark}"
@@ -87,7 +87,7 @@ def _conclusion(a: Assessment, scoring: Scoring) -> str:
 
 def _basis(scoring: Scoring) -> str:
     if scoring.held_out:
-        chosen, shown = (words.plural(each.days, "day") for each in (scoring.chosen_on, scoring.shown_on))
+        chosen, shown = (fmt.plural(each.days, "day") for each in (scoring.chosen_on, scoring.shown_on))
         return (
             f"Chosen on the first {chosen}, and counted on the last {shown}, which had no say in the choice."
         )
@@ -97,7 +97,7 @@ def _basis(scoring: Scoring) -> str:
 def _costs(curve: Curve) -> str:
     if curve.cost is None:
         return ""
-    today, nothing, everything = map(words.decimal, (curve.today.cost, curve.cost[0], curve.cost[-1]))
+    today, nothing, everything = map(fmt.decimal, (curve.today.cost, curve.cost[0], curve.cost[-1]))
     return (
         f"Over the whole period its errors cost {today}. "
         f"Flagging nothing would cost {nothing}, and flagging everything {everything}."
@@ -112,10 +112,10 @@ def _figures(scoring: Scoring) -> list[Figure]:
         if scoring.auc_doubt > _DOUBT_WORTH_SAYING
         else ""
     )
-    base_rate_brier = words.decimal(prevalence * (1 - prevalence))
+    base_rate_brier = fmt.decimal(prevalence * (1 - prevalence))
     about = {
         "roc_auc": f"Guessing scores 0.5.{doubt}",
-        "average_precision": f"Guessing scores {words.decimal(prevalence)}.",
+        "average_precision": f"Guessing scores {fmt.decimal(prevalence)}.",
         "brier": f"Lower is better. Always giving the base rate scores {base_rate_brier}.",
         "ece": "How far the scores are from the true rates, on average.",
     }
@@ -130,15 +130,15 @@ def _figures(scoring: Scoring) -> list[Figure]:
 def _cells(point: Point, curve: Curve, threshold: float | None = None) -> list[str]:
     cells = [
         threshold_text(threshold if point.threshold is None else point.threshold),
-        words.percent(point.recall),
-        words.percent(point.precision),
-        words.count(point.tp),
-        words.count(point.fp),
-        words.count(point.flagged / curve.days)
+        fmt.percent(point.recall),
+        fmt.percent(point.precision),
+        fmt.count(point.tp),
+        fmt.count(point.fp),
+        fmt.count(point.flagged / curve.days)
         if point.flagged >= 10 * curve.days
         else f"{point.flagged / curve.days:.2g}",
     ]
-    return cells if point.cost is None else [*cells, words.decimal(point.cost / curve.days)]
+    return cells if point.cost is None else [*cells, fmt.decimal(point.cost / curve.days)]
 
 
 def _slider(scoring: Scoring, stops: list[Point], main: list[Chart]) -> dict[str, Any]:
@@ -156,7 +156,7 @@ def _slider(scoring: Scoring, stops: list[Point], main: list[Chart]) -> dict[str
             threshold_text(stop.threshold),
             round(stop.tp),
             round(stop.fp),
-            "" if stop.cost is None else words.decimal(stop.cost),
+            "" if stop.cost is None else fmt.decimal(stop.cost),
             trade.across(stop.recall or 0),
             None if stop.precision is None else trade.up(stop.precision),
             by_threshold.across(stop.threshold or 0),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.count.plan import for_model
 from baserate.judge.assessment import Assessment
 from baserate.judge.scoring import threshold_text
@@ -51,7 +51,7 @@ def model_trends(section: Section, a: Assessment, model: str) -> list[Chart]:
     ]
     marks = [(day, text) for day, text in marks if days[0] <= day <= days[-1]]
     for chart in found:
-        chart.rules += [(chart.across(day.toordinal()), f"{words.day(day)}: {text}") for day, text in marks]
+        chart.rules += [(chart.across(day.toordinal()), f"{fmt.day(day)}: {text}") for day, text in marks]
     return found
 
 
@@ -74,7 +74,7 @@ def score_trends(section: Section, a: Assessment, model: str) -> list[Chart]:
             chart = _dated(a, title, days, charts.numbers(0, 1 if "roc_auc" in names else max(known) or 1))
             for style, (name, spots) in zip(("main", "second"), lines.items(), strict=True):
                 chart.line(style, spots, name)
-            _add_tips(chart, lines, words.decimal)
+            _add_tips(chart, lines, fmt.decimal)
             found.append(chart)
     return found
 
@@ -117,9 +117,7 @@ def _dated(a: Assessment, title: str, days: list[date], y: charts.Axis | None = 
     return chart
 
 
-def _add_tips(
-    chart: Chart, lines: dict[str, list[Spot]], show: Callable[[float], str] = words.percent
-) -> None:
+def _add_tips(chart: Chart, lines: dict[str, list[Spot]], show: Callable[[float], str] = fmt.percent) -> None:
     count = len(next(iter(lines.values())))
     width = round((charts.RIGHT - charts.LEFT) / (count - 1), 1)
     for spots in zip(*lines.values(), strict=True) if count <= _MOST_DAYS_IN_DETAIL else ():
@@ -127,7 +125,7 @@ def _add_tips(
             f"{name} {show(y)}" for name, (_, y) in zip(lines, spots, strict=True) if not math.isnan(y)
         ]
         if figures:
-            text = f"{words.day(date.fromordinal(int(spots[0][0])))}: {', '.join(figures)}"
+            text = f"{fmt.day(date.fromordinal(int(spots[0][0])))}: {', '.join(figures)}"
             chart.tips.append((round(chart.across(spots[0][0]) - width / 2, 1), width, text))
 
 

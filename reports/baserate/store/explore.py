@@ -9,7 +9,8 @@ from typing import Any
 import duckdb
 import jinja2
 
-from baserate import resources, words
+from baserate import formatting as fmt
+from baserate import resources
 from baserate.errors import BaserateError, UsageError, suggest
 from baserate.store.connection import Store
 from baserate.store.state import load_state
@@ -50,7 +51,7 @@ def fill(store: Store, name: str, query: str, values: Mapping[str, str]) -> str:
         slots = find_undeclared_variables(environment.parse(query))
         if unknown := sorted(values.keys() - slots):
             hint = suggest(unknown[0], sorted(slots - {"size"}), "slots") if slots else "It has none."
-            raise UsageError(f"--set: {name} has no slot {words.quoted(unknown[0])}. {hint}")
+            raise UsageError(f"--set: {name} has no slot {fmt.quoted(unknown[0])}. {hint}")
         if not values.get("days", "1").isdecimal():
             raise UsageError("--set: days should be a whole number.")
         filled = {

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from datetime import date
 
-from baserate import words
+from baserate import formatting as fmt
+from baserate.config.classes import ClassSettings
 from baserate.count.plan import Plan
 from baserate.count.reading import REASONS, Rejected
 from baserate.store import labels, mistakes
@@ -22,29 +23,30 @@ Lister = Callable[[Collection[str], Collection[str]], list[Rejected]]
 
 def stage(store: Store, plan: Plan) -> dict[date, int]:
     """Tidies `counted` into the table `staged`, and gives its rows by day."""
-    source = plan.source
     store.run(
         "ingest.stage",
         blanks=labels.BLANKS,
-        nameless=words.MISSING_VALUE if plan.has("model") else plan.name,
+        nameless=fmt.MISSING_VALUE if plan.columns.model else plan.name,
         segments=[*plan.segments, *plan.separate],
-        missing=source.assumes_labels and labels.MISSING,
+        missing=plan.assumes_labels and labels.MISSING,
         by_threshold=plan.threshold is not None,
         above=labels.ABOVE,
         below=labels.BELOW,
-        start=plan.has("time") and source.start,
+        start=plan.columns.time and plan.log.start,
     )
     return dict(store.rows("ingest.rows_by_day"))
 
 
-def vocabulary_of(store: Store, plan: Plan, state: State) -> Vocabulary:
+def vocabulary_of(store: Store, plan: Plan, classes: ClassSettings, state: State) -> Vocabulary:
     rows = store.rows("ingest.spellings", source=plan.name)
-    return Vocabulary(plan.source, state, {text: n for text, n, _ in rows}, {text: n for text, _, n in rows})
+    return Vocabulary(
+        classes, plan, state, {text: n for text, n, _ in rows}, {text: n for text, _, n in rows}
+    )
 
 
-def relabel(store: Store, plan: Plan, state: State) -> Vocabulary:
+def relabel(store: Store, plan: Plan, classes: ClassSettings, state: State) -> Vocabulary:
     """Works out what the stored spellings mean under today's settings, and pins the result."""
-    vocabulary = vocabulary_of(store, plan, state)
+    vocabulary = vocabulary_of(store, plan, classes, state)
     mistakes.check_predictions(vocabulary, {text: n for text, n in vocabulary.predicted.items() if n})
     mistakes.check_positive(vocabulary)
     meanings = vocabulary.meanings()
@@ -63,8 +65,11 @@ def relabel(store: Store, plan: Plan, state: State) -> Vocabulary:
 class Ingest:
     """One transaction's changes to a source: `replace` days, as often as need be, then `verify`."""
 
-    def __init__(self, store: Store, plan: Plan, state: State, stored: Collection[date]) -> None:
+    def __init__(
+        self, store: Store, classes: ClassSettings, plan: Plan, state: State, stored: Collection[date]
+    ) -> None:
         self.store, self.plan, self.state, self._stored = store, plan, state, stored
+        self.classes = classes
         self.rows: dict[date, int] = {}  # the days replaced, with the rows read for each
         self.read_before = 0  # by earlier transactions of the same backfill
         self.rejected: list[Rejected] = []
@@ -124,7 +129,7 @@ class Ingest:
 
     def verify(self, run: int, tonight: date, lister: Lister | None) -> None:
         """Raises if the new counts show a mistake. Else records the rejected rows and the restated days."""
-        vocabulary = relabel(self.store, self.plan, self.state)
+        vocabulary = relabel(self.store, self.plan, self.classes, self.state)
         mistakes.check_predictions(vocabulary, self._predictions)
         fates = self._fates(list(self.rows))
         undated = any(self.store.rows("read.undated", source=self.plan.name, first=date.min))
@@ -141,7 +146,7 @@ class Ingest:
             self.store.run("ingest.restate", source=self.plan.name, days=again, run=run, date=tonight)
 
     def _fill(self, days: list[date]) -> None:
-        plan, source = self.plan, self.plan.source
+        plan = self.plan
         self.store.run(
             "ingest.fill",
             source=plan.name,
@@ -150,16 +155,16 @@ class Ingest:
             separate=list(plan.separate),
             crossed_names=list(plan.segments.values()),
             names=[*plan.segments.values(), *plan.separate.values()],
-            scored=plan.has("score_0"),
-            paired=len(source.columns.models) > 1,
-            first_model=next(iter(source.columns.models), None),
-            aged=bool(source.columns.version and source.labels and source.labels.time),
+            scored=plan.columns.score,
+            paired=len(plan.columns.models) > 1,
+            first_model=next(iter(plan.columns.models), None),
+            aged=bool(plan.columns.version and plan.labels and plan.labels.time),
         )
         known = {name.casefold() for name in plan.segments.values()}
         older = [name for name in self.state.segments if name.casefold() not in known]
         self.state.segments = [*plan.segments.values(), *older]
-        self.state.scored |= plan.has("score_0")
-        self.state.weighted |= plan.has("weight")
+        self.state.scored |= bool(plan.columns.score)
+        self.state.weighted |= bool(plan.columns.weight)
 
     def _check_rejected(self, fates: Counter[tuple[date, str]], vocabulary: Vocabulary) -> None:
         """Only what is new tonight is weighed, against the days that changed: a recount must not fail over
@@ -177,10 +182,10 @@ class Ingest:
         if self.rejected:
             first = self.rejected[0]
             line = f", line {first.line}" if first.line else ""
-            value = f" ({words.quoted(first.value)})" if first.value else ""
-            return f" The first is in {words.one_line(first.file)}{line}: {first.reason}{value}."
+            value = f" ({fmt.quoted(first.value)})" if first.value else ""
+            return f" The first is in {fmt.one_line(first.file)}{line}: {first.reason}{value}."
         refused = [text for text, meaning in vocabulary.meanings().items() if meaning.refused]
-        return f" Outside `classes`: {words.listing(map(words.quoted, sorted(refused)))}." if refused else ""
+        return f" Outside `classes`: {fmt.listing(map(fmt.quoted, sorted(refused)))}." if refused else ""
 
     def _fates(self, days: list[date]) -> Counter[tuple[date, str]]:
         rows = self.store.rows("ingest.fates", source=self.plan.name, days=days)

@@ -6,8 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from baserate import words
-from baserate.config.model import Source
+from baserate import formatting as fmt
+from baserate.config.classes import ClassSettings
+from baserate.count.plan import Plan
+from baserate.count.values import MISSING_LABELS
 from baserate.errors import SourceError, suggest
 from baserate.store.state import State
 
@@ -19,7 +21,6 @@ ABOVE = "\x1fabove"  # the score reached the threshold
 BELOW = "\x1fbelow"
 _STAND_INS = (MISSING, ABOVE, BELOW)
 
-_ABSENT = frozenset({"", "NULL", "null", "NaN", "nan", "NA", "N/A", "#N/A", "<NA>", "\\N"})
 _PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"))
 _PAIR_KEYS = {word: "1" if word == yes else "0" for yes, no in _PAIRS for word in (yes, no)}
 _SIGNS = ("positive", "negative")
@@ -37,16 +38,17 @@ class Meaning:
 class Vocabulary:
     """A source's labels. `actual` and `predicted` give the stored rows by spelling."""
 
-    source: Source
+    settings: ClassSettings
+    plan: Plan
     state: State
     actual: Mapping[str, int]
     predicted: Mapping[str, int]
     paired: bool = field(init=False, default=False)
 
     def __post_init__(self) -> None:
-        self._renames = {self._folded(old): new for old, new in self.source.label_map.items()}
-        self._absent = {self._folded(text) for text in _ABSENT} - {
-            self._folded(text) for text in self.source.classes or ()
+        self._renames = {self._folded(old): new for old, new in self.settings.label_map.items()}
+        self._absent = {self._folded(text) for text in MISSING_LABELS} - {
+            self._folded(text) for text in self.settings.classes or ()
         }
         keys = self._keys() - {None}
         self.paired = self.state.paired or (
@@ -83,8 +85,8 @@ class Vocabulary:
 
     def positive(self) -> str | None:
         """The one given; else the pinned one; else the yes of a pair; else the rarer of two."""
-        if self.source.positive is not None:
-            return self._given_positive(self.source.positive)
+        if self.settings.positive is not None:
+            return self._given_positive(self.settings.positive)
         if self.state.pinned is not None and (pinned := self.class_of(self.state.pinned)):
             return pinned
         by_key = {key.casefold(): name for key, name in self.names.items()}
@@ -114,7 +116,7 @@ class Vocabulary:
 
     @property
     def _missing(self) -> str:
-        return (self.source.labels and self.source.labels.missing) or ""
+        return (self.plan.labels and self.plan.labels.missing) or ""
 
     def _spellings(self) -> list[str]:
         """The log's spellings, commonest first, those of the truth before those of the predictions."""
@@ -122,8 +124,8 @@ class Vocabulary:
         return [text for text in seen if text not in _STAND_INS]
 
     def _keys(self) -> set[str | None]:
-        if self.source.classes:
-            return set(map(self._key_of_name, self.source.classes))
+        if self.settings.classes:
+            return set(map(self._key_of_name, self.settings.classes))
         return {*map(self.key, self._spellings()), self._key_of_name(self._missing)}
 
     def _key_of_name(self, label: str) -> str | None:
@@ -148,14 +150,14 @@ class Vocabulary:
 
     def _folded(self, spelling: str) -> str:
         text = _tidy(spelling)
-        return text if self.source.case_sensitive else unicodedata.normalize("NFC", text.casefold())
+        return text if self.settings.case_sensitive else unicodedata.normalize("NFC", text.casefold())
 
     def _choose_names(self) -> dict[str, str]:
         wanted = self._wanted | {"0", "1"} if self.paired and self._wanted & {"0", "1"} else self._wanted
         found = [*self.state.names, *self._spellings(), self._missing]
         not_renamed = [text for text in found if self._folded(text) not in self._renames]
         names: dict[str, str] = {}
-        for text in [*(self.source.classes or ()), *not_renamed, *self._renames.values()]:
+        for text in [*(self.settings.classes or ()), *not_renamed, *self._renames.values()]:
             if (key := self._plain_key(text)) is not None and key in wanted:
                 names.setdefault(key, _tidy(text) or "(empty)")
         for half, other in ("10", "01"):
@@ -166,7 +168,8 @@ class Vocabulary:
     def _meaning(self, spelling: str) -> Meaning:
         key = self.key(spelling)
         return Meaning(
-            self.class_of(spelling), bool(self.source.classes) and key is not None and key not in self._wanted
+            self.class_of(spelling),
+            bool(self.settings.classes) and key is not None and key not in self._wanted,
         )
 
     def _given_positive(self, given: str) -> str:
@@ -176,7 +179,7 @@ class Vocabulary:
         if not seen or (seen <= set(_SIGNS) and given.casefold() in _SIGNS):
             return _tidy(given)
         raise SourceError(
-            f"no row has the label {words.quoted(given)}. {suggest(given, self.names.values(), 'labels')} "
+            f"no row has the label {fmt.quoted(given)}. {suggest(given, self.names.values(), 'labels')} "
             "If it is right and has not occurred yet, list it in `classes` (--classes).",
             key="positive",
         )
@@ -186,7 +189,7 @@ class Vocabulary:
         positive = self.positive() or "positive"
         others = set(self.names.values()) - {positive}
         rest = next(iter(others)) if len(others) == 1 else f"not {positive}"
-        if not self.source.columns.predicted:
+        if not self.plan.columns.predicted:
             found = {
                 text: Meaning(rest, once_settled=meaning.once_settled) if meaning.name in others else meaning
                 for text, meaning in found.items()

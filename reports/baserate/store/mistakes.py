@@ -4,38 +4,38 @@ import re
 from collections.abc import Mapping
 from datetime import date
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.count.plan import Plan
 from baserate.count.reading import REASONS, LabelMatch
+from baserate.count.values import looks_like_score
 from baserate.errors import SourceError
 from baserate.store.connection import Store
 from baserate.store.labels import Vocabulary
 
 LEAST_MATCH = 0.01
 _ENOUGH_LABELS = 20
-_FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?|-?\d+[eE]-\d+")
 
 
 def check_predictions(vocabulary: Vocabulary, predictions: Mapping[str, int]) -> None:
     """`predictions` are the rows just counted, by the spelling of their prediction."""
-    source = vocabulary.source
+    classes = vocabulary.settings.classes
     true = vocabulary.true_classes()
     said = [key for key in dict.fromkeys(map(vocabulary.key, predictions)) if key is not None]
     strangers = [key for key in said if vocabulary.names.get(key) not in true]
-    fractions = [key for key in strangers if _FRACTION.fullmatch(key)]
-    if len(fractions) > 2 or (fractions and 2 * len(fractions) >= len(said) and not source.classes):
+    fractions = [key for key in strangers if looks_like_score(key)]
+    if len(fractions) > 2 or (fractions and 2 * len(fractions) >= len(said) and not classes):
         raise SourceError(
-            f"this column holds scores, such as {words.listing(fractions[:3])}, not labels. "
+            f"this column holds scores, such as {fmt.listing(fractions[:3])}, not labels. "
             "Give it as `score` (--score), with a `threshold` (--threshold).",
             key="columns.predicted",
         )
-    if true and said and strangers == said and not (vocabulary.paired or source.classes):
+    if true and said and strangers == said and not (vocabulary.paired or classes):
         names = [vocabulary.names[key] for key in said]
         truth = [name for name, _ in true.most_common()]
         pairs = list(zip(names, truth, strict=False))[:2]
         raise SourceError(
-            f"the predictions ({words.listing(map(words.quoted, names))}) and the true labels "
-            f"({words.listing(map(words.quoted, truth))}) have no label in common. If they name the same "
+            f"the predictions ({fmt.listing(map(fmt.quoted, names))}) and the true labels "
+            f"({fmt.listing(map(fmt.quoted, truth))}) have no label in common. If they name the same "
             f"classes, say which is which, as in `label_map: {{{', '.join(f'{a}: {b}' for a, b in pairs)}}}` "
             f"({' '.join(f'--label-map {a}={b}' for a, b in pairs)}). If not, list them all in `classes`.",
             key="columns.predicted",
@@ -43,11 +43,11 @@ def check_predictions(vocabulary: Vocabulary, predictions: Mapping[str, int]) ->
 
 
 def check_positive(vocabulary: Vocabulary) -> None:
-    source = vocabulary.source
-    if (source.columns.score or source.costs) and vocabulary.true_classes() and vocabulary.positive() is None:
+    plan = vocabulary.plan
+    if (plan.columns.score or plan.costs) and vocabulary.true_classes() and vocabulary.positive() is None:
         raise SourceError(
-            f"{'a score is' if source.columns.score else 'costs are'} about one class, and nothing says "
-            f"which of {words.listing(map(words.quoted, vocabulary.names.values()), last='or')}. "
+            f"{'a score is' if plan.columns.score else 'costs are'} about one class, and nothing says "
+            f"which of {fmt.listing(map(fmt.quoted, vocabulary.names.values()), last='or')}. "
             "Name it with `positive` (--positive).",
             key="positive",
         )
@@ -61,11 +61,11 @@ def check_thresholds(store: Store, plan: Plan) -> None:
             model for (model,) in store.rows("ingest.models", after=after) if model not in threshold
         ]:
             raise SourceError(
-                f"there is no threshold for {words.listing(map(words.quoted, unnamed))}. "
+                f"there is no threshold for {fmt.listing(map(fmt.quoted, unnamed))}. "
                 "Add one for every model.",
                 key="threshold",
             )
-    elif threshold is not None and plan.source.threshold is None:
+    elif threshold is not None and plan.given_threshold is None:
         [(lowest, highest)] = store.rows("ingest.score_range")
         if lowest is not None and (lowest < 0 or highest > 1 + 1e-9):
             raise SourceError(
@@ -77,11 +77,11 @@ def check_thresholds(store: Store, plan: Plan) -> None:
 
 def check_rejected(plan: Plan, read: int, rejected: Mapping[str, int], example: str) -> None:
     total = sum(rejected.values())
-    if total > plan.source.max_rejected * read:
+    if total > plan.max_rejected * read:
         raise SourceError(
-            f"{words.count(total)} of the {words.plural(read, 'row')} read ({words.percent(total / read)}) "
+            f"{fmt.count(total)} of the {fmt.plural(read, 'row')} read ({fmt.percent(total / read)}) "
             f"cannot be used: {reasons(rejected)}.{example} That is over the "
-            f"{words.percent(plan.source.max_rejected, 0)} allowed, so none were counted. "
+            f"{fmt.percent(plan.max_rejected, 0)} allowed, so none were counted. "
             "Mend the rows, or raise `max_rejected` (--max-rejected).",
             key="max_rejected",
         )
@@ -96,15 +96,15 @@ def check_label_match(match: LabelMatch, is_first: bool) -> None:
     could_tell = is_first or (possible >= _ENOUGH_LABELS and _shape(match.label_id) != _shape(match.log_id))
     if could_tell and match.matched < LEAST_MATCH * possible:
         raise SourceError(
-            f"only {words.count(match.matched)} of {words.plural(match.labels, 'label')} match a row of the "
-            f"log. A label's id looks like {words.quoted(match.label_id)}, and the log's like "
-            f"{words.quoted(match.log_id)}. Point `columns.id` and `labels.id` at the same id.",
+            f"only {fmt.count(match.matched)} of {fmt.plural(match.labels, 'label')} match a row of the "
+            f"log. A label's id looks like {fmt.quoted(match.label_id)}, and the log's like "
+            f"{fmt.quoted(match.log_id)}. Point `columns.id` and `labels.id` at the same id.",
             key="labels.id",
         )
 
 
 def reasons(rejected: Mapping[str, int]) -> str:
-    return words.listing((f"{words.count(n)} with {REASONS[why]}" for why, n in rejected.items()), most=9)
+    return fmt.listing((f"{fmt.count(n)} with {REASONS[why]}" for why, n in rejected.items()), most=9)
 
 
 def _shape(identity: str | None) -> str:

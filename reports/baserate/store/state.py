@@ -70,15 +70,18 @@ def counting_settings(plan: Plan) -> str:
     The threshold is apart, as a new one applies only from then on. So are the settings that name labels: the
     views apply those.
     """
-    source, labels = plan.source, plan.source.labels
+    log, labels = plan.log, plan.labels
+    encodings = [log.encoding, labels and labels.encoding]
     return fingerprint(
-        sorted((role.name, role.column) for role in plan.roles),
+        # Stores hold these fingerprints, so what goes into one must not change for an unchanged config.
+        sorted((role.name.replace("frequency", "times"), role.column) for role in plan.roles),
         [(role.name, role.column) for role in plan.label_roles],
-        [plan.segments, plan.separate, source.columns.models],
-        [plan.timezone, source.where, source.date_format, source.sheet, source.table, source.query],
-        source.columns.id and source.retry_days,
+        [plan.segments, plan.separate, plan.columns.models],
+        [plan.timezone, log.where, log.date_format, log.sheet, log.table, log.query],
+        plan.columns.id and plan.retry_days,
         labels
         and [labels.missing is None, labels.missing_where, labels.date_format, labels.table, labels.query],
+        *(encodings if any(encodings) else []),
     )
 
 

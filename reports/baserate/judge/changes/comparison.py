@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.changes import difference
 from baserate.judge.changes.difference import Difference
 from baserate.judge.finding import Finding
@@ -52,12 +52,12 @@ class Comparison:
     @property
     def names(self) -> tuple[str, str]:
         kind = "version " if self.of_versions else ""
-        return kind + words.name(self.first), kind + words.name(self.second)
+        return kind + fmt.name(self.first), kind + fmt.name(self.second)
 
     @property
     def headline(self) -> str:
         first, second = self.names
-        second = f"{words.name(self.model)} {second}" if self.of_versions else second
+        second = f"{fmt.name(self.model)} {second}" if self.of_versions else second
         return (
             f"{second} is {self.verdict} than {first}."
             if self.sign
@@ -78,32 +78,32 @@ class Comparison:
         return f"{self.show_difference(self.lead.low)} to {self.show_difference(self.lead.high)}"
 
     def show_difference(self, size: float) -> str:
-        return words.points(size) if METRICS[self.lead.metric].is_share else words.decimal(size)
+        return fmt.points(size) if METRICS[self.lead.metric].is_share else fmt.decimal(size)
 
     @property
     def basis(self) -> str:
         if self.only_right:
-            return f"on the same {words.plural(self.rows[0], 'row')}"
-        rows = f"on {words.count(self.rows[1])} and {words.plural(self.rows[0], 'row')}"
+            return f"on the same {fmt.plural(self.rows[0], 'row')}"
+        rows = f"on {fmt.count(self.rows[1])} and {fmt.plural(self.rows[0], 'row')}"
         if self.rows[0] == self.rows[1]:
-            rows = f"on {words.plural(self.rows[0], 'row')} each"
+            rows = f"on {fmt.plural(self.rows[0], 'row')} each"
         if self.label_age is not None:
-            return f"{rows}, by the labels that came within {words.plural(self.label_age, 'day')}"
-        return f"{rows} ({words.days(*self.days)})" if self.days else rows
+            return f"{rows}, by the labels that came within {fmt.plural(self.label_age, 'day')}"
+        return f"{rows} ({fmt.days(*self.days)})" if self.days else rows
 
     def _remarks(self) -> Iterator[str]:
         first, second = self.names
         winner, loser = (second, first) if self.sign > 0 else (first, second)
         if self.only_right:
             yield (
-                f"Only {second} was right on {words.count(self.only_right[1])}, "
-                f"and only {first} on {words.count(self.only_right[0])}."
+                f"Only {second} was right on {fmt.count(self.only_right[1])}, "
+                f"and only {first} on {fmt.count(self.only_right[0])}."
             )
         if self.sign * self.accuracy.value < 0:
-            less, more = (words.percent(each) for each in sorted([self.accuracy.first, self.accuracy.second]))
+            less, more = (fmt.percent(each) for each in sorted([self.accuracy.first, self.accuracy.second]))
             yield f"Accuracy alone would pick {loser} ({more} against {less}), the worse of the two."
         if self.reversed_in:
-            yield f"Yet {winner} loses in every {words.name(self.reversed_in)}: their traffic may differ."
+            yield f"Yet {winner} loses in every {fmt.name(self.reversed_in)}: their traffic may differ."
         if self.one_after_other:
             yield "They ran on different days, so the traffic may differ too."
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from baserate import words
-from baserate.config.model import AcceptedChange, Source
+from baserate import formatting as fmt
+from baserate.config.alerts import AcceptedChange
+from baserate.config.model import Source
 from baserate.judge.changes import causes, drops, episodes
 from baserate.judge.changes.breakdown import Breakdown
 from baserate.judge.changes.causes import Cause
@@ -37,7 +38,7 @@ class Regressions:
         for together in self._waves(day):
             shown = [self._finding(cause, day) for cause in together[:MOST_AT_ONCE]]
             if more := [self._key(cause) for cause in together[MOST_AT_ONCE:]]:
-                also = f"Recall also fell for {words.listing(map(_name, more), 3)}."
+                also = f"Recall also fell for {fmt.listing(map(_name, more), 3)}."
                 shown[-1] = replace(shown[-1], evidence=f"{shown[-1].evidence} {also}")
             found += shown
         return found
@@ -83,8 +84,8 @@ class Regressions:
         since = Pooled(float(hits.sum()), float(support.sum()))
         began = self.series.date_of(episode.began)
         last = self.series.date_of(episode.began + int(np.flatnonzero(support)[-1]))
-        when = f"On {words.day(began)}" if began == last else f"From {words.days(began, last)}"
-        span = words.plural(len(episode.baseline_days), "day")
+        when = f"On {fmt.day(began)}" if began == last else f"From {fmt.days(began, last)}"
+        span = fmt.plural(len(episode.baseline_days), "day")
         counts = f"{when} it found {since}; in the {span} before, {episode.before}."
         headline, where, next_step = self._mix(cause) if cause.is_mix else self._regression(cause, day)
         return Finding(
@@ -117,13 +118,13 @@ class Regressions:
 
     def _regression(self, cause: Cause, day: int) -> tuple[str, str, str]:
         key, began = self._key(cause), self.series.date_of(cause.episode.began)
-        place = "" if key.segment is None else f" in {words.place(key.segment, key.value)}"
+        place = "" if key.segment is None else f" in {fmt.place(key.segment, key.value)}"
         return (
-            f"{words.name(key.model)} finds fewer {words.label(key.label)} cases{place}.",
+            f"{fmt.name(key.model)} finds fewer {fmt.label(key.label)} cases{place}.",
             self._the_rest(cause, day)
             if place
             else f"{self._fell_most(cause)} {self._new_version(cause)}".strip(),
-            f"Look at what changed{place} around {words.day(began)}: the model, its inputs or the labels. "
+            f"Look at what changed{place} around {fmt.day(began)}: the model, its inputs or the labels. "
             f"{_IF_LASTING}",
         )
 
@@ -134,7 +135,7 @@ class Regressions:
         since = Pooled(*rest[:, episode.began : day + 1].sum(1))
         if min(before.support, since.support) < drops.FEWEST_NOW:
             return ""
-        return f"Elsewhere it found {words.percent(since.recall)}, and {words.percent(before.recall)} before."
+        return f"Elsewhere it found {fmt.percent(since.recall)}, and {fmt.percent(before.recall)} before."
 
     def _fell_most(self, cause: Cause) -> str:
         """The values that lost clearly more than their share, in the column that has the worst of them."""
@@ -148,7 +149,7 @@ class Regressions:
             for at in np.argsort(-excess, kind="stable")[:3]
             if excess[at] >= _STANDS_OUT * cause.episode.drop
         ]
-        return f"It lost most in {words.listing(places)}." if places else "No one segment value stands out."
+        return f"It lost most in {fmt.listing(places)}." if places else "No one segment value stands out."
 
     def _new_version(self, cause: Cause) -> str:
         for column in cause.breakdowns:
@@ -165,24 +166,22 @@ class Regressions:
         place, shares = self._place(column, at), _from_to(column.shares[0][at], column.shares[1][at])
         part = min(1.0, float(column.mix.sum()) / cause.episode.drop)
         return (
-            f"{words.name(key.model)} finds fewer {words.label(key.label)} cases: its traffic got harder.",
-            f"The share from {place}, where it usually finds {words.percent(column.recalls[0][at])}, "
+            f"{fmt.name(key.model)} finds fewer {fmt.label(key.label)} cases: its traffic got harder.",
+            f"The share from {place}, where it usually finds {fmt.percent(column.recalls[0][at])}, "
             f"went from {shares}. The change of mix accounts for {part:.0%} of the drop.",
             f"Find out why the share from {place} changed. {_IF_LASTING}",
         )
 
     def _place(self, column: Breakdown, at: int) -> str:
-        return words.place(column.segment, self.series.keys[column.rows[at]].value)
+        return fmt.place(column.segment, self.series.keys[column.rows[at]].value)
 
 
 def _from_to(before: float, after: float) -> str:
-    return f"{words.percent(before)} to {words.percent(after)}"
+    return f"{fmt.percent(before)} to {fmt.percent(after)}"
 
 
 def _name(key: Key) -> str:
-    return words.label(key.label) + (
-        "" if key.segment is None else f" in {words.place(key.segment, key.value)}"
-    )
+    return fmt.label(key.label) + ("" if key.segment is None else f" in {fmt.place(key.segment, key.value)}")
 
 
 def _restarts(series: Series, accepted: Sequence[AcceptedChange]) -> dict[int, list[int]]:
@@ -194,7 +193,7 @@ def _restarts(series: Series, accepted: Sequence[AcceptedChange]) -> dict[int, l
             continue
         for row, key in enumerate(series.keys):
             in_column = key.segment is not None and change.segment in (None, key.segment)
-            is_sibling = in_column and change.value not in (None, key.value or words.MISSING_VALUE)
+            is_sibling = in_column and change.value not in (None, key.value or fmt.MISSING_VALUE)
             if change.model in (None, key.model) and change.label in (None, key.label) and not is_sibling:
                 found[row].append(day)
     return dict(found)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.measure.arrays import Floats, Ints, ratio, sums
 
 OUTCOMES = ("hits", "misses", "hit_squares", "miss_squares")  # sums of weights, and of their squares
@@ -31,7 +31,7 @@ class Pooled(NamedTuple):
         return self.hits / self.support
 
     def __str__(self) -> str:
-        return f"{words.count(self.hits)} of {words.count(self.support)} ({words.percent(self.recall)})"
+        return f"{fmt.count(self.hits)} of {fmt.count(self.support)} ({fmt.percent(self.recall)})"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.changes.shifts import Shift
 from baserate.judge.finding import Finding
 
@@ -35,7 +35,7 @@ def _finding(source: str, group: list[Shift]) -> Finding:
     headline, evidence, next_step = _SENTENCES[shift.kind](shift)
     others = [each.model for each in group if each is not shift]
     if others:
-        evidence += f" It also shifted for {words.listing(map(words.name, others), 3)}."
+        evidence += f" It also shifted for {fmt.listing(map(fmt.name, others), 3)}."
     return Finding(
         kind=shift.kind,
         level="note" if shift.kind == "prevalence_shift" else "warning",
@@ -58,9 +58,9 @@ def _finding(source: str, group: list[Shift]) -> Finding:
 
 def _volume(shift: Shift) -> tuple[str, str, str]:
     return (
-        f"{words.name(shift.model)} logged far {'more' if shift.is_up else 'fewer'} rows than usual.",
-        f"On {words.day(shift.day)} it logged {words.count(shift.count)}; "
-        f"that day of the week usually has {words.count(shift.usual)}.",
+        f"{fmt.name(shift.model)} logged far {'more' if shift.is_up else 'fewer'} rows than usual.",
+        f"On {fmt.day(shift.day)} it logged {fmt.count(shift.count)}; "
+        f"that day of the week usually has {fmt.count(shift.usual)}.",
         "Check whether the traffic changed, or rows were "
         + ("logged twice." if shift.is_up else "lost or are still on their way."),
     )
@@ -68,9 +68,9 @@ def _volume(shift: Shift) -> tuple[str, str, str]:
 
 def _predictions(shift: Shift) -> tuple[str, str, str]:
     return (
-        f"{words.name(shift.model)} answers {words.label(shift.label)} far "
+        f"{fmt.name(shift.model)} answers {fmt.label(shift.label)} far "
         f"{'more' if shift.is_up else 'less'} often than usual.",
-        f"On {words.day(shift.day)} it did so for {_share(shift)}.",
+        f"On {fmt.day(shift.day)} it did so for {_share(shift)}.",
         "This needs no labels, so it cannot say whether the answers are wrong. "
         "Check for a new version, threshold or broken input.",
     )
@@ -78,25 +78,23 @@ def _predictions(shift: Shift) -> tuple[str, str, str]:
 
 def _prevalence(shift: Shift) -> tuple[str, str, str]:
     moves = [
-        f"{name} from {words.percent(before)} to {words.percent(expected)} (it was {words.percent(seen)})"
+        f"{name} from {fmt.percent(before)} to {fmt.percent(expected)} (it was {fmt.percent(seen)})"
         for name, (before, expected, seen) in shift.effects.items()
     ]
     alone = (
-        f" With {words.name(shift.model)} unchanged, that alone moves {words.listing(moves)}."
-        if moves
-        else ""
+        f" With {fmt.name(shift.model)} unchanged, that alone moves {fmt.listing(moves)}." if moves else ""
     )
     return (
-        f"{words.label(shift.label)} cases were {'more' if shift.is_up else 'less'} common than usual.",
-        f"On {words.day(shift.day)} they were {_share(shift)}.{alone}",
+        f"{fmt.label(shift.label)} cases were {'more' if shift.is_up else 'less'} common than usual.",
+        f"On {fmt.day(shift.day)} they were {_share(shift)}.{alone}",
         "Judge this day by recall and specificity, which do not move with prevalence.",
     )
 
 
 def _share(shift: Shift) -> str:
     return (
-        f"{words.count(shift.count)} of {words.plural(shift.total, 'row')} ({words.percent(shift.now)}); "
-        f"that day of the week usually has {words.percent(shift.usual)}"
+        f"{fmt.count(shift.count)} of {fmt.plural(shift.total, 'row')} ({fmt.percent(shift.now)}); "
+        f"that day of the week usually has {fmt.percent(shift.usual)}"
     )
 
 

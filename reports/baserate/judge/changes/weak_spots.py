@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from baserate import words
+from baserate import formatting as fmt
 from baserate.judge.changes.series import OUTCOMES, Pooled, deviance, effective_rows, log_odds
 from baserate.judge.finding import Finding
 from baserate.measure.arrays import Floats, Ints, first_of_each, ratio, sums
@@ -42,7 +42,7 @@ class Spot:
 
     @property
     def place(self) -> str:
-        return " with ".join(words.place(*each) for each in self.where)
+        return " with ".join(fmt.place(*each) for each in self.where)
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,9 @@ def _finding(source: str, spot: Spot) -> Finding:
         kind="weak_spot",
         level="note",
         source=source,
-        headline=f"{words.name(spot.model)} is weak on {words.label(spot.label)} cases in {spot.place}.",
+        headline=f"{fmt.name(spot.model)} is weak on {fmt.label(spot.label)} cases in {spot.place}.",
         evidence=f"There it found {spot.inside}; elsewhere, {spot.rest}. "
-        f"That is {words.plural(spot.extra_misses, 'extra miss', 'extra misses')}.",
+        f"That is {fmt.plural(spot.extra_misses, 'extra miss', 'extra misses')}.",
         next_step="Read some of the missed rows there, and check how well the training data covers them.",
         model=spot.model,
         segment=spot.where[0][0],

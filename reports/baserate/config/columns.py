@@ -1,0 +1,76 @@
+"""Which column of a log has which role."""
+
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from baserate import formatting as fmt
+from baserate.config.fields import Settings, Text
+
+# A segment becomes a column of the store's views, so it cannot have one of these names.
+VIEW_COLUMNS = frozenset(
+    {"day", "model", "actual", "predicted", "n", "correct", "tp", "fp", "fn", "tn", "provisional", "weight"}
+)
+
+
+def _by_name(value: object) -> object:
+    """Segments as {name: column}, from a name, a list, a map, or a list that holds maps."""
+    items = value if isinstance(value, list | tuple) else [value]
+    named: dict[str, object] = {}
+    for item in items:
+        named.update(item if isinstance(item, dict) else {str(item): item})
+    return named
+
+
+Segments = Annotated[dict[str, Text], BeforeValidator(_by_name)]
+
+
+class Columns(Settings):
+    """The keys under `columns`."""
+
+    time: Text | None = None
+    model: Text | None = None
+    version: Text | None = None
+    actual: Text | None = None
+    predicted: Text | dict[str, Text] | None = None
+    score: Text | dict[str, Text] | None = None
+    segments: Segments = Field(default_factory=dict)
+    separate_segments: Segments = Field(default_factory=dict)
+    id: Text | None = None
+    count: Text | None = None
+    weight: Text | None = None
+
+    @property
+    def crossed(self) -> dict[str, str]:
+        """The crossed segments by name. The version is one of them."""
+        return {**self.segments, **({"version": self.version} if self.version else {})}
+
+    @property
+    def models(self) -> list[str]:
+        """The models' names when each has its own column; else empty."""
+        return next((list(each) for each in (self.predicted, self.score) if isinstance(each, dict)), [])
+
+    @model_validator(mode="after")
+    def _predictions_fit(self) -> Self:
+        if not self.predicted and not self.score:
+            raise ValueError("nothing says what the model answered. Add `predicted` or `score`.")
+        if self.models and self.model:
+            raise ValueError("`model` cannot go with one column per model. Remove one of the two.")
+        for given in (self.predicted, self.score):
+            if given is not None and set(given if isinstance(given, dict) else ()) != set(self.models):
+                raise ValueError(
+                    "with one column per model, `predicted` and `score` must name the same models."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _segment_names_are_free(self) -> Self:
+        taken = {*VIEW_COLUMNS, *(["version"] if self.version else [])}
+        for name, column in [*self.segments.items(), *self.separate_segments.items()]:
+            if name.casefold() in taken:
+                raise ValueError(
+                    f"the segment name {fmt.quoted(name)} is taken, by another segment or a column of the "
+                    f"store's views. Rename it: segments: {{log_{name}: {column}}}"
+                )
+            taken.add(name.casefold())
+        return self

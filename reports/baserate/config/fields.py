@@ -1,0 +1,66 @@
+"""The types of value that settings share, and the base class of every group of settings."""
+
+import codecs
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationInfo
+
+from baserate import formatting as fmt
+from baserate.errors import suggest
+from baserate.redaction import register_secret
+
+
+class Settings(BaseModel):
+    """A group of keys. A rule that spans several of them raises ValueError with the fix."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, hide_input_in_errors=True)
+
+
+def as_list(value: object) -> object:
+    """Lets one value stand for a list of one."""
+    return value if isinstance(value, list | tuple | dict) else [value]
+
+
+def as_text(value: object) -> object:
+    """Turns a number or a boolean from the Python API into the text that a config would hold."""
+    return str(value) if isinstance(value, bool | int | float) else value
+
+
+def one_of(what: str) -> AfterValidator:
+    """Checks a name against the list called `what` in the validation context. Later steps own these lists."""
+
+    def check(name: str, info: ValidationInfo) -> str:
+        names = (info.context or {}).get(what)
+        if names and name not in (known := names()):
+            raise ValueError(f"{fmt.quoted(name)} is not one of the {what}. {suggest(name, known, what)}")
+        return name
+
+    return AfterValidator(check)
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", ""), path.expanduser())
+
+
+def _secret(secret: SecretStr) -> SecretStr:
+    register_secret(secret.get_secret_value())
+    return secret
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)  # also fails for a codec that is not for text, such as base64
+    except (LookupError, ValueError):
+        raise ValueError(
+            f"{fmt.quoted(name)} is not a text encoding. Use a name such as utf-8, cp1251 or shift_jis."
+        ) from None
+    return codecs.lookup(name).name
+
+
+Text = Annotated[str, BeforeValidator(as_text), Field(min_length=1)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
+DayCount = Annotated[int, Field(ge=0, le=3660)]
+RelativePath = Annotated[Path, AfterValidator(_beside_config)]
+Secret = Annotated[SecretStr, AfterValidator(_secret)]
+Encoding = Annotated[Text, AfterValidator(_encoding)]

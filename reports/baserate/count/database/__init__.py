@@ -1,5 +1,0 @@
-"""Counting inside the user's database. Only counts come back."""
-
-from baserate.count.database.look import only_table, sample
-
-__all__ = ["only_table", "sample"]

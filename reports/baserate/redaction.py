@@ -1,0 +1,50 @@
+"""What counts as a secret, and how it is kept out of messages and of the configs that `init` writes."""
+
+import re
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
+
+_PASSWORD = re.compile(r"(://[^:/]*:)(.*)(?=@)", re.DOTALL)
+_SECRET_OPTION = re.compile(
+    r"(?<=[?&])([^=&]*(?:pass|pwd|token|secret|credential|odbc_connect|headers)[^=&]*)=([^&]*)", re.IGNORECASE
+)
+
+_secrets: set[str] = set()
+
+
+def register_secret(secret: str) -> None:
+    """Hides a password in every message from now on, since drivers and servers quote what they were sent."""
+    if secret:
+        _secrets.add(secret)
+
+
+def register_url_secrets(url: str) -> None:
+    """Registers a URL's password and secret options, in each form in which a driver may quote them."""
+    for secret in [password_in(url), *(value for _, value in _SECRET_OPTION.findall(url))]:
+        for plain in (unquote(secret), unquote_plus(secret)):
+            for form in (secret, plain, quote(plain, safe=""), quote_plus(plain), repr(plain)[1:-1]):
+                register_secret(form)
+
+
+def redact(text: str) -> str:
+    """Replaces each registered secret with ***."""
+    for secret in sorted(_secrets, key=len, reverse=True):
+        text = text.replace(secret, "***")
+    return text
+
+
+def password_in(url: str) -> str:
+    """A URL's password as it is written, up to the last @. Empty if it has none."""
+    found = _PASSWORD.search(url)
+    return found[2] if found else ""
+
+
+def without_secrets(url: str) -> str:
+    """The URL with an environment variable in place of its password, and of each secret option."""
+
+    def variable(option: re.Match[str]) -> str:
+        name = re.sub(r"\W", "_", option[1].upper(), flags=re.ASCII)
+        return f"{option[1]}=${{DB_{name}}}"
+
+    if password_in(url):
+        url = _PASSWORD.sub(r"\1${DB_PASSWORD}", url)
+    return _SECRET_OPTION.sub(variable, url)

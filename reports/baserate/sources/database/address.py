@@ -1,0 +1,61 @@
+"""Reads a source's `url`: hides its password, picks the driver, and finds a database that is a file."""
+
+from pathlib import Path
+
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from baserate.errors import SourceError, UsageError
+from baserate.redaction import password_in, register_url_secrets
+
+# The drivers that the extras install. SQLAlchemy's own default for MySQL needs a C compiler.
+_USUAL_DRIVERS = {
+    "postgres": "postgresql+psycopg",
+    "postgresql": "postgresql+psycopg",
+    "mysql": "mysql+pymysql",
+    "mariadb": "mysql+pymysql",
+}
+
+
+def parse(url: str, folder: Path) -> URL:
+    """The URL to connect to. A file's path is taken from `folder`, and the file must be there."""
+    register_url_secrets(url)
+    if "@" in password_in(url):
+        # The driver would take the rest of the password for the host, and name it in its error.
+        raise UsageError("the URL has more than one @. In a password, write @ as %40.", key="url")
+    try:
+        parsed = make_url(url.strip())
+    except (ArgumentError, ValueError):
+        raise UsageError(
+            "this is not a database URL. Write it as postgresql://user:password@host/database, "
+            "or as sqlite:///file.db.",
+            key="url",
+        ) from None
+    if parsed.get_backend_name() in ("sqlite", "duckdb"):
+        return parsed.set(database=str(_existing_file(parsed, folder)))
+    return parsed.set(drivername=_USUAL_DRIVERS.get(parsed.drivername, parsed.drivername))
+
+
+def shown(url: URL) -> str:
+    """The database's name in a message: no login and no options."""
+    if not url.host:
+        return url.database or url.get_backend_name()
+    port = f":{url.port}" if url.port else ""
+    return f"{url.get_backend_name()}://{url.host}{port}/{url.database or ''}"
+
+
+def _existing_file(url: URL, folder: Path) -> Path:
+    engine = url.get_backend_name()
+    if url.host or url.database in (None, "", ":memory:"):
+        raise UsageError(
+            f"the URL names no file. Write {engine}:///file.db, or {engine}:////full/path/file.db.",
+            key="url",
+        )
+    path = (folder / Path(str(url.database).removeprefix("file:")).expanduser()).absolute()
+    if not path.is_file():
+        raise SourceError(
+            f"there is no file {path}. A path after three slashes starts at the config's folder, "
+            "and one after four at the root.",
+            key="url",
+        )
+    return path

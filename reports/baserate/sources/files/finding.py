@@ -1,0 +1,103 @@
+"""Turns files, globs and folders into a list of logs, without reading them."""
+
+import glob
+import os
+import re
+import stat
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from baserate import formatting as fmt
+from baserate.errors import SourceError
+from baserate.sources.files import packing
+
+# Hidden files, what Spark and Hadoop leave beside their output, editors' locks, downloads and notes.
+_NO_LOG = re.compile(
+    r"\..*|~\$.*|.*~|#.*#|.*\.(swp|tmp|part|crdownload|crc|_COPYING_)|Thumbs\.db|desktop\.ini|__MACOSX"
+    r"|_(SUCCESS|DONE|FAILED|temporary|metadata|common_metadata|spark_metadata|delta_log)|_(started|committed)_.*"
+    r"|(README|LICEN[CS]E|NOTICE)(\.(md|txt|rst))?",
+    re.IGNORECASE | re.DOTALL,
+)
+_PACKED_SUFFIXES = {".gz", ".zst", ".bz2", ".xz"}
+
+
+@dataclass(frozen=True)
+class LogFile:
+    path: Path
+    size: int
+    modified: int  # nanoseconds since 1970
+
+
+def find_files(patterns: list[Path], ignore: Sequence[Path] = ()) -> tuple[list[LogFile], list[str]]:
+    """Each real file that the patterns reach, once and in order, and notes on what was left out."""
+    found: dict[object, LogFile] = {}
+    try:
+        for path in sorted({path for pattern in patterns for path in _expand(absolute(pattern), ignore)}):
+            facts = _facts(path)
+            if facts and stat.S_ISREG(facts.st_mode):
+                identity = (facts.st_dev, facts.st_ino) if facts.st_ino else path
+                found.setdefault(identity, LogFile(path, facts.st_size, facts.st_mtime_ns))
+    except OSError as error:
+        raise packing.unreadable(Path(error.filename or patterns[0]), error) from None
+    return _without_twins(list(found.values()))
+
+
+def absolute(path: Path) -> Path:
+    """Without `..`, but with links as they are: a link's own name may be the one that lasts."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def split_glob(pattern: Path) -> tuple[Path, str]:
+    """The longest start of a pattern that exists as written, and the glob that follows it."""
+    root = next(each for each in (pattern, *pattern.parents) if os.path.lexists(each))
+    return root, "" if root == pattern else str(pattern.relative_to(root))
+
+
+def _expand(pattern: Path, ignore: Sequence[Path]) -> Iterator[Path]:
+    root, rest = split_glob(pattern)
+    if not rest and not root.is_dir():
+        yield root
+        return
+    ignored = tuple(f"{form}{os.sep}" for path in ignore for form in (absolute(path), path.resolve()))
+    # Path.glob would follow other rules for `**` and hidden files in each Python version.
+    for match in glob.glob(rest, root_dir=root, recursive=True) if rest else [""]:  # noqa: PTH207
+        if not any(map(_NO_LOG.fullmatch, Path(match).parts)):
+            yield from (path for path in _walk(root / match) if not f"{path}{os.sep}".startswith(ignored))
+
+
+def _walk(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    elif (real := path.resolve()) not in above:
+        if (path / "_delta_log").is_dir():
+            raise SourceError(
+                f"{packing.shown(path)} is a Delta table, whose files also hold rows that were replaced or "
+                "deleted. Export it as plain Parquet, or query it through a database."
+            )
+        for child in path.iterdir():
+            if not _NO_LOG.fullmatch(child.name):
+                yield from _walk(child, (*above, real))
+
+
+def _facts(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except FileNotFoundError:  # a dead link, or a log that was rotated a moment ago
+        return None
+
+
+def _without_twins(files: list[LogFile]) -> tuple[list[LogFile], list[str]]:
+    """`gzip --keep` and a rotation that is half done leave the same rows under two names."""
+    paths = {file.path for file in files}
+    twins = [
+        path
+        for path in sorted(paths)
+        if path.suffix.lower() in _PACKED_SUFFIXES
+        and path.with_suffix("") in paths
+        and packing.same_content(path, path.with_suffix(""))
+    ]
+    notes = [
+        f"Left out {fmt.listing(map(packing.shown, twins))}: the same rows are there without compression."
+    ]
+    return [file for file in files if file.path not in twins], notes if twins else []

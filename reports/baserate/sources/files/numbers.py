@@ -1,0 +1,101 @@
+"""Tells a decimal comma from a decimal point. Only a number like 1,234 or 1.234 needs the answer."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from baserate import formatting as fmt
+from baserate.errors import SourceError
+from baserate.sources.files.table import Table
+
+# These are also run by DuckDB, so they keep to what both dialects share.
+DOUBTFUL = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+WITH_POINT = r"[-+]?(\d*\.\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?)([eE][-+]?\d+)?"
+WITH_COMMA = r"[-+]?(\d*,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d*)?)([eE][-+]?\d+)?"
+ORNAMENTS = "[ '’\xa0\u202f\u2009$€£¥₹%]"
+
+# Starts the error with which a query stops at a doubtful number.
+ALARM = "doubtful number: "
+
+_DOUBTFUL, _WITH_POINT, _WITH_COMMA = map(re.compile, (DOUBTFUL, WITH_POINT, WITH_COMMA))
+_ORNAMENTS = re.compile(ORNAMENTS)
+_NUMBER = re.compile(rf"[-+]?\d+\.?([eE][-+]?\d+)?|{WITH_POINT}|{WITH_COMMA}")
+
+
+def is_number(value: str) -> bool:
+    return bool(_NUMBER.fullmatch(_ORNAMENTS.sub("", value)))
+
+
+def marks(values: Iterable[str]) -> set[str]:
+    """The decimal marks that the values prove."""
+    found = set()
+    for value in values:
+        bare = _ORNAMENTS.sub("", value) if "." in value or "," in value else ""
+        if bare and not _DOUBTFUL.fullmatch(bare):
+            found |= {"."} if _WITH_POINT.fullmatch(bare) else {","} if _WITH_COMMA.fullmatch(bare) else set()
+    return found
+
+
+def first_mark(
+    table: Table, column: str, columns: Iterable[str], memory: dict[str, str], is_count: bool
+) -> str | None:
+    """The mark that a column's first values show, or else those of the file's other columns of numbers.
+
+    Any column would not do: 1.5 may be a version, and 1,2 a list. When the mark is not known, 1.234 is read
+    with a point; but not between semicolons, which are used because of decimal commas. That gives "?".
+    """
+    found = marks(table.values(column)[:50])
+    if not found and is_count:  # a count is whole, so the point in 1.234 parts the thousands
+        parted = [
+            value for value in table.values(column) if _DOUBTFUL.fullmatch(value) and value[-3:] != "000"
+        ]
+        found = {"," if "." in value else "." for value in parted}
+    if not found and table.writer:
+        found = marks(value for other in columns for value in table.values(other)[:50])
+        # A sheet's real numbers come with a point, whatever the locale of its text.
+        found -= {"."} if table.writer == "excel" else set()
+    _remember(memory, table, column, found)
+    return found.pop() if len(found) == 1 else "?" if table.layout.delimiter == ";" else None
+
+
+def settle(
+    tables: Sequence[Table],
+    seen: Mapping[str, list[tuple[Any, ...]]],
+    keys: Mapping[str, str],
+    memory: dict[str, str],
+) -> dict[tuple[int, str], str]:
+    """The mark of each file and column with doubtful numbers. `seen` is what `look.numbers` found."""
+    proven = {(row[0], column): marks(filter(None, row[3:])) for column, rows in seen.items() for row in rows}
+    for (number, column), found in proven.items():
+        _remember(memory, tables[number], column, found)
+    settled = {}
+    for column, rows in seen.items():
+        for number, doubtful, has_whole, *_ in rows:
+            table = tables[number]
+            if doubtful is None or ("." in doubtful and table.layout.delimiter != ";"):
+                continue
+            beside = {mark for other in seen for mark in proven.get((number, other), ())}
+            before = set(memory.get(_key(table, column), ""))
+            found = proven[number, column] or (beside if table.writer == "text" else set()) or before
+            is_count = keys.get(column) == "columns.count" and (has_whole or not doubtful.endswith("000"))
+            if not found and (is_count or (has_whole and table.layout.delimiter == ",")):
+                found = {"." if "," in doubtful else ","}  # among whole numbers, it parts the thousands
+            if len(found) != 1:
+                raise SourceError(
+                    f"{table.name} has {fmt.quoted(doubtful)} in the column {fmt.quoted(column)}, and "
+                    "no other number shows whether that is a fraction or over a thousand. Save it with "
+                    "commas between the fields, a decimal point, and nothing between the thousands.",
+                    key=keys.get(column, "where"),
+                )
+            settled[number, column] = min(found)
+    return settled
+
+
+def _key(table: Table, column: str) -> str:
+    return f"decimal mark {table.layout.delimiter} {column}"
+
+
+def _remember(memory: dict[str, str], table: Table, column: str, found: set[str]) -> None:
+    if found:
+        key = _key(table, column)
+        memory[key] = "".join(sorted(found | set(memory.get(key, ""))))

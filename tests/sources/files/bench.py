@@ -1,0 +1,57 @@
+"""A folder, a connection and a reader, for tests that write a log and count it."""
+
+from collections import Counter
+from pathlib import Path
+
+from baserate.config.model import Source
+from baserate.count.plan import Plan
+from baserate.count.reading import connect
+from baserate.sources.files import FileReader, find_files
+
+COLUMNS = {"time": "ts", "actual": "y", "predicted": "p"}
+
+
+class Bench:
+    def __init__(self, folder: Path):
+        self.folder = folder
+        self.db = connect(folder / "scratch")
+        self.memory = {}
+        self.notes = []
+
+    def write(self, name, content):
+        path = self.folder / (name if "/" in name else f"logs/{name}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        content = content.encode() if isinstance(content, str) else content
+        path.write_bytes(content)
+        return path
+
+    def parquet(self, name, query):
+        self.db.sql(query).write_parquet(str(self.write(name, b"")))
+
+    def files(self, pattern="logs"):
+        return find_files([self.folder / pattern])[0]
+
+    def open(self, timezone="UTC", columns=None, path="logs", **settings):
+        columns = {role: name for role, name in (COLUMNS | (columns or {})).items() if name}
+        source = Source(path=self.folder / path, columns=columns, **settings)
+        self.reader = FileReader(
+            self.db, Plan.of("s", source, timezone), self.folder / "scratch", self.memory
+        )
+        return self.reader
+
+    def count(self, data=None, **settings):
+        """Counts everything under logs/, with the labels under labels/."""
+        files = self.files(settings.get("path", "logs")) if data is None else data
+        self.notes = self.open(**settings).count(files, self.files("labels"))
+        return self
+
+    def by(self, *keys, of="n"):
+        """The sums of the cells by these keys, as text."""
+        listed = ", ".join(f"cast({key} as varchar)" for key in keys)
+        query = f"select {listed}, sum({of}) from counted where grain = 'cells' group by all"
+        return Counter(
+            {row[0] if len(keys) == 1 else row[:-1]: row[-1] for row in self.db.sql(query).fetchall()}
+        )
+
+    def rejected(self, bad_actual=(), bad_predicted=()):
+        return [(row.line, row.reason, row.value) for row in self.reader.rejected(bad_actual, bad_predicted)]

@@ -1,0 +1,167 @@
+import gzip
+import json
+import subprocess
+import sys
+from datetime import date, datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from baserate.errors import SourceError, UsageError
+from baserate.sources.files import column_names
+
+RECORDS = [
+    {"ts": "2026-03-13", "y": True, "out": {"p": 1, "City": "Zürich"}},
+    {"out": {"p": 0}, "ts": "2026-03-13", "y": None, "file_index": 7},
+]
+LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
+NESTED = {"predicted": "out.p", "segments": {"city": "out.city"}}
+JSON = {
+    "lines": LINES,
+    "gzip": gzip.compress(LINES.encode()),
+    "marked": LINES.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old mac": LINES.replace("\n", "\r"),
+    "utf-16": LINES.encode("utf-16"),
+    "windows-1252": LINES.encode("cp1252"),
+    "blank lines": "\n" + LINES.replace("\n", "\n  \n{}\n"),
+    "keys respelled": LINES.replace('"ts"', '"TS"', 1),
+    "commented": "// export\n" + LINES.replace("\n", ",\n"),
+    "half a character": LINES.replace("file_index", "\\ud83d"),
+    "array": json.dumps(RECORDS),
+    "spread array": json.dumps(RECORDS, indent=1).replace("}\n]", "},\n]"),
+    "spread objects": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+    "wrapped": json.dumps({"data": RECORDS, "more": False}),
+}
+
+
+@pytest.mark.parametrize("how", JSON)
+def test_json_counts_the_same_however_it_was_saved(bench, how):
+    bench.write("log", JSON[how])
+    assert bench.count(columns=NESTED).by("file", "day", "actual", "predicted", "segment_0") == {
+        ("0", "2026-03-13", "true", "1", "Zürich"): 1,
+        ("0", "2026-03-13", None, "0", None): 1,
+    }
+
+
+def test_bad_json_lines_are_counted_even_under_a_condition(bench):
+    good = '{"ts": "2026-03-13", "y": 1, "p": 1, "env": "prod"}\n'
+    bench.write("a.jsonl", good * 300 + "[1]\n\n" + good.replace('"p": 1,', "") + good[:20])
+    assert bench.count(where="env = 'prod'").by("problem") == {None: 301, "malformed": 2}
+    assert [line for line, _, _ in bench.rejected()] == [301, 303, 304]
+
+
+def test_a_key_may_come_late_or_not_at_all_tonight(bench):
+    unlabelled = '{"ts": "2026-03-13", "p": 1}\n'
+    bench.write("a.jsonl", unlabelled * 300 + unlabelled.replace("}", ', "y": 1}'))
+    assert bench.count().by("actual") == {None: 300, "1": 1}
+    bench.write("b.jsonl", unlabelled)
+    assert bench.count(path="logs/b.jsonl").by("actual") == {None: 1}
+
+
+def test_a_long_array_lists_its_records_and_must_be_whole(bench):
+    records = [{"ts": "2026-03-13", "y": 1, "p": 1}] * 5000 + [{"ts": "soon", "y": 1, "p": 1}]
+    bench.write("a.json", json.dumps(records))
+    assert bench.count().by("day") == {"2026-03-13": 5000, None: 1}
+    assert bench.rejected() == [(5001, "no usable time", "soon")]
+    bench.write("a.json", json.dumps(records)[:-9])
+    with pytest.raises(SourceError, match="record 5,001"):
+        bench.count()
+
+
+def workbook(bench, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(bench.write("a.xlsx", b""))
+
+
+def test_a_workbook_is_read_from_the_sheet_with_the_columns(bench):
+    rows = [
+        ["ts", "y", "p"],
+        [datetime(2026, 3, 13, 9), True, 1.0],
+        [],
+        [date(2026, 3, 14), "07", 0],
+        ["soon", 1, 1],
+    ]
+    workbook(bench, notes=[["Made by", "us"]], log=[[], [None, "Export"], *([None, *row] for row in rows)])
+    assert set(bench.count().by("day", "actual", "predicted")) == {
+        ("2026-03-13", "true", "1"),
+        ("2026-03-14", "07", "0"),
+        (None, "1", "1"),
+    }
+    assert bench.rejected() == [(7, "no usable time", "soon")]
+
+
+def test_a_sheets_real_numbers_are_not_read_as_its_text_is(bench):
+    workbook(bench, log=[["y", "p", "s", "w", "cost"], [1, 1, "0,5", "1.234", 1.234]])
+    bench.count(columns={"time": None, "score": "s", "weight": "w"}, costs={"fp": 1, "fn": "cost"})
+    assert bench.by("weight", of="fn_cost / weight") == {"1234.0": pytest.approx(1.234)}
+
+
+def test_of_two_fitting_sheets_one_must_be_named(bench):
+    workbook(
+        bench, march=[["ts", "y", "p"], ["2026-03-13", 1, 1]], april=[["ts", "y", "p"], ["2026-04-13", 1, 1]]
+    )
+    with pytest.raises(SourceError, match='"march" and "april"'):
+        bench.count()
+    with pytest.raises(UsageError, match='Did you mean "april"'):
+        bench.count(sheet="apri")
+    assert bench.count(sheet="april").by("day") == {"2026-04-13": 1}
+
+
+def test_parquet_files_that_differ(bench):
+    bench.parquet("[a].parquet", "select date '2026-03-13' as ts, 1 as y, {p: 1} as out, 9 as file_index")
+    bench.parquet(
+        "b.parquet", "select {q: 1, P: 'yes'::blob} as out, 'x' as Y, unnest(['2026-03-14', 'soon']) as ts"
+    )
+    bench.parquet("c.parquet", "select 1 as other limit 0")
+    assert set(bench.count(columns={"predicted": "out.p"}).by("file", "day", "actual", "predicted")) == {
+        ("0", "2026-03-13", "1", "1"),
+        ("1", "2026-03-14", "x", "yes"),
+        ("1", None, "x", "yes"),
+    }
+    assert bench.rejected() == [(2, "no usable time", "soon")]
+    assert column_names(bench.db, bench.files(), bench.folder) == ["ts", "y", "out.p", "file_index", "out.q"]
+
+
+def test_a_dataframe_with_every_kind_of_column(bench):
+    frame = pd.DataFrame(
+        {
+            "y": [1, "1", None],
+            0: pd.Categorical([1, 0, 1]),
+            "kind": pd.Categorical(["a", None, "a"]),
+            "band": pd.cut([1, 5, 5], [0, 2, 9]),
+            "few": pd.array([1, None, 1], dtype="Int8"),
+            "s": np.array([0.7, 0.1, np.nan], dtype="float32"),
+            "unused": [object(), {}, 1j],
+        },
+        index=pd.DatetimeIndex(["2026-03-14 04:30", "2026-03-14 05:30", None], tz="Europe/Paris", name="ts"),
+    )
+    columns = {"predicted": "0", "score": "s", "segments": ["kind", "band", "few"]}
+    bench.count(frame, columns=columns, timezone="America/New_York")
+    assert set(bench.by("day", "actual", "predicted", "segment_0", "segment_1", "segment_2")) == {
+        ("2026-03-13", "1", "1", "a", "(0, 2]", "1"),
+        ("2026-03-14", "1", "0", None, "(2, 9]", None),
+        (None, None, "1", "a", "(2, 9]", "1"),
+    }
+    assert bench.rejected() == [(3, "no usable time", "")]
+    assert column_names(bench.db, frame, bench.folder)[-2:] == ["unused", "ts"]
+
+
+def test_files_are_counted_without_pandas(bench):
+    bench.write("a.csv", "ts,y,p\n13/03/2026,1,1\n")
+    bench.parquet("b.parquet", "select now() as ts, 1 as y, 1 as p")
+    code = (
+        "import sys, pathlib; from sources.files.bench import Bench\n"
+        "print(Bench(pathlib.Path.cwd()).count().by('actual')['1'], {'pandas', 'numpy'} & set(sys.modules))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", f"import sys; sys.path[:0] = {sys.path!r}\n{code}"],
+        capture_output=True,
+        text=True,
+    )
+    assert (done.stdout.strip(), done.stderr) == ("2 set()", "")

@@ -1,0 +1,41 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from baserate import formatting as fmt
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [
+        (0.99, "99.0%"),
+        (0.9996, "99.96%"),
+        (1 - 1e-9, ">99.999%"),
+        (1, "100%"),
+        (0, "0%"),
+        (0.0004, "0.04%"),
+        (None, "–"),
+    ],
+)
+def test_percent(share, text):
+    assert fmt.percent(share) == text
+
+
+@given(st.floats(0, 1, exclude_min=True, exclude_max=True), st.sampled_from([0, 1, 3]))
+def test_rounding_never_claims_all_or_none(share, digits):
+    assert float(fmt.percent(share, digits).strip("<>%")) not in (0, 100)
+    assert float(fmt.decimal(share)) not in (0, 1)
+
+
+@given(st.text())
+def test_a_name_is_one_line_without_escapes(text):
+    assert len(fmt.name(text).splitlines()) <= 1
+    assert "\x1b" not in fmt.name(text)
+
+
+def test_a_long_list_says_what_it_left_out():
+    assert fmt.listing("abcd", most=2) == "a, b and 2 more"
+
+
+def test_long_names_keep_the_ends_that_tell_them_apart():
+    assert fmt.name("model_" + "x" * 99 + "_v2", 13) == "model_…xxx_v2"

@@ -1,6 +1,19 @@
--- What counting hands to the store: one row a group of the counting query.
-create or replace temp table counted (
+-- The temporary table that holds a counting query's result.
+
+-- name: create
+create or replace temp table {{ counted.table }} (
 {% for name, type in columns.items() %}
     {{ name }} {{ type }}{{ "," if not loop.last }}
 {% endfor %}
 )
+
+-- name: rows_by_day
+select day, sum(n)::bigint from {{ counted.table }}
+where grain = 'cells' and day is not null and {{ counted.in_scope }}
+group by day
+
+-- name: rows_by_file
+select {{ key }}, day, sum(n)::bigint, min(earliest) from {{ counted.table }}
+where grain = '{{ grouping }}' and day is not null and {{ key }} is not null and {{ counted.in_scope }}
+group by all
+order by all

@@ -1,4 +1,4 @@
--- One row per grain, day, model, segment values, actual and predicted label, all as the log spells them.
+-- One row per grouping, day, model, segment values, actual and predicted label, all as the log spells them.
 {# The prefix keeps a step from hiding a table of the user's, which may well be called predictions. #}
 with baserate_log as (
     {{ log.sql }}

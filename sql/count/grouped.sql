@@ -1,8 +1,8 @@
 {% set frequency = "frequency * " if plan.columns.count else "" %}
 {% set weight = "weight * " if plan.columns.weight else "" %}
 {% set costs = summed | select("in", ["fp_cost", "fn_cost"]) | list %}
-{# The figures of a group. A grain leaves out those that nobody reads from it. #}
-{% macro sums(scores=true, earliest=true) %}
+{# The sums of a group. The costly ones are null unless they are `wanted`. #}
+{% macro sums(wanted) %}
     {{ "sum(frequency)" if frequency else "count(*)" }} as n
 {% if weight %}
     , sum({{ frequency }}weight) as weight
@@ -14,17 +14,17 @@
 {% if costs %}
     , sum({{ frequency }}case when {{ costs | join(" is null or ") }} is null then 1 else 0 end) as uncosted
 {% endif %}
-{% if "score" in summed and scores %}
+{% if "score" in summed and "score_sum" in wanted %}
     , sum({{ frequency }}{{ weight }}score) as score_sum
     , sum({{ frequency }}{{ weight }}{{ d.square("score") }}) as score_squares
 {% elif "score" in summed %}
     , null as score_sum, null as score_squares
 {% endif %}
 {% if log.from_files %}
-    , {{ ("min(%s)" % (d.text("id") if "id" in summed else "moment")) if earliest else "null" }} as earliest
+    , {{ ("min(%s)" % (d.text("id") if "id" in summed else "moment")) if "earliest" in wanted else "null" }} as earliest
 {% endif %}
 {% endmacro %}
-baserate_keyed as{{ d.read_once if grains | length > 1 }} (
+baserate_keyed as{{ d.read_once if groupings | length > 1 }} (
     select
 {% for name in keys + summed %}
         {{ d.exact(name) if name in text_keys else name }} as {{ name }}{{ "," if not loop.last }}
@@ -32,28 +32,29 @@ baserate_keyed as{{ d.read_once if grains | length > 1 }} (
     from {{ "baserate_binned" if "score" in summed else "baserate_predictions" }}
 )
 
-{% if d.use_grouping_sets and grains | length > 1 %}
+{% if d.use_grouping_sets and groupings | length > 1 %}
 select
     case
-{% for grain, own in grains.items() if grain != "cells" %}
-        when grouping({{ own[-1] }}) = 0 then '{{ grain }}'
+{% for name, grouping in groupings.items() if name != "cells" %}
+        when{% for key in own_keys %}{{ " and" if not loop.first }} grouping({{ key }}) = {{ 0 if key in grouping.keys else 1 }}{% endfor +%}
+            then '{{ name }}'
 {% endfor %}
         else 'cells'
     end as grain,
     {{ keys | join(", ") }},
-{{ sums() }}from baserate_keyed
+{{ sums(["score_sum", "earliest"]) }}from baserate_keyed
 {{ d.group_by("grouping sets") }} (
-{% for own in grains.values() %}
-    ({{ own | join(", ") }}){{ "," if not loop.last }}
+{% for grouping in groupings.values() %}
+    ({{ grouping.keys | join(", ") }}){{ "," if not loop.last }}
 {% endfor %}
 )
 {% else %}
-{% for grain, own in grains.items() %}
+{% for name, grouping in groupings.items() %}
 select
-    '{{ grain }}' as grain,
-   {% for key in keys %} {{ key if key in own else "null as " ~ key }},{% endfor +%}
-{{ sums(scores=grain == "scores", earliest=grain in ("cells", "label_files")) }}from baserate_keyed
-{{ d.group_by(own | join(", ")) }}
+    '{{ name }}' as grain,
+   {% for key in keys %} {{ key if key in grouping.keys else "null as " ~ key }},{% endfor +%}
+{{ sums(grouping.sums) }}from baserate_keyed
+{{ d.group_by(grouping.keys | join(", ")) }}
 {{ "union all" if not loop.last }}
 {% endfor %}
 {% endif %}

@@ -19,9 +19,12 @@ from (
     group by rollup (day)
 )
 
+-- name: groups
+select count(*) from {{ counted.table }}
+
 -- name: values
 select count(distinct {{ column }}), arg_max({{ column }}, strlen({{ column }}))
-from counted
+from {{ counted.table }}
 
 -- name: cells
 -- The most cells in a day. One cell may have come from several files.
@@ -30,7 +33,7 @@ from (
     select count(*) as cells
     from (
         select distinct columns(lambda name: name in ('day', 'model', 'actual', 'predicted') or name like 'segment%')
-        from counted
+        from {{ counted.table }}
         where grain = 'cells'
     )
     group by day

@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 
 from baserate.config.model import Source
+from baserate.count.counted import Counted
 from baserate.count.plan import Plan
-from baserate.count.query import Rows, counted_table, counting_query
+from baserate.count.query import Rows, counting_query
 
 DAY = date(2026, 3, 1)
 SCORED = {"actual": "y", "score": "s"}
@@ -23,7 +24,7 @@ def count(log, columns, past_thresholds=(), single=False, **settings):
     db = duckdb.connect()
     db.register("log", pd.DataFrame({"day": DAY, "actual": 1} | log))
     rows = Rows("from log", single_scores=frozenset(["score_0"] if single else []))
-    db.execute(counted_table(plan))
+    Counted(db, plan)
     db.execute(f"insert into counted by name {counting_query(plan, rows, None)}")
     return db
 

@@ -11,6 +11,7 @@ from baserate.errors import SourceError, UsageError
 from baserate.pipeline.setup import write_config
 from baserate.redaction import without_secrets
 from baserate.sources.files import FileReader, find_files
+from baserate.sources.files.conventions import Conventions
 
 CONFIG = Path("config.yaml")
 
@@ -23,7 +24,9 @@ def _in_a_folder(tmp_path, monkeypatch):
 def counted(config):
     [(name, source)] = load_config(config, {}).sources.items()
     db = connect(Path("scratch"))
-    FileReader(db, Plan.of(name, source), Path("scratch"), {}).count(find_files(source.path)[0])
+    FileReader(db, Plan.of(name, source), Path("scratch"), Conventions(), Conventions()).count(
+        find_files(source.path)[0]
+    )
     return (
         name,
         source,

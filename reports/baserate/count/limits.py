@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-import duckdb
-
 from baserate import formatting as fmt
 from baserate import resources
+from baserate.count.counted import Counted
 from baserate.count.plan import Plan, Role
 from baserate.count.values import looks_like_score
 from baserate.errors import SourceError
@@ -25,16 +24,20 @@ _ESTIMATE_ERROR = 1.5
 
 
 def probe(fetch: Callable[[str], list[tuple[Any, ...]]], plan: Plan) -> None:
-    """Refuse before the count, in bounded memory, what is far past a limit.
+    """Refuses a log that is far past a limit, before the count and in bounded memory (by HyperLogLog).
 
     `fetch` runs a query that reads the log's rows from `baserate_log`.
     """
     roles = [role for role in plan.roles if role.kind == "value"]
+    if not roles:  # a log of only ids, times and scores has one cell a day
+        return
     names = [role.name for role in roles]
     crossed = [name for name in names if name not in plan.separate]
     for most in _PROBED_ROWS:
         query = resources.named_sql("count/limits.estimate", names=names, crossed=crossed, most=most)
         [(rows, cells, day_cells, sizes, examples)] = fetch(query)
+        if not rows:  # `where` leaves none
+            return
         for role, size, example in zip(roles, sizes, examples, strict=True):
             _check_values(plan, role, size / _ESTIMATE_ERROR, example)
         _check_cells(plan, (day_cells or 0) / _ESTIMATE_ERROR)
@@ -42,17 +45,17 @@ def probe(fetch: Callable[[str], list[tuple[Any, ...]]], plan: Plan) -> None:
             return
 
 
-def check_counted(db: duckdb.DuckDBPyConnection, plan: Plan) -> None:
-    """Refuse a filled `counted` that is past a limit."""
-    [(groups,)] = db.execute("select count(*) from counted").fetchall()
+def check_counted(counted: Counted) -> None:
+    """Refuses counts that are past a limit."""
+    plan = counted.plan
+    [(groups,)] = counted.fetch("count/limits.groups")
     if groups <= min(MOST_CLASSES, MOST_MODELS):
         return
     for role in [*plan.roles, *plan.label_roles]:
         if role.kind == "value":
             column = "predicted" if role.name.startswith("predicted") else role.name
-            query = resources.named_sql("count/limits.values", column=column)
-            _check_values(plan, role, *db.execute(query).fetchall()[0])
-    [(cells,)] = db.execute(resources.named_sql("count/limits.cells")).fetchall()
+            _check_values(plan, role, *counted.fetch("count/limits.values", column=column)[0])
+    [(cells,)] = counted.fetch("count/limits.cells")
     _check_cells(plan, cells or 0)
 
 

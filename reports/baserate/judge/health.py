@@ -8,7 +8,7 @@ import numpy as np
 from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
-from baserate.store.mistakes import reasons
+from baserate.store.checks import reasons
 
 FEED_HISTORY_DAYS = 14
 # Of this many flagged rows, fewer than this share having a label suggests that flagging prevents one.

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 
 from baserate import formatting as fmt
 from baserate.count import limits
-from baserate.count.query import counted_table
+from baserate.count.counted import Counted
 from baserate.dates import date_ranges
 from baserate.errors import SourceError
 from baserate.pipeline.job import Job
@@ -118,9 +118,9 @@ class _Night:
     def count(self, changes: Ingest, first: date, last: date) -> dict[date, int]:
         """Replaces these days, and gives their rows. A day is never erased because its rows have gone."""
         job, db = self.job, self.job.store.db
-        db.execute(counted_table(job.plan))
+        counted = Counted(db, job.plan)
         self.reader.count(db, first, last)
-        limits.check_counted(db, job.plan)
+        limits.check_counted(counted)
         rows = ingest.stage(job.store, job.plan)
         asked_for = self._free_to_shrink(rows)
         if asked_for:
@@ -199,7 +199,7 @@ class _Night:
     def _finish(self, changes: Ingest) -> None:
         job = self.job
         emptied = self._emptied(changes) if "rescanning" in self.memory else []
-        job.store.db.execute(counted_table(job.plan))
+        Counted(job.store.db, job.plan)
         self.reader.count_undated(job.store.db)
         ingest.stage(job.store, job.plan)
         if emptied:
@@ -220,7 +220,7 @@ class _Night:
         earlier = Reader(as_before, self.reader.database, self.reader.today)
 
         def has_rows(reader: Reader, day: date) -> bool:
-            db.execute(counted_table(job.plan))
+            Counted(db, job.plan)
             reader.count(db, day, day)
             return bool(ingest.stage(job.store, job.plan))
 

@@ -12,6 +12,7 @@ from baserate.count.reading import Rejected
 from baserate.errors import UsageError
 from baserate.pipeline.job import Job
 from baserate.sources.files import FileReader, LogFile, find_files, first_bytes
+from baserate.sources.files.conventions import Conventions
 from baserate.store import ingest, ledger, views
 from baserate.store.ledger import Ledger, Seen, Share
 
@@ -35,7 +36,7 @@ def probe(job: Job) -> None:
 
 def update_from_frame(job: Job, frame: "pd.DataFrame") -> None:
     reader = _reader(job)
-    job.notes += reader.count(frame)
+    job.notes += reader.count(frame).notes
     rows = ingest.stage(job.store, job.plan)
     with job.transaction(reader.rejected) as changes:
         changes.replace(rows)
@@ -44,7 +45,8 @@ def update_from_frame(job: Job, frame: "pd.DataFrame") -> None:
 
 class _Update:
     def __init__(self, job: Job) -> None:
-        self.job, self.reader = job, _reader(job)
+        self.conventions = _conventions(job)
+        self.job, self.reader = job, _reader(job, *self.conventions)
         self.log_files, self.label_files = _find(job)
         self._leave_out_older_layouts()
         self.logs, self.labels = _ledger(job, "log", self.log_files), _ledger(job, "labels", self.label_files)
@@ -70,10 +72,16 @@ class _Update:
                 changes.replace_undated(self.read, self.logs.gone)
             self.logs.record(self.read)
             self._record_labels()
+            self._keep_conventions()
         if self.read and job.store.path and (everything or not self.reader.rows_view_is_current()):
             files = [self.log_files[path] for path in self.read]
             others = [*job.own_files, *(file.path for file in self.label_files.values())]
             views.publish_rows(job.store, job.plan.name, self.reader.rows_view(files, ignore=others))
+            self._keep_conventions()
+
+    def _keep_conventions(self) -> None:
+        for role, conventions in zip(("log", "labels"), self.conventions, strict=True):
+            self.job.state.memory[role] = conventions.model_dump_json()
 
     def _leave_out_older_layouts(self) -> None:
         """A column that is new to the config may be new to the log too. Files that were counted without it
@@ -121,7 +129,7 @@ class _Update:
             return
         self.read = paths
         files = [self.log_files[path] for path in paths]
-        self.notes = self.reader.count(files, list(self.label_files.values()))
+        self.notes = self.reader.count(files, list(self.label_files.values())).notes
         self.rows = ingest.stage(self.job.store, self.job.plan)
         self.shares = ledger.staged_shares(self.job.store, {"log": paths, "labels": list(self.label_files)})
         self.logs.days |= {path: set() for path in paths}
@@ -166,8 +174,12 @@ class _Update:
         return [replace(row, file=_short(Path(row.file), self.job.folder)) for row in listed]
 
 
-def _reader(job: Job) -> FileReader:
-    return FileReader(job.store.db, job.plan, job.store.scratch, job.state.memory, job.while_counting)
+def _reader(job: Job, *conventions: Conventions) -> FileReader:
+    return FileReader(job.store.db, job.plan, job.store.scratch, *(conventions or _conventions(job)))
+
+
+def _conventions(job: Job) -> list[Conventions]:
+    return [Conventions.model_validate_json(job.state.memory.get(role, "{}")) for role in ("log", "labels")]
 
 
 def _find(job: Job) -> tuple[dict[str, LogFile], dict[str, LogFile]]:

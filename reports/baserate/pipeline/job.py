@@ -14,7 +14,7 @@ from baserate.config.model import Source
 from baserate.count.plan import Plan, Threshold
 from baserate.count.reading import LabelMatch, Rejected
 from baserate.dates import today_in as today_in
-from baserate.store import mistakes
+from baserate.store import checks
 from baserate.store.connection import Store
 from baserate.store.file import WorkingCopy
 from baserate.store.ingest import MOST_LOST, Ingest, Lister
@@ -77,7 +77,7 @@ class Job:
 
     def take_labels(self, match: LabelMatch) -> None:
         """Checks that new labels meet the log, and notes the days on which they came."""
-        mistakes.check_label_match(match, is_first=not self.stored)
+        checks.check_label_match(match, is_first=not self.stored)
         if unmatched := match.labels - match.matched:
             self.notes.append(
                 f"{fmt.count(unmatched)} of the {fmt.plural(match.labels, 'label')} read tonight "

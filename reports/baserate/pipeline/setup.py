@@ -16,6 +16,7 @@ from baserate.errors import SourceError, UsageError
 from baserate.redaction import without_secrets
 from baserate.sources import files
 from baserate.sources.files import day_order
+from baserate.sources.files.conventions import Conventions
 from baserate.sources.guess import Survey, survey
 
 _SAMPLED_ROWS = 20_000
@@ -126,7 +127,9 @@ def _gaps(found: Survey, in_files: bool) -> dict[str, str]:
         gaps["time"] += " A log without times suits `baserate report`."
     elif in_files:
         try:
-            day_order.settle({"The log": found.columns[found.roles["time"]].values}, {}, "date_format")
+            day_order.settle(
+                {"The log": found.columns[found.roles["time"]].values}, Conventions(), "date_format"
+            )
         except SourceError as error:
             gaps["date_format"] = str(error)
     actual, predicted = (found.columns.get(found.roles.get(role, "")) for role in ("actual", "predicted"))

@@ -11,7 +11,7 @@ from baserate.present import cards, changes, confusion, heat, overview, templati
 from baserate.present.charts import Chart
 from baserate.present.report import Report, Section
 from baserate.present.segments import MOST_MODELS, models_worst_first
-from baserate.store.mistakes import reasons
+from baserate.store.checks import reasons
 from baserate.version import __version__
 
 _IN_VIEW = 6  # findings; the rest are folded away

@@ -9,7 +9,7 @@ from baserate import formatting as fmt
 from baserate.config.classes import ClassSettings
 from baserate.count.plan import Plan
 from baserate.count.reading import REASONS, Rejected
-from baserate.store import labels, mistakes
+from baserate.store import checks, labels
 from baserate.store.connection import Store
 from baserate.store.labels import Vocabulary
 from baserate.store.state import State, counting_settings, save_state
@@ -47,8 +47,8 @@ def vocabulary_of(store: Store, plan: Plan, classes: ClassSettings, state: State
 def relabel(store: Store, plan: Plan, classes: ClassSettings, state: State) -> Vocabulary:
     """Works out what the stored spellings mean under today's settings, and pins the result."""
     vocabulary = vocabulary_of(store, plan, classes, state)
-    mistakes.check_predictions(vocabulary, {text: n for text, n in vocabulary.predicted.items() if n})
-    mistakes.check_positive(vocabulary)
+    checks.check_predictions(vocabulary, {text: n for text, n in vocabulary.predicted.items() if n})
+    checks.check_positive(vocabulary)
     meanings = vocabulary.meanings()
     state.positive = vocabulary.positive()
     state.pinned = vocabulary.spelling_of(state.positive) or state.pinned
@@ -81,7 +81,7 @@ class Ingest:
     def replace(self, rows: Mapping[date, int]) -> None:
         """Replaces these days with what is staged. A day with no rows is erased."""
         store, plan, days = self.store, self.plan, sorted(rows)
-        mistakes.check_thresholds(store, plan)
+        checks.check_thresholds(store, plan)
         self._predictions.update(dict(store.rows("ingest.predictions")))
         if again := [day for day in days if day in self._stored]:
             self._fates_before += self._fates(again)
@@ -130,7 +130,7 @@ class Ingest:
     def verify(self, run: int, tonight: date, lister: Lister | None) -> None:
         """Raises if the new counts show a mistake. Else records the rejected rows and the restated days."""
         vocabulary = relabel(self.store, self.plan, self.classes, self.state)
-        mistakes.check_predictions(vocabulary, self._predictions)
+        checks.check_predictions(vocabulary, self._predictions)
         fates = self._fates(list(self.rows))
         undated = any(self.store.rows("read.undated", source=self.plan.name, first=date.min))
         if lister and (undated or any(fate in REASONS for _, fate in fates)):
@@ -176,7 +176,7 @@ class Ingest:
         for (_, fate), n in new.items():
             if fate in REASONS:
                 rejected[fate] += n
-        mistakes.check_rejected(self.plan, read, dict(rejected.most_common()), self._example(vocabulary))
+        checks.check_rejected(self.plan, read, dict(rejected.most_common()), self._example(vocabulary))
 
     def _example(self, vocabulary: Vocabulary) -> str:
         if self.rejected:

@@ -9,8 +9,8 @@ import duckdb
 import pytest
 
 from baserate.config.model import Source
+from baserate.count.counted import Counted
 from baserate.count.plan import Plan
-from baserate.count.query import counted_table
 from baserate.dates import date_ranges
 from baserate.errors import SourceError, UsageError
 from baserate.sources.database import only_table, sample
@@ -32,7 +32,7 @@ def count(url, grouped_by="day", columns=None, chunks=((MARCH_1, MARCH_1), (MARC
         url=url, columns={"time": "ts", "actual": "y", "predicted": "y", **(columns or {})}, **place
     )
     plan, db = Plan.of("s", source), duckdb.connect()
-    db.execute(counted_table(plan))
+    Counted(db, plan)
     with opened(url, Path(), 5) as connection:
         reader = Reader(plan, connection, MARCH_2)
         for first, last in chunks:

@@ -7,6 +7,7 @@ from baserate.config.model import Source
 from baserate.count.plan import Plan
 from baserate.count.reading import connect
 from baserate.sources.files import FileReader, find_files
+from baserate.sources.files.conventions import Conventions
 
 COLUMNS = {"time": "ts", "actual": "y", "predicted": "p"}
 
@@ -15,7 +16,7 @@ class Bench:
     def __init__(self, folder: Path):
         self.folder = folder
         self.db = connect(folder / "scratch")
-        self.memory = {}
+        self.conventions = Conventions(), Conventions()
         self.notes = []
 
     def write(self, name, content):
@@ -35,14 +36,14 @@ class Bench:
         columns = {role: name for role, name in (COLUMNS | (columns or {})).items() if name}
         source = Source(path=self.folder / path, columns=columns, **settings)
         self.reader = FileReader(
-            self.db, Plan.of("s", source, timezone), self.folder / "scratch", self.memory
+            self.db, Plan.of("s", source, timezone), self.folder / "scratch", *self.conventions
         )
         return self.reader
 
     def count(self, data=None, **settings):
         """Counts everything under logs/, with the labels under labels/."""
         files = self.files(settings.get("path", "logs")) if data is None else data
-        self.notes = self.open(**settings).count(files, self.files("labels"))
+        self.notes = self.open(**settings).count(files, self.files("labels")).notes
         return self
 
     def by(self, *keys, of="n"):

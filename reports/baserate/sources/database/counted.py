@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from baserate import resources
-from baserate.count.query import COUNTED_COLUMNS
+from baserate.count.counted import COLUMN_TYPES
 from baserate.sources.database.connection import Result
 
 
@@ -39,7 +39,7 @@ def text(value: object) -> str | None:
 
 
 def _series(name: str, values: Sequence[Any]) -> "pd.Series[Any]":
-    if COUNTED_COLUMNS.get(name) in ("bigint", "integer", "double"):
+    if COLUMN_TYPES.get(name) in ("bigint", "integer", "double"):
         # None becomes NaN here, and null again in DuckDB.
         return pd.Series(np.array(values, dtype=float))
     is_text = set(map(type, values)) <= {str, type(None)}

@@ -6,6 +6,7 @@ from baserate import formatting as fmt
 from baserate import resources
 from baserate.errors import SourceError
 from baserate.sources.files import expressions, selecting
+from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.side import Side
 from baserate.sources.files.table import Column, Table
 
@@ -24,7 +25,7 @@ def wanted(side: Side) -> dict[str, str]:
     return keys
 
 
-def check(side: Side, memory: dict[str, str]) -> None:
+def check(side: Side, conventions: Conventions) -> None:
     keys = wanted(side)
     # A JSON key may first occur far into the file, and a copy has them all.
     side.copy(
@@ -33,7 +34,7 @@ def check(side: Side, memory: dict[str, str]) -> None:
         if table.layout.format != "csv" and not all(map(table.has, keys))
     )
     for column, key in keys.items():
-        _check_present(side, column, key, memory)
+        _check_present(side, column, key, conventions)
     for role in side.roles:
         if role.kind == "id":
             for table in side.full.values():
@@ -64,20 +65,20 @@ def _differ(side: Side, number: int, columns: list[Column]) -> bool:
     return bool(side.fetch(query))
 
 
-def _check_present(side: Side, column: str, key: str, memory: dict[str, str]) -> None:
+def _check_present(side: Side, column: str, key: str, conventions: Conventions) -> None:
     """A segment that was added one day is missing from the older files, and JSON leaves out what is null."""
     lacking = [table for table in side.full.values() if not table.has(column)]
-    seen, excused = f"seen {key} {column}", f"lacking {key} {column}"
+    was_seen = column in conventions.seen_columns
     is_elsewhere = len(lacking) < len(side.full)
     for table in lacking:
-        if key in _MAY_LACK and table.modified <= int(memory.get(excused, -1)):
+        if key in _MAY_LACK and table.modified <= conventions.lacked_until.get(column, -1):
             continue
         if key in _MAY_LACK and is_elsewhere:
-            memory[excused] = str(table.modified)
-        elif not (key == "columns.actual" and _is_json(table) and (is_elsewhere or seen in memory)):
+            conventions.lacked_until[column] = table.modified
+        elif not (key == "columns.actual" and _is_json(table) and (is_elsewhere or was_seen)):
             raise table.missing(column, key)
     if is_elsewhere and key == "columns.actual":
-        memory[seen] = "yes"
+        conventions.seen_columns.add(column)
     if lacking:
         names = fmt.listing(table.name for table in lacking)
         side.notes.append(

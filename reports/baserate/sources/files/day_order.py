@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 
 from baserate import formatting as fmt
 from baserate.errors import SourceError
+from baserate.sources.files.conventions import Conventions, DateOrder
 
 DATE = r"(?:^|[^\d:./-])(\d\d?)([-/.])(\d\d?)[-/.](\d\d(?:\d\d)?)(?:\D|$)"
 _DATE = re.compile(DATE)
-_ORDERS = {True: "day first", False: "month first"}
+_ORDERS: dict[bool, DateOrder] = {True: "day first", False: "month first"}
 
 
-def settle(dates: Mapping[str, Iterable[str]], memory: dict[str, str], key: str) -> dict[str, bool]:
+def settle(dates: Mapping[str, Iterable[str]], conventions: Conventions, key: str) -> dict[str, bool]:
     """Whether the day comes first in each file, given the dates in each by its name.
 
     A file that does not show its order takes the one that all the others have shown, tonight or before.
@@ -21,22 +22,21 @@ def settle(dates: Mapping[str, Iterable[str]], memory: dict[str, str], key: str)
     }
     own = {name: _shown_order(name, matches, key) for name, matches in found.items()}
     shown = {_ORDERS[order] for order in own.values() if order is not None}
-    shown |= set(memory[key].split(",")) if key in memory else set()
-    if key not in memory:
+    shown |= conventions.date_orders
+    if not conventions.date_orders:
         _refuse_year_first(found, key)
     for name, matches in found.items():
         doubtful = [match for match in matches if _is_doubtful(match)]
         if own[name] is None and doubtful and len(shown) != 1:
             why = "other files have it both ways" if shown else "no value shows which"
             raise _refusal(name, doubtful[0], f"which could be day first or month first, and {why}", key)
-    if shown:
-        memory[key] = ",".join(sorted(shown))
+    conventions.date_orders = shown
     return {name: _ORDERS[True] in shown if order is None else order for name, order in own.items()}
 
 
-def is_mixed(memory: Mapping[str, str]) -> bool:
+def is_mixed(conventions: Conventions) -> bool:
     """Whether some of the log's files have had the day first, and some the month."""
-    return "," in memory.get("date_format", "")
+    return len(conventions.date_orders) > 1
 
 
 def _shown_order(name: str, matches: list[re.Match[str]], key: str) -> bool | None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from baserate import formatting as fmt
 from baserate.errors import SourceError
+from baserate.own_files import is_own_output
 from baserate.sources.files import packing
 
 # Hidden files, what Spark and Hadoop leave beside their output, editors' locks, downloads and notes.
@@ -27,6 +28,7 @@ class LogFile:
     path: Path
     size: int
     modified: int  # nanoseconds since 1970
+    inode: int = 0
 
 
 def find_files(patterns: list[Path], ignore: Sequence[Path] = ()) -> tuple[list[LogFile], list[str]]:
@@ -37,7 +39,7 @@ def find_files(patterns: list[Path], ignore: Sequence[Path] = ()) -> tuple[list[
             facts = _facts(path)
             if facts and stat.S_ISREG(facts.st_mode):
                 identity = (facts.st_dev, facts.st_ino) if facts.st_ino else path
-                found.setdefault(identity, LogFile(path, facts.st_size, facts.st_mtime_ns))
+                found.setdefault(identity, LogFile(path, facts.st_size, facts.st_mtime_ns, facts.st_ino))
     except OSError as error:
         raise packing.unreadable(Path(error.filename or patterns[0]), error) from None
     return _without_twins(list(found.values()))
@@ -63,7 +65,8 @@ def _expand(pattern: Path, ignore: Sequence[Path]) -> Iterator[Path]:
     # Path.glob would follow other rules for `**` and hidden files in each Python version.
     for match in glob.glob(rest, root_dir=root, recursive=True) if rest else [""]:  # noqa: PTH207
         if not any(map(_NO_LOG.fullmatch, Path(match).parts)):
-            yield from (path for path in _walk(root / match) if not f"{path}{os.sep}".startswith(ignored))
+            wanted = (path for path in _walk(root / match) if not f"{path}{os.sep}".startswith(ignored))
+            yield from (path for path in wanted if not is_own_output(path))
 
 
 def _walk(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:

@@ -7,6 +7,7 @@ import duckdb
 
 from baserate import resources
 from baserate.sources.files import expressions, selecting, typed
+from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.finding import LogFile
 from baserate.sources.files.opening import Data, Opener
 from baserate.sources.files.side import Side
@@ -40,7 +41,12 @@ def sample(
     last = len(filled) - 1
     places = sorted({round(last * i / (_FILES_SAMPLED - 1)) for i in range(_FILES_SAMPLED)}) if filled else []
     side = Side(
-        opener, opener.open([filled[place] for place in places]), [], "UTC", (None, "date_format"), {}
+        opener,
+        opener.open([filled[place] for place in places]),
+        [],
+        "UTC",
+        (None, "date_format"),
+        Conventions(),
     )
     names = _shared(list(side.full.values()))[:_MOST_SAMPLED_COLUMNS]
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from baserate import formatting as fmt
 from baserate.errors import SourceError
+from baserate.sources.files.conventions import Conventions, DecimalMark
 from baserate.sources.files.table import Table
 
 # These are also run by DuckDB, so they keep to what both dialects share.
@@ -37,7 +38,7 @@ def marks(values: Iterable[str]) -> set[str]:
 
 
 def first_mark(
-    table: Table, column: str, columns: Iterable[str], memory: dict[str, str], is_count: bool
+    table: Table, column: str, columns: Iterable[str], conventions: Conventions, is_count: bool
 ) -> str | None:
     """The mark that a column's first values show, or else those of the file's other columns of numbers.
 
@@ -54,7 +55,7 @@ def first_mark(
         found = marks(value for other in columns for value in table.values(other)[:50])
         # A sheet's real numbers come with a point, whatever the locale of its text.
         found -= {"."} if table.writer == "excel" else set()
-    _remember(memory, table, column, found)
+    _remember(conventions, table, column, found)
     return found.pop() if len(found) == 1 else "?" if table.layout.delimiter == ";" else None
 
 
@@ -62,12 +63,12 @@ def settle(
     tables: Sequence[Table],
     seen: Mapping[str, list[tuple[Any, ...]]],
     keys: Mapping[str, str],
-    memory: dict[str, str],
+    conventions: Conventions,
 ) -> dict[tuple[int, str], str]:
     """The mark of each file and column with doubtful numbers. `seen` is what `look.numbers` found."""
     proven = {(row[0], column): marks(filter(None, row[3:])) for column, rows in seen.items() for row in rows}
     for (number, column), found in proven.items():
-        _remember(memory, tables[number], column, found)
+        _remember(conventions, tables[number], column, found)
     settled = {}
     for column, rows in seen.items():
         for number, doubtful, has_whole, *_ in rows:
@@ -75,7 +76,7 @@ def settle(
             if doubtful is None or ("." in doubtful and table.layout.delimiter != ";"):
                 continue
             beside = {mark for other in seen for mark in proven.get((number, other), ())}
-            before = set(memory.get(_key(table, column), ""))
+            before = _remembered(conventions, table, column)
             found = proven[number, column] or (beside if table.writer == "text" else set()) or before
             is_count = keys.get(column) == "columns.count" and (has_whole or not doubtful.endswith("000"))
             if not found and (is_count or (has_whole and table.layout.delimiter == ",")):
@@ -91,11 +92,10 @@ def settle(
     return settled
 
 
-def _key(table: Table, column: str) -> str:
-    return f"decimal mark {table.layout.delimiter} {column}"
+def _remembered(conventions: Conventions, table: Table, column: str) -> set[str]:
+    marks = conventions.decimal_marks
+    return {mark for mark in ".," if DecimalMark(table.layout.delimiter, column, mark) in marks}
 
 
-def _remember(memory: dict[str, str], table: Table, column: str, found: set[str]) -> None:
-    if found:
-        key = _key(table, column)
-        memory[key] = "".join(sorted(found | set(memory.get(key, ""))))
+def _remember(conventions: Conventions, table: Table, column: str, found: set[str]) -> None:
+    conventions.decimal_marks |= {DecimalMark(table.layout.delimiter, column, mark) for mark in found}

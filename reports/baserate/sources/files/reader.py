@@ -1,7 +1,6 @@
 """Counts one source's files."""
 
-from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -10,12 +9,14 @@ import duckdb
 from baserate import formatting as fmt
 from baserate import resources
 from baserate.count import limits
+from baserate.count.counted import Counted
 from baserate.count.plan import Plan
-from baserate.count.query import Rows, counted_table, counting_query
+from baserate.count.query import Rows, counting_query
 from baserate.count.reading import LabelMatch, Rejected
 from baserate.errors import BaserateError
 from baserate.sources.files import columns, conditions, rejects, view
 from baserate.sources.files.conditions import Condition
+from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.finding import LogFile
 from baserate.sources.files.opening import Data, Opener
 from baserate.sources.files.side import Side
@@ -30,17 +31,17 @@ class FileReader:
         db: duckdb.DuckDBPyConnection,
         plan: Plan,
         scratch: Path,
-        memory: dict[str, str],
-        while_counting: Callable[[], AbstractContextManager[None]] = nullcontext,
+        log_conventions: Conventions,
+        label_conventions: Conventions,
     ) -> None:
-        """`memory` lasts from night to night. It keeps what values have settled, such as day first."""
-        self._db, self._plan, self._scratch, self._memory = db, plan, scratch, memory
-        self._while_counting = while_counting
+        """The reader adds to the conventions whatever tonight's files show."""
+        self._db, self._plan, self._scratch = db, plan, scratch
+        self._log_conventions, self._label_conventions = log_conventions, label_conventions
         self._opened: dict[tuple[bool, tuple[LogFile, ...]], Side] = {}
         self._counted: tuple[Side, Side | None] | None = None
 
-    def count(self, files: Data, label_files: Sequence[LogFile] = ()) -> list[str]:
-        """Fill the temporary table `counted`, and return notes for the reader."""
+    def count(self, files: Data, label_files: Sequence[LogFile] = ()) -> Counted:
+        """Counts the rows of these files, with their labels."""
         log, labels = self._counted = self._open(files, label_files)
         others = [labels] if labels else []
         is_small = (
@@ -54,17 +55,17 @@ class FileReader:
                 self._plan,
             )
         while True:
-            self._db.execute(counted_table(self._plan))
-            with self._while_counting():
-                log.fetch(lambda: f"insert into counted by name {self._statement(log, labels)}", *others)
+            counted = Counted(self._db, self._plan)
+            log.fetch(lambda: f"insert into {Counted.table} by name {self._statement(log, labels)}", *others)
             if not self._improve(log):
                 break
-        limits.check_counted(self._db, self._plan)
+        limits.check_counted(counted)
         if malformed := [
             (number, table.malformed) for number, table in enumerate(log.tables) if table.malformed
         ]:
             self._db.execute(resources.named_sql("files/counted.add_malformed", malformed=malformed))
-        return [*(note for side in (log, *others) for note in _notes(side)), *self._unscored()]
+        counted.notes = [*(note for side in (log, *others) for note in _notes(side)), *self._unscored()]
+        return counted
 
     def rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:
         """The first rejected rows of the last count. The two sets hold the spellings that were refused."""
@@ -97,19 +98,19 @@ class FileReader:
 
     def rows_view_is_current(self) -> bool:
         """After a count. Making the view anew opens every Parquet file, which a usual night can skip."""
-        return view.is_current(self._plan, list(self._tables(is_log=True).values()), self._memory)
+        return view.is_current(self._plan, list(self._tables(is_log=True).values()), self._log_conventions)
 
     def rows_view(self, files: Sequence[LogFile], ignore: Sequence[Path] = ()) -> str | None:
         """A SELECT of the rows in all the source's files; None if DuckDB alone cannot read them."""
         opener = self._opener(is_log=True)
         known = list(self._tables(is_log=True).values())
         try:
-            tables = view.tables(self._plan, opener, files, known, ignore, self._memory)
+            tables = view.tables(self._plan, opener, files, known, ignore, self._log_conventions)
             if not tables:
                 return None
-            log = self._side(opener, tables, dict(self._memory), is_log=True)
+            log = self._side(opener, tables, self._log_conventions.model_copy(deep=True), is_log=True)
             log.learn(scan=False)
-            return view.select(self._plan, log, known, self._memory)
+            return view.select(self._plan, log, known, self._log_conventions)
         except BaserateError:  # a file that was not counted tonight must not fail the night
             return None
 
@@ -140,13 +141,13 @@ class FileReader:
         wanted |= {fold(use.column) for condition in self._conditions if condition for use in condition.uses}
         return Opener(self._db, self._scratch, wanted, plan.log.sheet)
 
-    def _side(self, opener: Opener, tables: list[Table], memory: dict[str, str], is_log: bool) -> Side:
+    def _side(self, opener: Opener, tables: list[Table], conventions: Conventions, is_log: bool) -> Side:
         plan = self._plan
         if not is_log and plan.labels:
             given = plan.labels.date_format, "labels.date_format"
-            return Side(opener, tables, plan.label_roles, plan.timezone, given, memory)
+            return Side(opener, tables, plan.label_roles, plan.timezone, given, conventions)
         given = plan.log.date_format, "date_format"
-        return Side(opener, tables, plan.roles, plan.timezone, given, memory, *self._conditions)
+        return Side(opener, tables, plan.roles, plan.timezone, given, conventions, *self._conditions)
 
     def _open(self, files: Data, label_files: Sequence[LogFile]) -> tuple[Side, Side | None]:
         log = self._open_side(files, is_log=True)
@@ -162,8 +163,9 @@ class FileReader:
         key = (is_log, tuple(data) if isinstance(data, Sequence) else ())
         if not key[1] or key not in self._opened:
             opener = self._opener(is_log)
-            side = self._side(opener, opener.open(data, self._tables(is_log)), self._memory, is_log)
-            columns.check(side, self._memory)
+            conventions = self._log_conventions if is_log else self._label_conventions
+            side = self._side(opener, opener.open(data, self._tables(is_log)), conventions, is_log)
+            columns.check(side, conventions)
             columns.check_repeated(side)
             side.learn()
             if not is_log:

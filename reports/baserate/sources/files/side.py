@@ -12,6 +12,7 @@ from baserate.count.plan import Role
 from baserate.errors import SourceError, UsageError
 from baserate.sources.files import day_order, expressions, numbers, opening, selecting, times
 from baserate.sources.files.conditions import Condition, Use
+from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.opening import Opener
 from baserate.sources.files.selecting import Batch, Selection, Spelling
 from baserate.sources.files.table import Table
@@ -30,7 +31,7 @@ class Side:
         roles: Sequence[Role],
         timezone: str,
         date_format: tuple[str | None, str],
-        memory: dict[str, str],
+        conventions: Conventions,
         where: Condition | None = None,
         eligible: Condition | None = None,
     ) -> None:
@@ -39,7 +40,7 @@ class Side:
         self.where, self.eligible = where, eligible
         self.text_ids = True
         self.notes: list[str] = []
-        self._timezone, self._memory = timezone, memory
+        self._timezone, self._conventions = timezone, conventions
         self._format, self._format_key = date_format
         self._time = next((role.column for role in roles if role.kind == "time"), None)
         self._clock = times.Clock()
@@ -119,7 +120,7 @@ class Side:
             for column in columns:
                 is_count = any(role.column == column and role.name == "frequency" for role in self.roles)
                 self._marks[number, column] = numbers.first_mark(
-                    table, column, columns, self._memory, is_count
+                    table, column, columns, self._conventions, is_count
                 )
         if self._time:
             self._learn_times(self.values(self._time), scan)
@@ -198,7 +199,7 @@ class Side:
             for number, value in self._look("dates", self._time, pattern=day_order.DATE) if scan else ():
                 dates[number].append(value)
             named = {self.tables[number].name: values for number, values in dates.items()}
-            settled = day_order.settle(named, self._memory, self._format_key)
+            settled = day_order.settle(named, self._conventions, self._format_key)
             self._day_first = {number: settled[self.tables[number].name] for number in dates}
 
     def _look(self, name: str, column: str, **values: object) -> Fetched:
@@ -219,7 +220,7 @@ class Side:
         before = dict(self._marks)
         found = {column: self._look("numbers", column, numbers=numbers) for column in self._number_columns()}
         keys = {role.column: role.key for role in self.roles}
-        self._marks |= numbers.settle(self.tables, found, keys, self._memory)
+        self._marks |= numbers.settle(self.tables, found, keys, self._conventions)
         return self._marks != before
 
     def _explain(self, error: duckdb.Error, sides: Sequence["Side"]) -> Exception:

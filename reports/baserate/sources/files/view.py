@@ -10,6 +10,7 @@ from pathlib import Path
 from baserate import resources
 from baserate.count.plan import Plan
 from baserate.sources.files import columns, day_order, expressions, finding, opening, packing, scans
+from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.expressions import macro
 from baserate.sources.files.finding import LogFile
 from baserate.sources.files.opening import Opener
@@ -17,8 +18,6 @@ from baserate.sources.files.selecting import Batch
 from baserate.sources.files.side import Side
 from baserate.sources.files.table import Table, fold
 
-_UNREADABLE = "needs Python"
-_GLOBBED = "rows view"
 _MOST_SCANS = 20
 _KEY = re.compile(rb'"[^"]*"\s*:')
 _WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -30,16 +29,18 @@ def tables(
     files: Sequence[LogFile],
     opened: Sequence[Table],
     ignore: Sequence[Path],
-    memory: dict[str, str],
+    conventions: Conventions,
 ) -> list[Table]:
     """Every file of the source, as its first lines show it; or none, if the view would lack some rows."""
-    memory.pop(_GLOBBED, None)
+    conventions.view_fingerprint = None
     if foreign := next(
         (table.path for table in opened if not table.is_empty and not _is_portable(table)), None
     ):
-        memory[_UNREADABLE] = str(foreign)
+        conventions.unviewable_file = str(foreign)
     every = finding.find_files(plan.log.path or [file.path for file in files], ignore)[0]
-    if any(str(file.path) == memory.get(_UNREADABLE) for file in every) or day_order.is_mixed(memory):
+    if any(str(file.path) == conventions.unviewable_file for file in every) or day_order.is_mixed(
+        conventions
+    ):
         return []
     known = {table.path: table for table in opened if table.stored == table.path}
     found = _peek_alike(opener, [file for file in every if file.path not in known]) | known
@@ -48,12 +49,12 @@ def tables(
     return list(map(_unpacked_by_name, shown)) if is_readable else []
 
 
-def is_current(plan: Plan, opened: Sequence[Table], memory: dict[str, str]) -> bool:
+def is_current(plan: Plan, opened: Sequence[Table], conventions: Conventions) -> bool:
     """Whether the stored view reads a glob that takes these files in, as it took the earlier ones."""
-    return memory.get(_GLOBBED) == _shape(plan, opened)
+    return conventions.view_fingerprint == _shape(plan, opened)
 
 
-def select(plan: Plan, log: Side, opened: Sequence[Table], memory: dict[str, str]) -> str | None:
+def select(plan: Plan, log: Side, opened: Sequence[Table], conventions: Conventions) -> str | None:
     parts = log.batches()
     needed = [column for column, key in columns.wanted(log).items() if key in ("columns.time", "where")]
     if not 0 < len(parts) <= _MOST_SCANS or not all(
@@ -64,7 +65,7 @@ def select(plan: Plan, log: Side, opened: Sequence[Table], memory: dict[str, str
         part.glob = [scans.exactly(table.path) for table in part.tables.values() if table.path]
     if len(parts) == 1 and (globs := _globs(plan.log.path or [], log.tables)):
         parts[0].glob = globs
-        memory[_GLOBBED] = _shape(plan, opened)
+        conventions.view_fingerprint = _shape(plan, opened)
     rows = log.selection.timed(parts, lambda part: _columns(plan, log, part))
     return resources.named_sql("files/rows.view", rows=rows)
 

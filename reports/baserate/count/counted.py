@@ -1,0 +1,63 @@
+"""The result of a counting query, as a location hands it to the store."""
+
+from datetime import date
+from typing import Any, Literal, NamedTuple
+
+import duckdb
+
+from baserate import resources
+from baserate.count.grains import KEY_TYPES, SUM_TYPES
+from baserate.count.plan import Plan
+
+# Besides these, there is a column of text for each segment.
+COLUMN_TYPES = {
+    "grain": "varchar",  # the name of the grouping
+    **KEY_TYPES,
+    **SUM_TYPES,
+    "earliest": "varchar",  # the least id, or else time, by which a renamed file is recognised
+}
+
+
+class FileRows(NamedTuple):
+    """The rows of one day that came from one file, or that took their label from it."""
+
+    file: int
+    day: date
+    n: int
+    earliest: str | None
+
+
+class Counted:
+    """The groups of a counting query, in a temporary DuckDB table. A new one replaces the connection's last.
+
+    Fill it with `insert into <table> by name`.
+    """
+
+    table = "counted"
+
+    def __init__(self, db: duckdb.DuckDBPyConnection, plan: Plan) -> None:
+        self.db, self.plan = db, plan
+        self.notes: list[str] = []  # for the report, about input that was skipped
+        columns = COLUMN_TYPES | dict.fromkeys([*plan.segments, *plan.separate], "varchar")
+        self.fetch("count/counted.create", columns=columns)
+
+    @property
+    def in_scope(self) -> str:
+        """The SQL condition for the groups that are kept: those with rows, and none from before `start`."""
+        start = self.plan.log.start if self.plan.columns.time else None
+        return f"n > 0 and (day is null or day >= {resources.literal(start)})" if start else "n > 0"
+
+    def fetch(self, statement: str, /, **values: object) -> list[tuple[Any, ...]]:
+        """Runs a named statement, in which `counted` is this object and `plan` its plan."""
+        text = resources.named_sql(statement, counted=self, plan=self.plan, **values)
+        return self.db.execute(text).fetchall()
+
+    def rows_by_day(self) -> dict[date, int]:
+        """The number of rows on each day that has any."""
+        return dict(self.fetch("count/counted.rows_by_day"))
+
+    def rows_by_file(self, key: Literal["file", "label_file"]) -> list[FileRows]:
+        """What each of the log's files, or each label file, gave to each day."""
+        grouping = "cells" if key == "file" else "label_files"
+        found = self.fetch("count/counted.rows_by_file", key=key, grouping=grouping)
+        return [FileRows(*row) for row in found]

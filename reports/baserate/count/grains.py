@@ -1,0 +1,138 @@
+"""The grains of counts. Each is declared once, here, as a function of the plan.
+
+A declaration drives the counting query's GROUP BYs, the store's table, how that table is filled and erased,
+and its `clean_` view. Every grain is also keyed by day, model, actual and predicted label.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from baserate.count.plan import Plan
+from baserate.resources import literal
+
+# The columns that a grouping can use, with their types, besides one of text for each segment.
+# sql/count/ works each out for every prediction.
+KEY_TYPES = {
+    "day": "date",
+    "model": "varchar",
+    "actual": "varchar",
+    "predicted": "varchar",  # 1 or 0 when it comes from a threshold
+    "problem": "varchar",  # why the row is not counted, such as duplicate; null for a valid row
+    "eligible": "integer",  # 1 when `labels.missing` may stand in for the row's label
+    "rival": "varchar",  # the first model's prediction for the same row
+    "edge": "double",  # the lower edge of the score's bin
+    "labelled_on": "date",
+    "file": "bigint",  # the number of the row's file
+    "label_file": "bigint",
+}
+
+# The sums that a grain can keep, with their types. sql/count/grouped.sql defines them.
+SUM_TYPES = {
+    "n": "bigint",
+    "weight": "double",
+    "weight_squares": "double",
+    "fp_cost": "double",
+    "fn_cost": "double",
+    "uncosted": "bigint",  # rows that have no amount in a cost column
+    "score_sum": "double",
+    "score_squares": "double",
+}
+_ROWS = ("n", "weight", "weight_squares")
+_COSTS = ("fp_cost", "fn_cost")
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """One GROUP BY of the counting query. Its groups have `name` in their column `grain`."""
+
+    name: str
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rollup:
+    """Some of a grain's rows: the groups of one grouping, summed by `keys`. All SQL here is DuckDB's."""
+
+    grouping: Grouping
+    keys: tuple[str, ...]
+    values: Mapping[str, str] = field(default_factory=dict)  # SQL for the grain's keys that `keys` lacks
+    where: str = "problem is null"
+
+
+@dataclass(frozen=True)
+class Grain:
+    """One table of counts in the store, `kept.<name>`."""
+
+    name: str
+    keys: Mapping[str, str]  # its own, with their types
+    sums: tuple[str, ...]
+    rollups: Callable[[Plan], Iterable[Rollup]]  # none when the source does not have this grain
+    label_keys: tuple[str, ...] = ()  # the keys that hold a label's spelling, as `predicted` does
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The table's columns and their types."""
+        shared = {key: KEY_TYPES[key] for key in ("day", "model", "actual", "predicted")}
+        return {"source": "varchar", **shared, **self.keys, **{name: SUM_TYPES[name] for name in self.sums}}
+
+
+GRAINS: dict[str, Grain] = {}
+
+
+def grain(
+    keys: Mapping[str, str], sums: tuple[str, ...] = _ROWS, label_keys: tuple[str, ...] = ()
+) -> Callable[[Callable[[Plan], Iterable[Rollup]]], Grain]:
+    """Declares a grain, named after the function that gives its rollups."""
+
+    def declare(rollups: Callable[[Plan], Iterable[Rollup]]) -> Grain:
+        GRAINS[rollups.__name__] = Grain(rollups.__name__, keys, sums, rollups, label_keys)
+        return GRAINS[rollups.__name__]
+
+    return declare
+
+
+def crossed(plan: Plan) -> Grouping:
+    """The grouping by every crossed segment at once. Every source has it."""
+    return Grouping("cells", tuple(plan.segments))
+
+
+@grain({"segments": "map(varchar, varchar)"})
+def cells(plan: Plan) -> Iterator[Rollup]:
+    """By every crossed segment at once."""
+    names, columns = literal(list(plan.segments.values())), ", ".join(plan.segments)
+    segments = f"map({names}::varchar[], [{columns}]::varchar[])"
+    yield Rollup(crossed(plan), tuple(plan.segments), {"segments": segments})
+
+
+@grain({"segment": "varchar", "value": "varchar", "problem": "varchar"}, (*_ROWS, *_COSTS, "uncosted"))
+def slices(plan: Plan) -> Iterator[Rollup]:
+    """By one segment at a time. A null segment is the whole model, and keeps the rows with a problem too."""
+    yield Rollup(crossed(plan), ("problem",), where="true")
+    for column, name in (plan.segments | plan.separate).items():
+        grouping = crossed(plan) if column in plan.segments else Grouping(column, (column,))
+        yield Rollup(grouping, (column,), {"segment": literal(name), "value": column})
+
+
+@grain({"edge": "double"}, (*_ROWS, *_COSTS, "score_sum", "score_squares"))
+def scores(plan: Plan) -> Iterator[Rollup]:
+    """By score bin."""
+    if plan.columns.score:
+        yield Rollup(Grouping("scores", ("edge",)), ("edge",), where="problem is null and edge is not null")
+
+
+@grain({"rival_model": "varchar", "rival": "varchar"}, label_keys=("rival",))
+def pairs(plan: Plan) -> Iterator[Rollup]:
+    """With one column per model: each model's predictions against the first model's, on the same rows."""
+    if len(plan.columns.models) > 1:
+        first = literal(plan.columns.models[0])
+        others = f"problem is null and model <> {first}"
+        yield Rollup(Grouping("pairs", ("rival",)), ("rival",), {"rival_model": first}, others)
+
+
+@grain({"version": "varchar", "labelled_on": "date"})
+def ages(plan: Plan) -> Iterator[Rollup]:
+    """By version and the day on which the label came, to compare versions at equal label age."""
+    if plan.columns.version and plan.labels and plan.labels.time:
+        version = next(column for column, name in plan.segments.items() if name == "version")
+        keys = (version, "labelled_on")
+        yield Rollup(Grouping("ages", keys), keys, {"version": version})

@@ -1,0 +1,32 @@
+"""Recognises the files that baserate writes, so that a folder or glob never takes one for a log."""
+
+import re
+from pathlib import Path
+
+REJECTED_COLUMNS = ("source", "file", "line", "reason", "value", "rows")
+
+# How each kind of output starts. It goes by content, since the user chooses most of their names.
+_STARTS = re.compile(
+    b"|".join(
+        [
+            rb'<!doctype html>.{0,300}<meta name="generator" content="baserate">',  # a page
+            rb'\{"schema":1,"date":',  # summary.json
+            rb'\[\{"date": "[-\d]{10}", "id": "[0-9a-f]{12}", "kind": ',  # a backtest's findings
+            ",".join(REJECTED_COLUMNS).encode() + rb"\r?\n",  # rejected.csv
+            rb"Subject: .*\nAuto-Submitted: auto-generated\r?\n",  # email.eml
+            rb"# Written by `baserate ",  # a config
+        ]
+    ),
+    re.DOTALL,
+)
+
+
+def is_own_output(path: Path) -> bool:
+    """Whether baserate wrote this file. False for one that cannot be read, or that is not a regular file."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return bool(_STARTS.match(file.read(4096)))
+    except OSError:
+        return False

@@ -46,8 +46,8 @@ with seen as (
     select c.* replace (
         case
             when a.class is null then null
-            when not a.once_settled and coalesce(c.labelled_on - c.day, 0) <= $age then a.class
-            else (select any_value(class) from kept.spellings where source = $source and once_settled)
+            when not a.once_mature and coalesce(c.labelled_on - c.day, 0) <= $age then a.class
+            else (select any_value(class) from kept.spellings where source = $source and once_mature)
         end as actual,
         p.class as predicted
     )

@@ -65,52 +65,34 @@ where source = $source and segment is null and actual is not null and day in (se
 group by all;
 
 -- name: erase
-{% for table in ("days", "cells", "slices", "scores", "pairs", "ages", "held") %}
+{% for table in ["days", "held"] + grains | list %}
 delete from kept.{{ table }} where source = $source and day in (select unnest($days::date[]));
 {% endfor %}
 
 -- name: fill
-{% set sums = "sum(n) as n, sum(weight) as weight, sum(weight_squares) as weight_squares" %}
-{% set costs = "sum(fp_cost) as fp_cost, sum(fn_cost) as fn_cost" %}
-{% set keys = "$source as source, day, model, actual, predicted" %}
-{% set wanted = "day in (select unnest($days::date[]))" %}
-insert into kept.cells by name
-select $source as source, day, model, actual, predicted, n, weight, weight_squares,
-    map($crossed_names::varchar[], [{{ crossed | join(", ") }}]::varchar[]) as segments
+-- One grain's rows for these days, from the staged groups.
+insert into kept.{{ grain.name }} by name
+{% for rollup in rollups %}
+{{ "union all" if not loop.first }}
+select
+    $source as source, day, model, actual, predicted,
+{% for key in grain.keys %}
+    {{ rollup.values.get(key, key if key in rollup.keys else "null") }} as {{ key }},
+{% endfor %}
+    {{ grain.sums | join(", ") }}
 from (
-    select day, model, actual, predicted, {% for column in crossed %}{{ column }}, {% endfor %}{{ sums }}
-    from staged where grain = 'cells' and problem is null and {{ wanted }} group by all
+    select
+        {{ (("day", "model", "actual", "predicted") + rollup.keys) | join(", ") }},
+{% for name in grain.sums %}
+        sum({{ name }}) as {{ name }},
+{% endfor %}
+    from staged
+    where grain = {{ rollup.grouping.name | literal }} and {{ rollup.where }}
+        and day in (select unnest($days::date[]))
+    group by all
 )
-order by day;
-
-insert into kept.slices by name
-select {{ keys }}, problem, {{ sums }}, {{ costs }}, sum(uncosted) as uncosted
-from staged where grain = 'cells' and {{ wanted }} group by all
-{% for column in crossed + separate %}
-union all by name
-select {{ keys }}, ($names::varchar[])[{{ loop.index }}] as segment, {{ column }} as value, {{ sums }}, {{ costs }}
-from staged where grain = '{{ "cells" if column in crossed else column }}' and problem is null and {{ wanted }}
-group by all
 {% endfor %}
 order by day;
-{% if scored %}
-
-insert into kept.scores by name
-select {{ keys }}, edge, n, weight, weight_squares, fp_cost, fn_cost, score_sum, score_squares
-from staged where grain = 'scores' and edge is not null and problem is null and {{ wanted }};
-{% endif %}
-{% if paired %}
-
-insert into kept.pairs by name
-select {{ keys }}, $first_model as rival_model, rival, {{ sums }}
-from staged where grain = 'pairs' and model <> $first_model and problem is null and {{ wanted }} group by all;
-{% endif %}
-{% if aged %}
-
-insert into kept.ages by name
-select {{ keys }}, {{ crossed[-1] }} as version, labelled_on, {{ sums }}
-from staged where grain = 'ages' and problem is null and {{ wanted }} group by all;
-{% endif %}
 
 -- name: restate
 -- Days and models whose counted cells differ from those that `remember` put aside.
@@ -152,8 +134,8 @@ select predicted, sum(n)::bigint from staged where grain = 'cells' and problem i
 -- name: forget_spellings
 delete from kept.spellings where source = $source;
 
--- name: fates
-select day, fate, sum(n)::bigint from kept.fates
+-- name: row_totals
+select day, outcome, sum(n)::bigint from kept.row_totals
 where source = $source and day in (select unnest($days::date[]))
 group by all;
 

@@ -51,9 +51,9 @@ select
 from bins
 group by all;
 
--- name: fates
-select day, model, fate, refused, sum(n)::bigint, sum(coalesce(uncosted, n))::bigint
-from kept.fates
+-- name: row_totals
+select day, model, outcome, refused, sum(n)::bigint, sum(coalesce(uncosted, n))::bigint
+from kept.row_totals
 where source = $source and day between $first and $last
 group by all
 order by all;
@@ -64,8 +64,8 @@ select
     c.model,
     sum(if(a.class is null and p.class = $positive, weight, 0)),
     sum(if(a.class is null and p.class <> $positive, weight, 0)),
-    sum(if(a.once_settled and p.class = $positive, n, 0))::bigint,
-    sum(if(a.class is not null and not a.once_settled and p.class = $positive, n, 0))::bigint
+    sum(if(a.once_mature and p.class = $positive, n, 0))::bigint,
+    sum(if(a.class is not null and not a.once_mature and p.class = $positive, n, 0))::bigint
 from kept.slices c
 join kept.spellings a on a.source = c.source and a.spelling = c.actual and not a.refused
 join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.class is not null

@@ -5,14 +5,14 @@ select version from kept.format;
 update kept.format set version = $version;
 
 -- name: load
-select positive, settled_through, state from kept.sources where source = $source;
+select positive, mature_through, state from kept.sources where source = $source;
 
 -- name: everyone
 select source from kept.sources order by source;
 
 -- name: save
 delete from kept.sources where source = $source;
-insert into kept.sources values ($source, $positive, $settled_through, $state);
+insert into kept.sources values ($source, $positive, $mature_through, $state);
 
 -- name: days
 select day, n, settings, threshold from kept.days where source = $source order by day;

@@ -2,7 +2,7 @@
 {% set amount = "double" if weighted else "bigint" %}
 create or replace view daily_metrics as
 select m.* replace (tp::{{ amount }} as tp, fp::{{ amount }} as fp, fn::{{ amount }} as fn, tn::{{ amount }} as tn),
-    coalesce(m.day > s.settled_through, false) as provisional
+    coalesce(m.day > s.mature_through, false) as provisional
 from kept.daily_metrics m
 join kept.sources s on s.source = m.source;
 

@@ -26,20 +26,20 @@ _BATCH_ROWS = 300_000
 def settle(job: Job, today: date) -> Vocabulary:
     """Applies tonight's label settings and date to everything stored."""
     state = job.state
-    was_settled = state.settled_through
+    was_settled = state.mature_through
     views.add_metric_columns(job.store, METRICS)
     with job.store.transaction():
         # A run for a past date unsettles nothing, and one for a mistyped future date settles nothing.
         state.newest_date = max(state.newest_date or date.min, min(job.date, today))
         awaits = job.source.label_delay_days or job.source.assumes_labels
-        state.settled_through = settled_through(job, state.newest_date) if awaits else None
+        state.mature_through = mature_through(job, state.newest_date) if awaits else None
         vocabulary = ingest.relabel(job.store, job.plan, job.source, state)
         _refresh_daily_metrics(job, vocabulary, was_settled)
         save_state(job.store, job.plan.name, state)
     return vocabulary
 
 
-def settled_through(job: Job, tonight: date) -> date:
+def mature_through(job: Job, tonight: date) -> date:
     """While the label feed is stalled, no day matures: silence must not be read as a month without fraud."""
     stalled = job.source.assumes_labels and health.stalled_since(_feed(job), tonight)
     return (stalled or tonight) - timedelta(job.source.label_delay_days)
@@ -47,7 +47,7 @@ def settled_through(job: Job, tonight: date) -> date:
 
 def assess(job: Job, vocabulary: Vocabulary, window_days: int) -> Assessment:
     store, name, scheme = job.store, job.plan.name, _scheme(job)
-    settled = min(settled_through(job, job.date), job.state.settled_through or job.date)
+    settled = min(mature_through(job, job.date), job.state.mature_through or job.date)
     days = Window.of(list(job.stored), job.date, settled, window_days)
     by = ["period", "model", "segment", "value"]
     slices = measure(window.periods(store, name, days, bool(job.plan.columns.time)), by, scheme)
@@ -129,20 +129,21 @@ def _refresh_daily_metrics(job: Job, vocabulary: Vocabulary, was_settled: date |
     store, name, state = job.store, job.plan.name, job.state
     source = job.source
     meaning = fingerprint(
-        _scheme(job), list(METRICS), source.classes, source.label_map, source.case_sensitive, state.paired,
-        source.labels and source.labels.missing, not source.columns.predicted and len(vocabulary.names),
+        _scheme(job), list(METRICS), source.classes, source.label_map, source.case_sensitive,
+        state.merges_booleans, source.labels and source.labels.missing,
+        not source.columns.predicted and len(vocabulary.names),
     )  # fmt: skip
     done = {day for (day,) in store.rows("read.measured_days", source=name)}
-    stale = {day for day in done if meaning != state.measured or _moved(day, was_settled, state)}
+    stale = {day for day in done if meaning != state.measured_under or _moved(day, was_settled, state)}
     if stale:
         store.run("read.forget_metrics", source=name, days=list(stale))
-    state.measured = meaning
+    state.measured_under = meaning
     for days in _batches(job, [day for day in job.stored if day in stale or day not in done]):
         store.insert_frame("daily_metrics", _daily_metrics(job, days))
 
 
 def _moved(day: date, was_settled: date | None, state: State) -> bool:
-    return (day <= (was_settled or date.max)) != (day <= (state.settled_through or date.max))
+    return (day <= (was_settled or date.max)) != (day <= (state.mature_through or date.max))
 
 
 def _batches(job: Job, days: list[date]) -> list[list[date]]:

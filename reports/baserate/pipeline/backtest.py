@@ -12,7 +12,7 @@ from baserate.pipeline.changes import LONGEST_GAP_DAYS, Nights, history_start
 from baserate.pipeline.job import Job, today_in
 from baserate.present.report import Section
 from baserate.store import ingest
-from baserate.store.file import for_reading
+from baserate.store.file import scratch_copy
 
 _SILENT_NIGHTS = 7
 
@@ -25,7 +25,7 @@ def backtest(config_path: Path) -> dict[date, list[Finding]]:
     """
     config = sources.load(config_path)
     nights: dict[date, list[Finding]] = {}
-    with for_reading(config.store) as store:
+    with scratch_copy(config.store) as store:
         for job in sources.jobs(store, config, config_path, date.min):
             for night, findings in _replay(job, config.window_days):
                 nights.setdefault(night, []).extend(findings)

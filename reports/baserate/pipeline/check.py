@@ -11,7 +11,7 @@ from baserate.errors import BaserateError
 from baserate.pipeline import mailing, sources
 from baserate.pipeline.job import Job, today_in
 from baserate.present import smtp
-from baserate.store.file import for_reading, in_memory
+from baserate.store.file import in_memory, scratch_copy
 from baserate.store.state import State, load_state
 
 Result = tuple[bool, str]
@@ -23,7 +23,7 @@ def check(path: Path) -> Iterator[Result]:
     states: dict[str, State] = {}
     try:
         if config.store.exists():
-            with for_reading(config.store) as stored:
+            with scratch_copy(config.store) as stored:
                 states = {name: load_state(stored, name) for name in config.sources}
         yield _writable(config.store.parent, f"The store, {config.store},")
     except BaserateError as error:
@@ -33,7 +33,11 @@ def check(path: Path) -> Iterator[Result]:
         for job in sources.jobs(store, config, path, today_in(config.timezone) - timedelta(1)):
             # What earlier nights settled, such as the order of day and month, holds for the trial too.
             known = states.get(job.plan.name, State())
-            job.state.names, job.state.paired, job.state.pinned = known.names, known.paired, known.pinned
+            job.state.names, job.state.merges_booleans, job.state.pinned = (
+                known.names,
+                known.merges_booleans,
+                known.pinned,
+            )
             job.state.memory = known.memory if job.plan.log.path else {}
             yield _source(job, path)
     yield from _mail(config, path)

@@ -1,23 +1,20 @@
 """The second half of the nightly job: judge what was counted, save the store, write the files and send."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from baserate import formatting as fmt
 from baserate.errors import BaserateError
-from baserate.judge import health, status
-from baserate.judge.finding import Finding, worst_first
-from baserate.measure.slices import METRICS
-from baserate.pipeline import assess, mailing, outputs, sources
-from baserate.pipeline.job import Job, today_in
+from baserate.pipeline import analyse, mailing, outputs, sources
+from baserate.pipeline.job import Job
 from baserate.pipeline.nightly import Run
-from baserate.pipeline.sections import section
+from baserate.pipeline.updated import Updated
 from baserate.present.report import Report, Section
-from baserate.store import reports, views
+from baserate.store import reports
 from baserate.store.file import WorkingCopy
+from baserate.store.state import save_state
 from baserate.version import __version__
 
 log = logging.getLogger("baserate")
@@ -32,9 +29,11 @@ class Night:
 
 def conclude(store: WorkingCopy, run: Run, number: int) -> Night:
     config = run.config
-    report = _report(store, run, [_section(run, job) for job in run.jobs])
+    report = analyse.nightly_report(
+        store, [_section(run, job) for job in run.jobs], run.date, config.timezone
+    )
     errors = [each.error for each in report.sections if each.error]
-    _record(store, run, number, report, "source_failed" if errors else "ok")
+    _record(store, run, number, "source_failed" if errors else "ok")
     nights = store.rows("reports.nights")
     recipients = [to for audience in mailing.audiences(config).values() for to in audience]
     history = {to: reports.deliveries(store, to) for to in recipients}
@@ -57,28 +56,17 @@ def _section(run: Run, job: Job) -> Section:
         if name in run.failures:
             raise run.failures[name]
         log.info("Judging %s (%s read)", name, fmt.plural(job.rows_read, "row"))
-        vocabulary = assess.settle(job, today_in(run.config.timezone))
+        save_state(job.store, name, job.state)
+        updated = Updated(job.rows_read, job.notes, job.rejected, job.rescan)
+        return analyse.nightly_section(
+            job.store, job.plan, job.source, updated, run.date, run.config.window_days
+        )
     except BaserateError as error:
-        message = sources.placed(error, run.path, name)
-        return Section(name, [health.source_failed(name, message)], error=message, rejected=job.rejected)
-    return section(job, vocabulary, run.config.window_days, nightly=True)
+        return analyse.failed_section(name, sources.placed(error, run.path, name), job.rejected)
 
 
-def _report(store: WorkingCopy, run: Run, sections: Sequence[Section]) -> Report:
-    previous = [Finding(**fields) for fields in reports.previous_findings(store, run.date)]
-    dated = []
-    for each in sections:
-        own = [finding for finding in previous if finding.source == each.name]
-        findings = status.with_status(each.findings, own, run.date, each.could_not_judge)
-        dated.append(replace(each, findings=worst_first(findings)))
-    return Report(run.date, dated, run.config.timezone, nightly=True)
-
-
-def _record(store: WorkingCopy, run: Run, number: int, report: Report, outcome: str) -> None:
-    findings = {finding.id: vars(finding) for finding in report.findings}
+def _record(store: WorkingCopy, run: Run, number: int, outcome: str) -> None:
     rows, seconds = sum(job.rows_read for job in run.jobs), (datetime.now(UTC) - run.started).total_seconds()
     started = run.started.replace(tzinfo=None)
-    with store.transaction():
-        reports.save_report(store, run.date, report.level, report.headline, findings)
-        store.insert("runs", [(number, started, run.date, __version__, outcome, rows, seconds)])
-        views.publish(store, {name: metric.title for name, metric in METRICS.items()})
+    store.insert("runs", [(number, started, run.date, __version__, outcome, rows, seconds)])
+    analyse.publish_views(store)

@@ -43,7 +43,7 @@ class Job:
         self.plan = replace(self.plan, past_thresholds=self._past_thresholds(self.stored))
         self._scanning = fingerprint(counting_settings(self.plan), self.plan.log.start)
         # What is counted has changed since the last run, so every day that can be is to be recounted.
-        self.rescan = self.state.scanned not in ("", self._scanning)
+        self.rescan = self.state.counted_under not in ("", self._scanning)
 
     def is_forced(self, day: Day) -> bool:
         return self.since is not None and day >= self.since
@@ -54,7 +54,7 @@ class Job:
         with self.store.transaction():
             ingest = Ingest(self.store, self.source, self.plan, self.state, self.stored)
             yield ingest
-            self.state.scanned = self._scanning
+            self.state.counted_under = self._scanning
             try:
                 ingest.verify(self.run, self.date, lister)
             finally:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -16,9 +15,9 @@ from baserate.config.load import explain
 from baserate.config.model import Config
 from baserate.count.plan import Plan
 from baserate.errors import BaserateError, SourceError, UsageError
-from baserate.judge.finding import worst_first
-from baserate.pipeline import assess, from_files, sections, sources
+from baserate.pipeline import analyse, from_files, sources
 from baserate.pipeline.job import Job
+from baserate.pipeline.updated import Updated
 from baserate.present.report import Report
 from baserate.sources.files import column_names, find_files
 from baserate.sources.guess import usual_columns
@@ -68,17 +67,7 @@ def _report(store: WorkingCopy, data: Sequence[Path] | pd.DataFrame, options: di
     if not job.stored:
         fix = "Check the condition." if "where" in options else "Check that this is the right file."
         raise SourceError(f"{names} has no rows to count. {fix}", key="where" if "where" in options else None)
-    days = list(job.stored)
-    job.date = days[-1]
-    vocabulary = assess.settle(job, job.date)
-    section = sections.section(job, vocabulary, (days[-1] - days[0]).days + 1, nightly=False)
-    if section.assessment and not section.assessment.models:
-        raise SourceError(
-            f"no row of {names} has a label. Name the column that holds the truth.", key="actual"
-        )
-    last = job.date if job.plan.columns.time else None
-    findings = [replace(finding, since=finding.since or last) for finding in section.findings]
-    return Report(last, [replace(section, findings=worst_first(findings))], config.timezone)
+    return analyse.one_off_report(store, job.plan, job.source, Updated(notes=job.notes), names)
 
 
 def _add_usual_columns(store: WorkingCopy, data: list[Path] | pd.DataFrame, options: dict[str, Any]) -> None:

@@ -16,6 +16,7 @@ from baserate.judge.finding import KINDS
 from baserate.pipeline import from_files
 from baserate.pipeline.job import Job
 from baserate.store.connection import Store
+from baserate.store.file import companions
 
 if TYPE_CHECKING:
     from baserate.measure.registry import Metric
@@ -42,10 +43,7 @@ def load(path: Path) -> Config:
 def jobs(
     store: Store, config: Config, path: Path, tonight: date, since: date | None = None, run: int = 1
 ) -> Iterator[Job]:
-    beside_store = [
-        config.store.with_name(config.store.name + end) for end in ("", ".lock", ".working", ".working.wal")
-    ]
-    own_files = [path.absolute(), config.output, *beside_store]
+    own_files = [path.absolute(), config.output, *companions(config.store)]
     for name, source in config.sources.items():
         yield Job(
             store,

@@ -29,7 +29,7 @@ def check_predictions(vocabulary: Vocabulary, predictions: Mapping[str, int]) ->
             "Give it as `score` (--score), with a `threshold` (--threshold).",
             key="columns.predicted",
         )
-    if true and said and strangers == said and not (vocabulary.paired or classes):
+    if true and said and strangers == said and not (vocabulary.merges_booleans or classes):
         names = [vocabulary.names[key] for key in said]
         truth = [name for name, _ in true.most_common()]
         pairs = list(zip(names, truth, strict=False))[:2]

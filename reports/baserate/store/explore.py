@@ -13,7 +13,6 @@ from baserate import formatting as fmt
 from baserate import resources
 from baserate.errors import BaserateError, UsageError, suggest
 from baserate.store.connection import Store
-from baserate.store.state import load_state
 
 # The store is attached read-only, but these could still write over its file.
 _WRITERS = ("COPY", "COPY_DATABASE", "ATTACH", "DETACH", "EXPORT")
@@ -22,6 +21,8 @@ _BATCH = 10_000
 
 @dataclass(frozen=True)
 class Result:
+    """A query's column names, and its rows as they come."""
+
     names: list[str]
     rows: Iterator[tuple[Any, ...]]
 
@@ -38,6 +39,7 @@ def saved_queries(own_folder: Path | None) -> dict[str, str]:
 
 
 def description(query: str) -> str:
+    """A saved query's first line, if that is a comment."""
     first = query.lstrip().partition("\n")[0]
     return first.removeprefix("--").strip() if first.startswith("--") else ""
 
@@ -64,10 +66,11 @@ def fill(store: Store, name: str, query: str, values: Mapping[str, str]) -> str:
             raise UsageError(f"{name} needs a value for {empty[0]}. Add --set {empty[0]}=VALUE.")
         return environment.from_string(query).render(filled)
     except jinja2.TemplateError as error:
-        raise UsageError(f"{name}.sql: {error}. Mend its {{{{ }}}} slots.") from None
+        raise UsageError(f"{name}.sql: {error}. Fix its {{{{ }}}} slots.") from None
 
 
 def execute(store: Store, query: str) -> Result:
+    """Runs a user's SQL. A statement that could write a file is refused."""
     try:
         for statement in store.db.extract_statements(query):
             if statement.type.name in _WRITERS:
@@ -83,6 +86,7 @@ def execute(store: Store, query: str) -> Result:
 
 
 def view_columns(store: Store) -> dict[str, list[str]]:
+    """Each public view's columns, in order."""
     found = defaultdict(list)
     for view, column in store.rows("state.view_columns"):
         found[view].append(column)
@@ -105,6 +109,7 @@ def _source_slots(store: Store, values: Mapping[str, str]) -> dict[str, str]:
     models = [name for (name,) in store.rows("state.models", source=source)]
     if "model" in values and values["model"] not in models:
         raise UsageError(f"--set: {source} has no such model. {suggest(values['model'], models, 'models')}")
-    state = load_state(store, source)
-    crossed = dict(zip(("first", "second"), state.segments, strict=False))
-    return {"source": source, "size": "weight" if state.weighted else "n", **crossed}
+    columns = view_columns(store).get(f"{source}_counts", ["day", "model", "actual"])
+    segments = columns[columns.index("model") + 1 : columns.index("actual")]
+    crossed = dict(zip(("first", "second"), segments, strict=False))
+    return {"source": source, "size": "weight" if "weight" in columns else "n", **crossed}

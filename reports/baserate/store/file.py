@@ -14,6 +14,7 @@ from pathlib import Path
 import duckdb
 
 from baserate import resources
+from baserate.count.grains import GRAINS
 from baserate.count.reading import connect
 from baserate.errors import BaserateError
 from baserate.store.connection import Store
@@ -28,15 +29,15 @@ log = logging.getLogger("baserate")
 
 
 class WorkingCopy(Store):
-    """Nothing reaches the store's file until `save`."""
+    """A copy of the store at `path`, in the file `copy`. Nothing reaches the store's file until `save`."""
 
-    def __init__(self, db: duckdb.DuckDBPyConnection, path: Path | None, scratch: Path) -> None:
+    def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path, path: Path | None, copy: Path) -> None:
         super().__init__(db, scratch, path)
-        self._copy = path and path.with_name(f"{path.name}.working")
+        self._copy = copy
 
     def open(self) -> None:
         """Starts from the last saved store, at the newest format."""
-        if not (self.path and self._copy):
+        if not self.path:
             self.db.execute("attach ':memory:' as store; use store")
             self._migrate(0)
             return
@@ -57,7 +58,7 @@ class WorkingCopy(Store):
 
     def save(self) -> None:
         """Makes the copy the store. Call `open` to go on working."""
-        if not (self.path and self._copy):
+        if not self.path:
             return
         self.db.execute("checkpoint store; use memory; detach store")
         self._copy.chmod(self._copy.stat().st_mode & 0o444)
@@ -65,35 +66,37 @@ class WorkingCopy(Store):
             # Whoever was allowed to read the history still is, and nobody else.
             self._copy.chmod(self.path.stat().st_mode & 0o444)
         # A log that a writer left beside the old file would be replayed into the new one.
-        _log_of(self.path).unlink(missing_ok=True)
+        _write_ahead_log(self.path).unlink(missing_ok=True)
         self._copy.replace(self.path)
         _sync(self.path.parent)
 
     def discard(self) -> None:
-        if self._copy:
-            self._copy.unlink(missing_ok=True)
-            _log_of(self._copy).unlink(missing_ok=True)
+        """Deletes the copy."""
+        self._copy.unlink(missing_ok=True)
+        _write_ahead_log(self._copy).unlink(missing_ok=True)
 
     def _migrate(self, found: int) -> None:
         with self.transaction():
             for version in range(found + 1, newest_format() + 1):
                 self.db.execute(_migration(version).read_text(encoding="utf-8"))
                 self.run("state.set_format", version=version)
-            self.db.execute(resources.sql("store/clean"))
+            self.db.execute(resources.sql("store/grains", grains=GRAINS.values()))
 
 
 @contextmanager
 def in_memory() -> Iterator[WorkingCopy]:
+    """A new, empty store that is never saved."""
     with _working_copy(None) as store:
         yield store
 
 
 @contextmanager
 def for_writing(path: Path) -> Iterator[WorkingCopy]:
+    """A working copy of the store, under its lock. The store is made if it is not there."""
     path = path.resolve()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(path), _working_copy(path) as store:
+        with _locked(path), _working_copy(path, path.with_name(f"{path.name}.working")) as store:
             yield store
     except (OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0]
@@ -105,8 +108,7 @@ def for_writing(path: Path) -> Iterator[WorkingCopy]:
 
 @contextmanager
 def for_reading(path: Path) -> Iterator[Store]:
-    if not path.exists():
-        raise BaserateError(f"{path}: there is no store yet. `baserate run` makes it.")
+    """The store's own file, read-only, in whichever format it has. Only its views are the same in all."""
     check_signature(path)
     with tempfile.TemporaryDirectory(prefix="baserate-") as scratch, connect(Path(scratch)) as db:
         try:
@@ -118,11 +120,21 @@ def for_reading(path: Path) -> Iterator[Store]:
         yield store
 
 
+@contextmanager
+def scratch_copy(path: Path) -> Iterator[Store]:
+    """A copy of the store, migrated to the newest format, that is thrown away afterwards."""
+    check_signature(path)
+    with _working_copy(path) as store:
+        yield store
+
+
 def newest_format() -> int:
+    """The format that this version writes: the number of its last migration."""
     return len(list(_migration(1).parent.glob("*.sql")))
 
 
 def format_of(store: Store, path: Path) -> int:
+    """The format of an open store. Refuses another database, and a format from a later version."""
     try:
         [(found,)] = store.rows("state.format")
     except (duckdb.CatalogException, duckdb.BinderException, ValueError):
@@ -136,9 +148,12 @@ def format_of(store: Store, path: Path) -> int:
 
 
 def check_signature(path: Path) -> None:
+    """Refuses a file that is absent or not DuckDB's."""
     try:
         with path.open("rb") as file:
             start = file.read(12)
+    except FileNotFoundError:
+        raise BaserateError(f"{path}: there is no store yet. `baserate run` makes it.") from None
     except OSError as error:
         raise BaserateError(f"{path}: the store cannot be read: {error.strerror}. Check `store`.") from None
     if start[8:] != b"DUCK":
@@ -146,6 +161,7 @@ def check_signature(path: Path) -> None:
 
 
 def unreadable(path: Path, error: duckdb.Error) -> BaserateError:
+    """The error for a store that DuckDB cannot open."""
     cause = str(error).splitlines()[0]
     locked = "lock" in cause.lower()
     fix = "Close the client that opened it for writing." if locked else "Restore it from a backup."
@@ -159,9 +175,11 @@ def _not_a_store(path: Path) -> BaserateError:
 
 
 @contextmanager
-def _working_copy(path: Path | None) -> Iterator[WorkingCopy]:
+def _working_copy(path: Path | None, copy: Path | None = None) -> Iterator[WorkingCopy]:
     with tempfile.TemporaryDirectory(prefix="baserate-") as scratch:
-        store = WorkingCopy(connect(Path(scratch)), path, Path(scratch))
+        store = WorkingCopy(
+            connect(Path(scratch)), Path(scratch), path, copy or Path(scratch, "store.duckdb")
+        )
         try:
             store.open()
             yield store
@@ -196,7 +214,12 @@ def _migration(version: int) -> Path:
     return resources.folder("sql") / "store" / "migrations" / f"{version}.sql"
 
 
-def _log_of(path: Path) -> Path:
+def companions(path: Path) -> list[Path]:
+    """The store's file, and the files that a run makes beside it."""
+    return [path.with_name(path.name + end) for end in ("", ".lock", ".working", ".working.wal")]
+
+
+def _write_ahead_log(path: Path) -> Path:
     return path.with_name(f"{path.name}.wal")
 
 

@@ -7,6 +7,7 @@ from datetime import date
 
 from baserate import formatting as fmt
 from baserate.config.classes import ClassSettings
+from baserate.count.grains import GRAINS
 from baserate.count.plan import Plan
 from baserate.count.reading import REASONS, Rejected
 from baserate.store import checks, labels
@@ -53,10 +54,10 @@ def relabel(store: Store, plan: Plan, classes: ClassSettings, state: State) -> V
     state.positive = vocabulary.positive()
     state.pinned = vocabulary.spelling_of(state.positive) or state.pinned
     state.names = list(vocabulary.names.values())
-    state.paired = vocabulary.paired
+    state.merges_booleans = vocabulary.merges_booleans
     store.run("ingest.forget_spellings", source=plan.name)
     store.insert(
-        "spellings", [(plan.name, text, m.name, m.refused, m.once_settled) for text, m in meanings.items()]
+        "spellings", [(plan.name, text, m.name, m.refused, m.once_mature) for text, m in meanings.items()]
     )
     save_state(store, plan.name, state)
     return vocabulary
@@ -86,7 +87,7 @@ class Ingest:
         if again := [day for day in days if day in self._stored]:
             self._fates_before += self._fates(again)
             store.run("ingest.remember", source=plan.name, days=self._newsworthy(again))
-            store.run("ingest.erase", source=plan.name, days=again)
+            store.run("ingest.erase", source=plan.name, days=again, grains=GRAINS)
             store.run("read.forget_metrics", source=plan.name, days=again)
         self._fill(days)
         settings = counting_settings(plan)
@@ -147,19 +148,9 @@ class Ingest:
 
     def _fill(self, days: list[date]) -> None:
         plan = self.plan
-        self.store.run(
-            "ingest.fill",
-            source=plan.name,
-            days=days,
-            crossed=list(plan.segments),
-            separate=list(plan.separate),
-            crossed_names=list(plan.segments.values()),
-            names=[*plan.segments.values(), *plan.separate.values()],
-            scored=plan.columns.score,
-            paired=len(plan.columns.models) > 1,
-            first_model=next(iter(plan.columns.models), None),
-            aged=bool(plan.columns.version and plan.labels and plan.labels.time),
-        )
+        for grain in GRAINS.values():
+            if rollups := list(grain.rollups(plan)):
+                self.store.run("ingest.fill", source=plan.name, days=days, grain=grain, rollups=rollups)
         known = {name.casefold() for name in plan.segments.values()}
         older = [name for name in self.state.segments if name.casefold() not in known]
         self.state.segments = [*plan.segments.values(), *older]
@@ -188,8 +179,8 @@ class Ingest:
         return f" Outside `classes`: {fmt.listing(map(fmt.quoted, sorted(refused)))}." if refused else ""
 
     def _fates(self, days: list[date]) -> Counter[tuple[date, str]]:
-        rows = self.store.rows("ingest.fates", source=self.plan.name, days=days)
+        rows = self.store.rows("ingest.row_totals", source=self.plan.name, days=days)
         return Counter({(day, fate): n for day, fate, n in rows})
 
     def _newsworthy(self, days: list[date]) -> list[date]:
-        return [day for day in days if day <= self.state.final_through]
+        return [day for day in days if day <= self.state.finished_through]

@@ -31,7 +31,7 @@ _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]0{1,2}|(-?(?:0|[1-9][0-9]*))\.0+"
 class Meaning:
     name: str | None  # the class; None for no label, or a refused one
     refused: bool = False
-    once_settled: bool = False
+    once_mature: bool = False
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Vocabulary:
     state: State
     actual: Mapping[str, int]
     predicted: Mapping[str, int]
-    paired: bool = field(init=False, default=False)
+    merges_booleans: bool = field(init=False, default=False)
 
     def __post_init__(self) -> None:
         self._renames = {self._folded(old): new for old, new in self.settings.label_map.items()}
@@ -51,7 +51,7 @@ class Vocabulary:
             self._folded(text) for text in self.settings.classes or ()
         }
         keys = self._keys() - {None}
-        self.paired = self.state.paired or (
+        self.merges_booleans = self.state.merges_booleans or (
             bool(keys) and {str(k).casefold() for k in keys} <= set(_PAIR_KEYS)
         )
         self._wanted = self._keys()
@@ -90,7 +90,7 @@ class Vocabulary:
         if self.state.pinned is not None and (pinned := self.class_of(self.state.pinned)):
             return pinned
         by_key = {key.casefold(): name for key, name in self.names.items()}
-        if self.paired and set(by_key) <= {"1", "0"}:
+        if self.merges_booleans and set(by_key) <= {"1", "0"}:
             return by_key.get("1")
         if by_key and set(by_key) <= set(_SIGNS):
             return by_key.get("positive", "positive")
@@ -101,7 +101,7 @@ class Vocabulary:
     def meanings(self) -> dict[str, Meaning]:
         found = {text: self._meaning(text) for text in {*self.actual, *self.predicted}}
         if MISSING in found:
-            found[MISSING] = Meaning(self.name_of(self._missing), once_settled=True)
+            found[MISSING] = Meaning(self.name_of(self._missing), once_mature=True)
         if ABOVE in found or BELOW in found:
             found = self._with_decisions(found)
         return found
@@ -136,7 +136,7 @@ class Vocabulary:
         folded = self._folded(text)
         if folded in self._absent or text in _STAND_INS:
             return None
-        return _PAIR_KEYS.get(folded.casefold(), folded) if self.paired else folded
+        return _PAIR_KEYS.get(folded.casefold(), folded) if self.merges_booleans else folded
 
     def _likely_sizes(self) -> dict[str, float]:
         """The first labels may all be of the rare class, so unlabelled rows go by their predictions."""
@@ -153,7 +153,9 @@ class Vocabulary:
         return text if self.settings.case_sensitive else unicodedata.normalize("NFC", text.casefold())
 
     def _choose_names(self) -> dict[str, str]:
-        wanted = self._wanted | {"0", "1"} if self.paired and self._wanted & {"0", "1"} else self._wanted
+        wanted = (
+            self._wanted | {"0", "1"} if self.merges_booleans and self._wanted & {"0", "1"} else self._wanted
+        )
         found = [*self.state.names, *self._spellings(), self._missing]
         not_renamed = [text for text in found if self._folded(text) not in self._renames]
         names: dict[str, str] = {}
@@ -161,7 +163,7 @@ class Vocabulary:
             if (key := self._plain_key(text)) is not None and key in wanted:
                 names.setdefault(key, _tidy(text) or "(empty)")
         for half, other in ("10", "01"):
-            if self.paired and half in names and other not in names:
+            if self.merges_booleans and half in names and other not in names:
                 names[other] = _other_half(names[half])
         return names
 
@@ -191,7 +193,7 @@ class Vocabulary:
         rest = next(iter(others)) if len(others) == 1 else f"not {positive}"
         if not self.plan.columns.predicted:
             found = {
-                text: Meaning(rest, once_settled=meaning.once_settled) if meaning.name in others else meaning
+                text: Meaning(rest, once_mature=meaning.once_mature) if meaning.name in others else meaning
                 for text, meaning in found.items()
             }
         return found | {ABOVE: Meaning(positive), BELOW: Meaning(rest)}

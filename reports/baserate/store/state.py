@@ -12,22 +12,22 @@ from baserate.store.connection import Store
 @dataclass
 class State:
     positive: str | None = None
-    settled_through: date | None = None  # later days are provisional
+    mature_through: date | None = None  # later days are provisional
     newest_date: date | None = None  # the latest date that a run was for
     pinned: str | None = None  # the positive class, as the log spells it
     names: list[str] = field(default_factory=list)  # the classes' pinned spellings
-    paired: bool = False  # true, yes and 1 have been merged
+    merges_booleans: bool = False  # true, yes and 1 have been merged
     segments: list[str] = field(default_factory=list)  # every crossed segment that was ever counted
     scored: bool = False
     weighted: bool = False
-    scanned: str = ""  # the settings under which the source was last read
-    measured: str = ""  # the settings behind its daily metrics
+    counted_under: str = ""  # the settings under which the source was last read
+    measured_under: str = ""  # the settings behind its daily metrics
     memory: dict[str, str] = field(default_factory=dict)  # the reader's own notes
 
     @property
-    def final_through(self) -> date:
+    def finished_through(self) -> date:
         """The last day that was neither still running nor provisional at the last run."""
-        return min(self.newest_date or date.min, self.settled_through or date.max)
+        return min(self.newest_date or date.min, self.mature_through or date.max)
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,16 @@ class StoredDay:
 
 
 def load_state(store: Store, source: str) -> State:
-    for positive, settled_through, text in store.rows("state.load", source=source):
+    for positive, mature_through, text in store.rows("state.load", source=source):
         rest = json.loads(text)
         newest = rest.pop("newest_date")
-        return State(positive, settled_through, newest and date.fromisoformat(newest), **rest)
+        return State(positive, mature_through, newest and date.fromisoformat(newest), **rest)
     return State()
 
 
 def save_state(store: Store, source: str, state: State) -> None:
     rest = asdict(state)
-    own_columns = {key: rest.pop(key) for key in ("positive", "settled_through")}
+    own_columns = {key: rest.pop(key) for key in ("positive", "mature_through")}
     store.run("state.save", source=source, state=json.dumps(rest, default=str), **own_columns)
 
 

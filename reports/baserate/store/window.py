@@ -95,7 +95,7 @@ def restated(store: Store, source: str, tonight: date) -> list[Restated]:
 
 def fates(store: Store, source: str, window: Window) -> Fates:
     found = Fates()
-    rows = store.rows("read.fates", source=source, first=window.first, last=window.date)
+    rows = store.rows("read.row_totals", source=source, first=window.first, last=window.date)
     undated = store.rows("read.undated", source=source, first=window.first)
     for day, model, fate, refused, n, uncosted in [
         *rows,

@@ -1,0 +1,16 @@
+"""What the update of a source hands to its analysis, besides the counts in the store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from baserate.count.reading import Rejected
+
+
+@dataclass(frozen=True)
+class Updated:
+    """How one source's update went."""
+
+    rows_read: int = 0
+    notes: Sequence[str] = ()  # for the report, about input that was skipped
+    rejected: Sequence[Rejected] = ()  # the first of the rejected rows that were read
+    settings_changed: bool = False  # those that decide the counts, since the last run

@@ -153,3 +153,6 @@ from (
 )
 where actual not in ('', $missing) and day in (select unnest($days::date[]))
 group by day;
+
+-- name: forget_metrics
+delete from kept.daily_metrics where source = $source and day in (select unnest($days::date[]));

@@ -72,22 +72,6 @@ join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.
 where c.source = $source and c.segment is null and c.problem is null and c.day between $first and $last
 group by all;
 
--- name: undated
--- A file whose days are all before the window has had its say.
-select problem, sum(n)::bigint
-from kept.undated u
-anti join (from kept.files where role = 'log' and list_max(days) < $first) f using (source, path)
-where source = $source
-group by all;
-
--- name: rejected
-select path, line, day, reason, value
-from kept.rejected r
-anti join (from kept.files where role = 'log' and list_max(days) < $first) f using (source, path)
-where source = $source and (day is null or day between $first and $last)
-order by path, line
-limit $most;
-
 -- name: held
 select day, date, reason, n_before, n_after from kept.held where source = $source order by day;
 
@@ -97,9 +81,6 @@ from kept.restatements where source = $source and date = $date group by all orde
 
 -- name: measured_days
 select distinct day from kept.daily_metrics where source = $source;
-
--- name: forget_metrics
-delete from kept.daily_metrics where source = $source and day in (select unnest($days::date[]));
 
 -- name: metric_columns
 select column_name from (describe kept.daily_metrics);
@@ -128,9 +109,6 @@ from (select source, day from kept.slices union all select source, day from kept
 where source = $source and day in (select unnest($days::date[]))
 group by day
 order by day;
-
--- name: most_cells
-select coalesce(max(cells), 0) from (select count(*) as cells from kept.cells where source = $source group by day);
 
 -- name: scored_days
 select distinct model, day from kept.scores where source = $source and day between $first and $last;

@@ -14,9 +14,3 @@ delete from kept.findings where date = $date;
 
 -- name: nights
 select date, level, headline from kept.reports order by date desc;
-
--- name: deliveries
-select date, sent, open from kept.deliveries where recipient = $recipient order by run;
-
--- name: set_outcome
-update kept.runs set outcome = $outcome where run = $run and outcome = 'ok';

@@ -32,3 +32,6 @@ order by table_name, column_index;
 
 -- name: models
 select distinct model from kept.slices where source = $source and segment is null order by model;
+
+-- name: most_cells
+select coalesce(max(cells), 0) from (select count(*) as cells from kept.cells where source = $source group by day);

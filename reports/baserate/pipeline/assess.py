@@ -136,7 +136,7 @@ def _refresh_daily_metrics(job: Job, vocabulary: Vocabulary, was_settled: date |
     done = {day for (day,) in store.rows("read.measured_days", source=name)}
     stale = {day for day in done if meaning != state.measured_under or _moved(day, was_settled, state)}
     if stale:
-        store.run("read.forget_metrics", source=name, days=list(stale))
+        store.run("ingest.forget_metrics", source=name, days=list(stale))
     state.measured_under = meaning
     for days in _batches(job, [day for day in job.stored if day in stale or day not in done]):
         store.insert_frame("daily_metrics", _daily_metrics(job, days))

@@ -59,7 +59,7 @@ def _source(job: Job, path: Path) -> Result:
     if not job.stored:
         return True, " ".join([f"{name} can be read, but no rows were found.", *job.notes])
     days = list(job.stored)
-    [(cells,)] = job.store.rows("read.most_cells", source=name)
+    [(cells,)] = job.store.rows("state.most_cells", source=name)
     positive = f" The positive class is {fmt.label(job.state.positive)}." if job.state.positive else ""
     rejected = f" Some rows will be rejected, the first for {job.rejected[0].reason}." if job.rejected else ""
     read = f"{fmt.plural(job.rows_read, 'row')} from {fmt.days(days[0], days[-1], year=True)}"

@@ -12,7 +12,7 @@ from baserate.pipeline.job import Job
 from baserate.pipeline.nightly import Run
 from baserate.pipeline.updated import Updated
 from baserate.present.report import Report, Section
-from baserate.store import reports
+from baserate.store.deliveries import load_deliveries, save_deliveries
 from baserate.store.file import WorkingCopy
 from baserate.store.state import save_state
 from baserate.version import __version__
@@ -35,8 +35,7 @@ def conclude(store: WorkingCopy, run: Run, number: int) -> Night:
     errors = [each.error for each in report.sections if each.error]
     _record(store, run, number, "source_failed" if errors else "ok")
     nights = store.rows("reports.nights")
-    recipients = [to for audience in mailing.audiences(config).values() for to in audience]
-    history = {to: reports.deliveries(store, to) for to in recipients}
+    history = load_deliveries(store)
     # The counts are safe before anything is written or sent.
     store.save()
 
@@ -45,7 +44,7 @@ def conclude(store: WorkingCopy, run: Run, number: int) -> Night:
     attempts, undelivered = mailing.mail(config, report, history, run.send, run.resend)
     if attempts:
         store.open()
-        reports.save_deliveries(store, number, attempts)
+        save_deliveries(store, number, attempts)
         store.save()
     return Night(report, page, [*errors, *undelivered])
 

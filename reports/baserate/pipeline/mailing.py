@@ -10,7 +10,7 @@ from baserate.config.model import Config
 from baserate.pipeline import outputs
 from baserate.present import email, smtp
 from baserate.present.report import Report
-from baserate.store.reports import Delivery
+from baserate.store.deliveries import Delivery
 
 log = logging.getLogger("baserate")
 
@@ -46,11 +46,11 @@ def is_due(when: str, report: Report, history: Sequence[Delivery]) -> bool:
 
 
 def mail(
-    config: Config, report: Report, history: Mapping[str, Sequence[Delivery]], send: bool, resend: bool
-) -> tuple[list[tuple[str, Delivery]], list[str]]:
+    config: Config, report: Report, history: Sequence[Delivery], send: bool, resend: bool
+) -> tuple[list[Delivery], list[str]]:
     """Writes each audience's email and sends those that are due. Returns the attempts and the errors."""
     settings, everything = config.email, frozenset(config.sources)
-    attempts: list[tuple[str, Delivery]] = []
+    attempts: list[Delivery] = []
     errors: list[str] = []
     if settings is None:
         return attempts, errors
@@ -61,11 +61,16 @@ def mail(
         message = email.compose(own, settings.sender, recipients or [settings.sender])
         name = "email.eml" if sources == everything else f"email-{'-'.join(sorted(sources))[:200]}.eml"
         outputs.write(config.output / str(report.date) / name, message.as_bytes())
-        due = [to for to in recipients if send and (resend or is_due(settings.when, own, history[to]))]
+        due = [
+            to
+            for to in recipients
+            if send
+            and (resend or is_due(settings.when, own, [each for each in history if each.recipient == to]))
+        ]
         if not due:
             continue
         failed = smtp.send(settings, message, due)
-        attempts += [(to, Delivery(report.date or date.min, to not in failed, _open(own))) for to in due]
+        attempts += [Delivery(to, report.date or date.min, to not in failed, _open(own)) for to in due]
         errors += explain(failed, "was not sent")
         if reached := [to for to in due if to not in failed]:
             log.info("Sent the email to %s", fmt.listing(reached))

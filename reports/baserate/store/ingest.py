@@ -88,7 +88,7 @@ class Ingest:
             self._fates_before += self._fates(again)
             store.run("ingest.remember", source=plan.name, days=self._newsworthy(again))
             store.run("ingest.erase", source=plan.name, days=again, grains=GRAINS)
-            store.run("read.forget_metrics", source=plan.name, days=again)
+            store.run("ingest.forget_metrics", source=plan.name, days=again)
         self._fill(days)
         settings = counting_settings(plan)
         store.insert(
@@ -133,7 +133,7 @@ class Ingest:
         vocabulary = relabel(self.store, self.plan, self.classes, self.state)
         checks.check_predictions(vocabulary, self._predictions)
         fates = self._fates(list(self.rows))
-        undated = any(self.store.rows("read.undated", source=self.plan.name, first=date.min))
+        undated = any(self.store.rows("rejected.undated", source=self.plan.name, first=date.min))
         if lister and (undated or any(fate in REASONS for _, fate in fates)):
             meanings = vocabulary.meanings()
             self.rejected = lister(

@@ -1,8 +1,7 @@
 """The record of past nights: their findings, their runs and their emails."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
@@ -13,13 +12,6 @@ _FIELDS = (
     "kind", "level", "status", "since", "source", "model", "segment", "value", "period", "class_", "metric",
     "headline", "evidence", "next_step",
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Delivery:
-    date: date
-    sent: bool
-    open: frozenset[str]  # the alerts and warnings that the email told of
 
 
 def next_run(store: Store) -> int:
@@ -49,15 +41,3 @@ def save_report(
             for place, (key, fields) in enumerate(findings.items())
         ],
     )
-
-
-def deliveries(store: Store, recipient: str) -> list[Delivery]:
-    """Oldest first."""
-    rows = store.rows("reports.deliveries", recipient=recipient)
-    return [Delivery(day, sent, frozenset(told)) for day, sent, told in rows]
-
-
-def save_deliveries(store: Store, run: int, attempts: Sequence[tuple[str, Delivery]]) -> None:
-    store.insert("deliveries", [(each.date, to, run, each.sent, sorted(each.open)) for to, each in attempts])
-    if not all(each.sent for _, each in attempts):
-        store.run("reports.set_outcome", run=run, outcome="delivery_failed")

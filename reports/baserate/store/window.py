@@ -96,7 +96,7 @@ def restated(store: Store, source: str, tonight: date) -> list[Restated]:
 def fates(store: Store, source: str, window: Window) -> Fates:
     found = Fates()
     rows = store.rows("read.row_totals", source=source, first=window.first, last=window.date)
-    undated = store.rows("read.undated", source=source, first=window.first)
+    undated = store.rows("rejected.undated", source=source, first=window.first)
     for day, model, fate, refused, n, uncosted in [
         *rows,
         *((None, None, why, None, n, 0) for why, n in undated),
@@ -142,7 +142,9 @@ def unlabelled(store: Store, source: str, window: Window, positive: str) -> dict
 
 
 def rejected(store: Store, source: str, window: Window) -> list[Rejected]:
-    rows = store.rows("read.rejected", source=source, first=window.first, last=window.date, most=MOST_LISTED)
+    rows = store.rows(
+        "rejected.listed", source=source, first=window.first, last=window.date, most=MOST_LISTED
+    )
     return [Rejected(*row) for row in rows]
 
 

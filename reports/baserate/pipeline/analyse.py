@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 from baserate.config.model import Source
 from baserate.count.plan import Plan
@@ -14,7 +13,7 @@ from baserate.judge import health, status
 from baserate.judge.finding import Finding, worst_first
 from baserate.measure.slices import METRICS
 from baserate.pipeline import assess, sections
-from baserate.pipeline.job import Job
+from baserate.pipeline.stored_source import StoredSource
 from baserate.pipeline.updated import Updated
 from baserate.present.report import Report, Section
 from baserate.store import reports, views
@@ -25,7 +24,7 @@ def nightly_section(
     store: Store, plan: Plan, source: Source, updated: Updated, night: date, window_days: int
 ) -> Section:
     """Matures, measures and judges a source that has been updated. Raises if its labels make no sense."""
-    job = _job(store, plan, source, updated, night)
+    job = StoredSource(store, source, plan, night, updated)
     return sections.section(job, assess.settle(job, today_in(plan.timezone)), window_days, nightly=True)
 
 
@@ -51,7 +50,7 @@ def nightly_report(store: Store, parts: Sequence[Section], night: date, timezone
 
 def one_off_report(store: Store, plan: Plan, source: Source, updated: Updated, names: str) -> Report:
     """The report on every stored day. `names` says what was read, for the error when no row has a label."""
-    job = _job(store, plan, source, updated, date.max)
+    job = StoredSource(store, source, plan, date.max, updated)
     days = list(job.stored)
     job.date = days[-1]
     vocabulary = assess.settle(job, job.date)
@@ -69,9 +68,3 @@ def publish_views(store: Store) -> None:
     """Makes the public views anew. Call it before each save, since a migration may have outdated them."""
     with store.transaction():
         views.publish(store, {name: metric.title for name, metric in METRICS.items()})
-
-
-def _job(store: Store, plan: Plan, source: Source, updated: Updated, night: date) -> Job:
-    job = Job(store, source, plan, night, Path(), notes=list(updated.notes))
-    job.rescan = updated.settings_changed
-    return job

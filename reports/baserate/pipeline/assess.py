@@ -13,7 +13,7 @@ from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.verdict import verdicts
 from baserate.measure.slices import METRICS, Scheme, histograms, measure
-from baserate.pipeline.job import Job
+from baserate.pipeline.stored_source import StoredSource
 from baserate.store import ingest, reports, views, window
 from baserate.store.labels import Vocabulary
 from baserate.store.state import State, counting_settings, fingerprint, label_feed, save_state
@@ -23,7 +23,7 @@ from baserate.store.window import Window
 _BATCH_ROWS = 300_000
 
 
-def settle(job: Job, today: date) -> Vocabulary:
+def settle(job: StoredSource, today: date) -> Vocabulary:
     """Applies tonight's label settings and date to everything stored."""
     state = job.state
     was_settled = state.mature_through
@@ -39,13 +39,13 @@ def settle(job: Job, today: date) -> Vocabulary:
     return vocabulary
 
 
-def mature_through(job: Job, tonight: date) -> date:
+def mature_through(job: StoredSource, tonight: date) -> date:
     """While the label feed is stalled, no day matures: silence must not be read as a month without fraud."""
     stalled = job.source.assumes_labels and health.stalled_since(_feed(job), tonight)
     return (stalled or tonight) - timedelta(job.source.label_delay_days)
 
 
-def assess(job: Job, vocabulary: Vocabulary, window_days: int) -> Assessment:
+def assess(job: StoredSource, vocabulary: Vocabulary, window_days: int) -> Assessment:
     store, name, scheme = job.store, job.plan.name, _scheme(job)
     settled = min(mature_through(job, job.date), job.state.mature_through or job.date)
     days = Window.of(list(job.stored), job.date, settled, window_days)
@@ -76,15 +76,17 @@ def assess(job: Job, vocabulary: Vocabulary, window_days: int) -> Assessment:
     )
 
 
-def findings_of(job: Job, a: Assessment, vocabulary: Vocabulary, nightly: bool) -> list[Finding]:
+def findings_of(job: StoredSource, a: Assessment, vocabulary: Vocabulary, nightly: bool) -> list[Finding]:
     store, name, settings = job.store, job.plan.name, counting_settings(job.plan)
     older = [day for day, stored in job.stored.items() if stored.settings != settings]
     noted = records.Records(
         held=window.held(store, name),
         restated=window.restated(store, name, job.date),
-        old_settings=older if job.rescan else [day for day in older if day in a.window.days],
+        old_settings=older
+        if job.updated.settings_changed
+        else [day for day in older if day in a.window.days],
         merged=vocabulary.merged(),
-        skipped=job.notes,
+        skipped=job.updated.notes,
     )
     return [
         *accuracy.verdict_findings(a),
@@ -96,16 +98,16 @@ def findings_of(job: Job, a: Assessment, vocabulary: Vocabulary, nightly: bool) 
     ]
 
 
-def _feed(job: Job) -> list[date]:
+def _feed(job: StoredSource) -> list[date]:
     labels = job.plan.labels
     return label_feed(job.store, job.plan.name) if labels and labels.time else []
 
 
-def _scheme(job: Job) -> Scheme:
+def _scheme(job: StoredSource) -> Scheme:
     return Scheme(job.state.positive, job.source.beta, job.source.costs)
 
 
-def _scores(job: Job, days: Window) -> dict[str, Scoring]:
+def _scores(job: StoredSource, days: Window) -> dict[str, Scoring]:
     # Days that were counted before the config named a score have none.
     scored = window.scored_days(job.store, job.plan.name, days)
     split = scoring.first_later_day(sorted({day for _, day in scored}))
@@ -124,7 +126,7 @@ def _scores(job: Job, days: Window) -> dict[str, Scoring]:
     return scoring.score_models(bins, job.source, _scheme(job), days_of, threshold_of)
 
 
-def _refresh_daily_metrics(job: Job, vocabulary: Vocabulary, was_settled: date | None) -> None:
+def _refresh_daily_metrics(job: StoredSource, vocabulary: Vocabulary, was_settled: date | None) -> None:
     """Measures the days that were recounted or have matured, or all when the classes have a new meaning."""
     store, name, state = job.store, job.plan.name, job.state
     source = job.source
@@ -146,7 +148,7 @@ def _moved(day: date, was_settled: date | None, state: State) -> bool:
     return (day <= (was_settled or date.max)) != (day <= (state.mature_through or date.max))
 
 
-def _batches(job: Job, days: list[date]) -> list[list[date]]:
+def _batches(job: StoredSource, days: list[date]) -> list[list[date]]:
     batches: list[list[date]] = []
     room = 0
     for day, rows in job.store.rows("read.sizes", source=job.plan.name, days=days) if days else ():
@@ -158,7 +160,7 @@ def _batches(job: Job, days: list[date]) -> list[list[date]]:
     return batches
 
 
-def _daily_metrics(job: Job, days: Sequence[date]) -> pd.DataFrame:
+def _daily_metrics(job: StoredSource, days: Sequence[date]) -> pd.DataFrame:
     store, name, scheme = job.store, job.plan.name, _scheme(job)
     measured = measure(window.daily(store, name, days, True), ["day", "model", "segment", "value"], scheme)
     counts = measured.counts

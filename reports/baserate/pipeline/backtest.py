@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
+from baserate.count.plan import Plan
+from baserate.dates import today_in
 from baserate.judge import accuracy, goals, health, status
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding, worst_first
 from baserate.pipeline import assess, sources
 from baserate.pipeline.changes import LONGEST_GAP_DAYS, Nights, history_start
-from baserate.pipeline.job import Job, today_in
+from baserate.pipeline.stored_source import StoredSource
+from baserate.pipeline.updated import Updated
 from baserate.present.report import Section
 from baserate.store import ingest
 from baserate.store.file import scratch_copy
@@ -26,13 +29,14 @@ def backtest(config_path: Path) -> dict[date, list[Finding]]:
     config = sources.load(config_path)
     nights: dict[date, list[Finding]] = {}
     with scratch_copy(config.store) as store:
-        for job in sources.jobs(store, config, config_path, date.min):
+        for name, source in config.sources.items():
+            job = StoredSource(store, source, Plan.of(name, source, config.timezone), date.min, Updated())
             for night, findings in _replay(job, config.window_days):
                 nights.setdefault(night, []).extend(findings)
     return {night: worst_first(nights[night]) for night in sorted(nights)}
 
 
-def _last_night(job: Job) -> date:
+def _last_night(job: StoredSource) -> date:
     """The newest whole day that is stored, or the last run's date. A stray date far ahead is not history."""
     today = today_in(job.plan.timezone)
     last = job.state.newest_date or min(job.stored)
@@ -43,7 +47,7 @@ def _last_night(job: Job) -> date:
     return min(last, max(job.stored) + timedelta(_SILENT_NIGHTS))
 
 
-def _replay(job: Job, window_days: int) -> Iterator[tuple[date, list[Finding]]]:
+def _replay(job: StoredSource, window_days: int) -> Iterator[tuple[date, list[Finding]]]:
     if not job.stored:
         return
     vocabulary = ingest.vocabulary_of(job.store, job.plan, job.source, job.state)

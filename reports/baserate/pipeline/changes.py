@@ -24,7 +24,7 @@ from baserate.judge.changes.weak_spots import Cells, Spot
 from baserate.judge.finding import Finding
 from baserate.measure.arrays import Flags
 from baserate.measure.slices import Scheme
-from baserate.pipeline.job import Job
+from baserate.pipeline.stored_source import StoredSource
 from baserate.store.history import History
 from baserate.store.labels import Vocabulary
 from baserate.store.window import Window
@@ -32,7 +32,7 @@ from baserate.store.window import Window
 LONGEST_GAP_DAYS = 90
 
 
-def history_start(job: Job, last: date) -> date:
+def history_start(job: StoredSource, last: date) -> date:
     """History begins anew after a long silence. So one row dated 1970 does not make it fifty years long."""
     days = [day for day in job.stored if day <= last] or [last]
     return max([days[0], *(day for before, day in pairwise(days) if (day - before).days > LONGEST_GAP_DAYS)])
@@ -41,7 +41,7 @@ def history_start(job: Job, last: date) -> date:
 class Nights:
     """The findings that come from a source's history, for any night from `first` to that of `last`."""
 
-    def __init__(self, job: Job, vocabulary: Vocabulary, first: Window, last: Window) -> None:
+    def __init__(self, job: StoredSource, vocabulary: Vocabulary, first: Window, last: Window) -> None:
         history, source = History(job.store, job.plan.name), job.source
         accepted = [
             each.model_copy(update={"label": each.label and (vocabulary.name_of(each.label) or each.label)})
@@ -65,7 +65,7 @@ class Nights:
 
 
 def judge_changes(
-    job: Job, a: Assessment, findings: list[Finding], vocabulary: Vocabulary, nightly: bool
+    job: StoredSource, a: Assessment, findings: list[Finding], vocabulary: Vocabulary, nightly: bool
 ) -> Changes:
     """`findings` are the source's others, so that a weak spot which they name is not said twice."""
     history = History(job.store, a.name)

@@ -3,14 +3,14 @@
 from baserate.judge import accuracy, status
 from baserate.pipeline import assess
 from baserate.pipeline.changes import judge_changes
-from baserate.pipeline.job import Job
+from baserate.pipeline.stored_source import StoredSource
 from baserate.present.report import Section
 from baserate.present.segments import worst_segments
 from baserate.store import window
 from baserate.store.labels import Vocabulary
 
 
-def section(job: Job, vocabulary: Vocabulary, window_days: int, nightly: bool) -> Section:
+def section(job: StoredSource, vocabulary: Vocabulary, window_days: int, nightly: bool) -> Section:
     """Measures and judges a source that has been counted and settled."""
     store, name = job.store, job.plan.name
     a = assess.assess(job, vocabulary, window_days)

@@ -26,10 +26,33 @@ def test_labels_stay_as_typed_and_paths_follow_the_config(tmp_path):
     assert (source.path, config.store) == ([tmp_path / "logs"], tmp_path / "baserate.duckdb")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
 def test_a_config_saved_on_windows(tmp_path, encoding):
     text = (BASE + "    positive: café\n").replace("\n", "\r\n")
     assert read(tmp_path, text.encode(encoding)).sources["s"].positive == "café"
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("Москва", "cp1251"), ("да", "koi8_r"), ("東京", "shift_jis"), ("正常", "gbk"), ("Wrocław", "cp1250")],
+)
+def test_another_encoding_is_refused_unless_it_is_only_in_a_comment(tmp_path, word, encoding):
+    with pytest.raises(UsageError, match=r"c.yaml:5: this is not UTF-8.* Save the file as UTF-8"):
+        read(tmp_path, (BASE + f"    where: city <> '{word}'\n").encode(encoding))
+    assert (
+        read(tmp_path, (BASE + f"    where: a = 1  # {word}\n").encode(encoding)).sources["s"].where
+        == "a = 1"
+    )
+
+
+def test_one_stray_byte_does_not_garble_the_rest(tmp_path):
+    text = (BASE + "    positive: défaut\n").encode() + b"# caf\xe9\n"
+    assert read(tmp_path, text).sources["s"].positive == "défaut"
+
+
+def test_windows_1252_is_not_assumed_in_silence(tmp_path, caplog):
+    read(tmp_path, (BASE + "    positive: Győr\n").encode("cp1250"))
+    assert 'read as Windows-1252. If "Gyõr" is misspelt' in caplog.text
 
 
 def test_sources_can_share_settings(tmp_path):

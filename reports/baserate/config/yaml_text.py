@@ -1,6 +1,6 @@
 """Reads YAML with every value kept as the text that was typed, so `no` and `07` stay labels."""
 
-import codecs
+import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,10 @@ from typing import Any
 import yaml
 
 from baserate import formatting as fmt
+from baserate.decoding import REPLACEMENT, detect_encoding
 from baserate.errors import UsageError
+
+log = logging.getLogger("baserate")
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 200_000  # aliases can make a small file huge
@@ -16,11 +19,14 @@ MOST_VALUES = 200_000  # aliases can make a small file huge
 
 @dataclass
 class Document:
+    """A YAML file's values, and the line of each."""
+
     values: dict[str, Any] = field(default_factory=dict)
     lines: dict[tuple[str, ...], int] = field(default_factory=dict)  # where each key was written
 
 
 def read_yaml(path: Path) -> Document:
+    """Parses a file whose top level is a mapping. Any fault is a UsageError that names the line."""
     document = Document()
     try:
         root = yaml.compose(_text(path), yaml.BaseLoader)
@@ -55,11 +61,24 @@ def _text(path: Path) -> str:
         ) from None
     if len(content) > MOST_BYTES:
         raise UsageError(f"{path}: a config may be {MOST_BYTES:,} bytes at most. Is this the right file?")
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
+    encoding = detect_encoding(content[:4096], [content])
+    if encoding.example:
+        log.warning(
+            "%s is not UTF-8, and was read as Windows-1252. If %s is misspelt, save the file as UTF-8.",
+            path,
+            fmt.quoted(encoding.example),
+        )
+    return content.decode(encoding.name, errors="replace")
+
+
+def _scalar(node: yaml.Node, path: Path) -> str:
+    """A key's or a value's text. Bytes that could not be decoded are harmless only in a comment."""
+    if REPLACEMENT in node.value:
+        raise UsageError(
+            f"{path}:{node.start_mark.line + 1}: this is not UTF-8, and its encoding cannot be told. "
+            "Save the file as UTF-8."
+        )
+    return str(node.value)
 
 
 def _value(node: yaml.Node, keys: tuple[str, ...], document: Document, path: Path) -> object:
@@ -70,7 +89,7 @@ def _value(node: yaml.Node, keys: tuple[str, ...], document: Document, path: Pat
         return _mapping(node, keys, document, path)
     if isinstance(node, yaml.SequenceNode):
         return [_value(each, (*keys, str(i)), document, path) for i, each in enumerate(node.value)]
-    return None if _is_null(node) else node.value
+    return None if _is_null(node) else _scalar(node, path)
 
 
 def _mapping(node: yaml.MappingNode, keys: tuple[str, ...], document: Document, path: Path) -> dict[str, Any]:
@@ -80,7 +99,7 @@ def _mapping(node: yaml.MappingNode, keys: tuple[str, ...], document: Document, 
         place = f"{path}:{key.start_mark.line + 1}"
         if not isinstance(key, yaml.ScalarNode):
             raise UsageError(f"{place}: a key must be one word. If this is ${{NAME}}, put it in quotes.")
-        if key.value in own:
+        if _scalar(key, path) in own:
             raise UsageError(f"{place}: the key {fmt.quoted(key.value)} is written twice. Remove one.")
         document.lines[*keys, key.value] = key.start_mark.line + 1
         read = _value(value, (*keys, key.value), document, path)

@@ -10,7 +10,7 @@ import pytest
 import typer
 
 import baserate
-from baserate.cli.commands import app
+from baserate.commands.app import app
 from baserate.config.fields import Settings
 from baserate.judge.finding import KINDS
 from baserate.measure.slices import METRICS

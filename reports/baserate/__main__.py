@@ -1,5 +1,5 @@
 """`python -m baserate`."""
 
-from baserate.cli import main
+from baserate.commands import main
 
 main()

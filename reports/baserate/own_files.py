@@ -9,7 +9,7 @@ REJECTED_COLUMNS = ("source", "file", "line", "reason", "value", "rows")
 _STARTS = re.compile(
     b"|".join(
         [
-            rb'<!doctype html>.{0,300}<meta name="generator" content="baserate">',  # a page
+            rb"<!doctype html>.* \xc2\xb7 baserate</title>",  # a page
             rb'\{"schema":1,"date":',  # summary.json
             rb'\[\{"date": "[-\d]{10}", "id": "[0-9a-f]{12}", "kind": ',  # a backtest's findings
             ",".join(REJECTED_COLUMNS).encode() + rb"\r?\n",  # rejected.csv

@@ -17,7 +17,7 @@
 {% set id = "trim(%s)" % d.text(value) %}
 {% set cleaned %}
 case
-            when lower({{ id }}) in ('', 'null', 'nan', 'na', 'n/a', 'none', '<na>') then null
+            when lower({{ id }}) in ({% for text in empty %}{{ d.quoted(text) }}{{ ", " if not loop.last }}{% endfor %}) then null
             when {{ id }} like '________-____-____-____-____________' then lower({{ id }})
             when {{ id }} like '%.%0' then {{ d.without_zero_fraction(id) }}
             else {{ id }}

@@ -59,10 +59,10 @@ case when {{ text }} regexp '{{ d.number_pattern }}' then {{ d.double(text) }} e
 
 {# The offset is taken apart by hand: MariaDB's cast ignores it. #}
 {% macro parse_time(text) %}
-{% set clock = "cast(regexp_substr(%s, '^.{10}(.[0-9:]+([.][0-9]{1,6})?)?') as datetime(6))" % text %}
+{% set local = "cast(regexp_substr(%s, '^.{10}(.[0-9:]+([.][0-9]{1,6})?)?') as datetime(6))" % text %}
 {% set offset = "replace(coalesce(regexp_substr(substr(%s, 12), '[-+].*'), ''), ':', '')" % text %}
 case when {{ text }} regexp '{{ d.time_pattern }}' then
-    {{ d.epoch(clock) }} - if({{ offset }} like '-%', -1, 1)
+    {{ d.epoch(local) }} - if({{ offset }} like '-%', -1, 1)
         * (3600 * concat('0', substr({{ offset }}, 2, 2)) + 60 * concat('0', substr({{ offset }}, 4, 2)))
 end
 {%- endmacro %}

@@ -11,7 +11,7 @@
 
 {% macro name(text) %}"{{ text | replace('"', '""') }}"{% endmacro %}
 
-{# Only for SQL that is shown: what runs has its values bound. #}
+{# Only for constants, and for SQL that is shown: a user's values are bound. #}
 {% macro quoted(text) %}'{{ text | replace("'", "''") }}'{% endmacro %}
 
 {% macro limit(rows) %}fetch first {{ rows }} rows only{% endmacro %}
@@ -104,8 +104,8 @@ case when abs({{ score }}) < 1e-100 then 0 when abs({{ score }}) <= 1 then {{ sc
 {% macro parse_time(text) %}{{ d.epoch(d.timestamp(text)) }}{% endmacro %}
 
 {% macro has_offset(text) %}
-{% set clock = "substr(%s, 12)" % text %}
-({{ clock }} like '%Z' or {{ clock }} like '%+%' or {{ clock }} like '%-%')
+{% set time = "substr(%s, 12)" % text %}
+({{ time }} like '%Z' or {{ time }} like '%+%' or {{ time }} like '%-%')
 {%- endmacro %}
 
 
@@ -114,7 +114,7 @@ case when abs({{ score }}) < 1e-100 then 0 when abs({{ score }}) <= 1 then {{ sc
 {% set number_pattern = "^[-+]?([0-9]{1,30}[.]?[0-9]{0,99}|[.][0-9]{1,99})([eE][-+]?[01]?[0-9]{1,2})?$" %}
 
 {% set time_pattern =
-    "^((19|20)[0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)"
-    ~ "|(19([2468][048]|[13579][26])|20([02468][048]|[13579][26]))-02-29)"
+    "^((19|2[0-2])[0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)"
+    ~ "|((19|2[0-2])(0[48]|[2468][048]|[13579][26])|2000)-02-29)"
     ~ "([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)?)?$"
 %}

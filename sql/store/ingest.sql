@@ -1,5 +1,5 @@
 -- name: stage
--- `counted`, tidied. The result is small, so cleaning it costs nothing per row.
+-- A count's groups, tidied. The result is small, so cleaning it costs nothing per row.
 {% macro tidy(text) %}
 {# Trimming a set of characters is slow, and most values are plain. #}
 case when regexp_full_match({{ text }}, '[!-~]([ -~]*[!-~])?') then {{ text }}
@@ -28,22 +28,8 @@ select * replace (
     coalesce(weight, n) as weight,
     coalesce(weight_squares, n) as weight_squares
 )
-from counted
-where n > 0{% if start %} and (day is null or day >= {{ start | literal }}){% endif %};
-
--- name: rows_by_day
-select day, sum(n)::bigint from staged where grain = 'cells' and day is not null group by day;
-
--- name: rows_by_file
--- What each file gave to each day. For labels, the rows that took their label from it.
-select 'log', file, day, sum(n)::bigint, min(earliest)
-from staged where grain = 'cells' and day is not null group by all
-union all
-select 'labels', label_file, day, sum(n)::bigint, min(earliest)
-from staged where grain = 'label_files' and day is not null and label_file is not null group by all;
-
--- name: undated
-select file, problem, sum(n)::bigint from staged where grain = 'cells' and day is null group by all;
+from {{ counted.table }}
+where {{ counted.in_scope }};
 
 -- name: models
 select distinct model from staged where grain = 'cells' and problem is null and day > $after order by model;
@@ -111,9 +97,9 @@ having bool_or(earlier.n is distinct from now.n or earlier.weight is distinct fr
 
 -- name: hold
 delete from kept.held where source = $source and day = $day and reason <> $reason;
-update kept.held set n_after = $n_after where source = $source and day = $day;
+update kept.held set n_after = $after where source = $source and day = $day;
 insert into kept.held
-select $source, $day, $date, $reason, $n_before, $n_after
+select $source, $day, $date, $reason, $before, $after
 where not exists (from kept.held where source = $source and day = $day);
 
 -- name: spellings
@@ -137,11 +123,6 @@ delete from kept.spellings where source = $source;
 -- name: row_totals
 select day, outcome, sum(n)::bigint from kept.row_totals
 where source = $source and day in (select unnest($days::date[]))
-group by all;
-
--- name: stored_undated
-select problem, sum(n)::bigint from kept.undated
-where source = $source and path in (select unnest($paths::varchar[]))
 group by all;
 
 -- name: labelled

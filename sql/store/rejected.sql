@@ -1,15 +1,31 @@
+-- `last_day` is that of the row's file. A file whose days are all older than the window is not reported.
+
 -- name: undated
--- A file whose days are all before the window has had its say.
-select problem, sum(n)::bigint
-from kept.undated u
-anti join (from kept.files where role = 'log' and list_max(days) < $first) f using (source, path)
-where source = $source
+select problem, sum(n)::bigint from kept.undated
+where source = $source and coalesce(last_day >= $first, true)
 group by all;
 
 -- name: listed
-select path, line, day, reason, value
-from kept.rejected r
-anti join (from kept.files where role = 'log' and list_max(days) < $first) f using (source, path)
-where source = $source and (day is null or day between $first and $last)
+select path, line, day, reason, value from kept.rejected
+where source = $source and coalesce(last_day >= $first, true) and (day is null or day between $first and $last)
 order by path, line
 limit $most;
+
+-- name: staged_undated
+select file, problem, sum(n)::bigint from staged where grain = 'cells' and day is null group by all;
+
+-- name: undated_in
+select problem, sum(n)::bigint from kept.undated
+where source = $source and path in (select unnest($paths::varchar[]))
+group by all;
+
+-- name: forget
+delete from kept.undated where source = $source and path in (select unnest($paths::varchar[]));
+delete from kept.rejected where source = $source and path in (select unnest($paths::varchar[]));
+
+-- name: rename
+-- All at once, since a rotation gives one file's old name to another.
+{% for table in ("undated", "rejected") %}
+update kept.{{ table }} set path = ($new::varchar[])[list_position($old::varchar[], path)]
+where source = $source and list_contains($old::varchar[], path);
+{% endfor %}

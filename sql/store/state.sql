@@ -14,6 +14,12 @@ select source from kept.sources order by source;
 delete from kept.sources where source = $source;
 insert into kept.sources values ($source, $positive, $mature_through, $state);
 
+-- name: cursors
+select role, kind, version, json from kept.cursors where source = $source;
+
+-- name: forget_cursors
+delete from kept.cursors where source = $source;
+
 -- name: days
 select day, n, settings, threshold from kept.days where source = $source order by day;
 

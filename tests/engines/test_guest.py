@@ -1,5 +1,6 @@
 """How the job behaves in someone else's database."""
 
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 from urllib.parse import quote
@@ -8,11 +9,13 @@ import pytest
 
 from baserate import BaserateError
 from baserate.errors import SourceError
-from baserate.pipeline import from_database, sources
+from baserate.pipeline import sources
 from baserate.pipeline.nightly import statements
+from baserate.pipeline.update import update
 from baserate.sources.database import sample
-from baserate.sources.database.opening import opened
+from baserate.sources.database.connect import open_database
 from baserate.store.file import in_memory
+from baserate.store.state import stored_days
 from engines.nights import Nights, day, noon
 from engines.tables import Table
 
@@ -98,7 +101,7 @@ def test_even_the_owner_cannot_write_through_a_query(postgresql, tmp_path):
 @on_servers
 def test_a_dropped_connection_is_opened_again(server):
     table = server.create(LOG)
-    with opened(reader_url(server, table), Path(), 60) as database:
+    with open_database(reader_url(server, table), Path(), 60) as database:
         drop_connection(server, f"reads_{table}")
         assert database.fetch(f"select count(*) from {table}", 1).rows == [(10,)]
 
@@ -106,7 +109,7 @@ def test_a_dropped_connection_is_opened_again(server):
 @on_servers
 def test_the_retries_come_to_an_end(postgresql):
     table = postgresql.create(LOG)
-    with opened(reader_url(postgresql, table), Path(), 60) as database:
+    with open_database(reader_url(postgresql, table), Path(), 60) as database:
         postgresql.execute(f"alter role reads_{table} nologin")
         drop_connection(postgresql, f"reads_{table}")
         with pytest.raises(SourceError, match="was lost, and 3 more tries failed"):
@@ -116,7 +119,10 @@ def test_the_retries_come_to_an_end(postgresql):
 def test_a_slow_query_is_stopped(engine):
     table = engine.create(Table({"n": "integer"}, [(n,) for n in range(1000)]))
     endless = f"select sum(a.n * b.n - c.n * d.n) from {table} a, {table} b, {table} c, {table} d"
-    with opened(engine.url, Path(), 1) as database, pytest.raises(SourceError, match="within 1 s") as error:
+    with (
+        open_database(engine.url, Path(), 1) as database,
+        pytest.raises(SourceError, match="within 1 s") as error,
+    ):
         database.fetch(endless, 1)
     assert error.value.key == "timeout_seconds"
 
@@ -156,10 +162,11 @@ def test_mistakes_name_their_setting(engine, tmp_path):
 def test_check_counts_only_the_newest_day(engine, tmp_path):
     table = engine.create(Table(LOG.columns, [*LOG.rows, *[(noon(20), y, y) for y in (0, 0, 1)]]))
     nights = Nights(tmp_path, url=engine.url, table=table, columns=COLUMNS)
+    config = sources.load(nights.config)
+    [plan], request = sources.plans(config), sources.request(config, nights.config, day(30))
     with in_memory() as store:
-        [job] = sources.jobs(store, sources.load(nights.config), nights.config, day(30))
-        from_database.probe(job)
-    assert {when: stored.rows for when, stored in job.stored.items()} == {day(20): 3}
+        update(store, plan, config.sources[plan.name], replace(request, is_trial=True))
+        assert {when: stored.rows for when, stored in stored_days(store, plan.name).items()} == {day(20): 3}
 
 
 def test_a_sample_gives_the_names_and_rows(engine):

@@ -1,7 +1,7 @@
 """What to count for one source: the columns to read, and the grains to group them at."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 from baserate.config.columns import Columns
@@ -18,6 +18,7 @@ Threshold = float | dict[str, float]
 
 
 def for_model(threshold: Threshold | None, model: str) -> float | None:
+    """One model's threshold, where there may be one for each."""
     return threshold.get(model) if isinstance(threshold, dict) else threshold
 
 
@@ -50,6 +51,7 @@ class Plan:
     costs: Costs | None = None
     given_threshold: Threshold | None = None  # as the config has it; see `threshold`
     retry_days: int = 1
+    label_delay_days: int = 0
     max_rejected: float = 0.05
     timezone: str = "UTC"
     # (last day, threshold), oldest first: a recount repeats the decisions that were made at the time.
@@ -66,6 +68,7 @@ class Plan:
             costs=source.costs,
             given_threshold=source.threshold,
             retry_days=source.retry_days,
+            label_delay_days=source.label_delay_days,
             max_rejected=source.max_rejected,
             timezone=timezone,
         )
@@ -82,7 +85,13 @@ class Plan:
             return None
         return DEFAULT_THRESHOLD if self.given_threshold is None else self.given_threshold
 
+    @property
+    def retry_reach(self) -> timedelta:
+        """How long after a row a later write can still make it a duplicate."""
+        return timedelta(self.retry_days if self.columns.id else 0)
+
     def threshold_on(self, day: date) -> Threshold | None:
+        """The threshold that makes a day's predictions."""
         return next((past for last_day, past in self.past_thresholds if day <= last_day), self.threshold)
 
     @property
@@ -92,10 +101,12 @@ class Plan:
 
     @property
     def separate(self) -> dict[str, str]:
+        """The same for the segments that are counted one at a time."""
         return {f"separate_{i}": name for i, name in enumerate(self.columns.separate_segments)}
 
     @property
     def roles(self) -> list[Role]:
+        """The columns to read from the log."""
         columns = self.columns
         wanted: list[tuple[str, str | None, Literal["time", "value", "number", "id"], str]] = [
             ("time", columns.time, "time", "time"),
@@ -120,6 +131,7 @@ class Plan:
 
     @property
     def label_roles(self) -> list[Role]:
+        """The columns to read from the labels, if they are kept apart."""
         labels = self.labels
         if labels is None:
             return []
@@ -130,6 +142,7 @@ class Plan:
         ]
 
     def has(self, role: str) -> bool:
+        """Whether the log has a column for this role."""
         return any(each.name == role for each in self.roles)
 
     def _per_model(self, key: Literal["predicted", "score"], kind: Literal["value", "score"]) -> list[Role]:

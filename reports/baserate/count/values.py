@@ -22,6 +22,12 @@ _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?|-?\d+[eE]-\d+")
 _DATE_AND_HOUR = re.compile(r"20[0-3]\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])")
 
 
+def usable_ranges(first: date, last: date) -> list[tuple[date, date]]:
+    """The parts of a range of days in which a time is usable."""
+    clipped = ((max(first, start), min(last, end)) for start, end in USABLE_DAYS)
+    return [(start, end) for start, end in clipped if start <= end]
+
+
 def is_empty(value: str) -> bool:
     """Whether text stands for no value at all."""
     return value.strip().lower() in EMPTY_VALUES

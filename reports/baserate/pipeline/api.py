@@ -1,48 +1,27 @@
 """The Python API."""
 
 import datetime
+import inspect
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Unpack, get_type_hints
 
 import pandas as pd
 
+from baserate.config.options import OPTIONS, ReportOptions, parse_day
 from baserate.errors import BaserateError, UsageError
 from baserate.pipeline.nightly import run_night
 from baserate.pipeline.one_off import report_on
 from baserate.present.report import Report
 
-Location = str | os.PathLike[str]
-Columns = str | Sequence[str] | Mapping[str, str]
-Label = str | int | float | bool
+PathLike = str | os.PathLike[str]
 
 
-def evaluate(
-    data: pd.DataFrame | Location | Sequence[Location],
-    *,
-    actual: str | None = None,
-    predicted: Columns | None = None,
-    score: Columns | None = None,
-    threshold: float | Mapping[str, float] | None = None,
-    model: str | None = None,
-    time: str | None = None,
-    segment: Columns | None = None,
-    separate_segment: Columns | None = None,
-    count: str | None = None,
-    weight: str | None = None,
-    positive: Label | None = None,
-    classes: Sequence[Label] | None = None,
-    label_map: Mapping[Label, Label] | None = None,
-    case_sensitive: bool = False,
-    max_rejected: float | None = None,
-    beta: float | None = None,
-    where: str | None = None,
-    timezone: str | None = None,
-    date_format: str | None = None,
-    sheet: str | None = None,
-) -> Report:
+def evaluate(data: pd.DataFrame | PathLike | Sequence[PathLike], **options: Unpack[ReportOptions]) -> Report:
     """Reports on every row of a DataFrame or of files. The options are those of `baserate report`."""
-    options = {name: value for name, value in locals().items() if name != "data"}
+    if unknown := [name for name in options if name not in OPTIONS]:
+        raise TypeError(f"evaluate() got an unexpected keyword argument {unknown[0]!r}")
     if isinstance(data, pd.DataFrame):
         return report_on(data, options)
     paths = [data] if isinstance(data, str | os.PathLike) else data
@@ -56,7 +35,7 @@ def evaluate(
 
 
 def run(
-    config: Location = "config.yaml",
+    config: PathLike = "config.yaml",
     date: datetime.date | str | None = None,
     *,
     since: datetime.date | str | None = None,
@@ -68,16 +47,21 @@ def run(
     Where `baserate run` would exit with 1, this raises BaserateError, so that a scheduler sees the failure.
     By then the other sources have been reported, the files written and the email sent.
     """
-    night = run_night(Path(config), _day(date, "date"), _day(since, "since"), send, resend)
-    if night.errors:
-        raise BaserateError("\n".join(night.errors))
-    return night.report
+    result = run_night(Path(config), parse_day(date, "date"), parse_day(since, "since"), send, resend)
+    if result.errors:
+        raise BaserateError("\n".join(result.errors))
+    return result.report
 
 
-def _day(given: datetime.date | str | None, name: str) -> datetime.date | None:
-    if isinstance(given, datetime.datetime):
-        return given.date()
-    try:
-        return datetime.date.fromisoformat(given) if isinstance(given, str) else given
-    except ValueError:
-        raise UsageError(f"{name}: {given!r} is not a date. Write it as YYYY-MM-DD.") from None
+def _with_options(signature: inspect.Signature) -> inspect.Signature:
+    """The signature with each option in place of `**options`, for `help` and notebooks."""
+    options = [
+        inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=OPTIONS[name].default, annotation=hint
+        )
+        for name, hint in get_type_hints(ReportOptions).items()
+    ]
+    return signature.replace(parameters=[signature.parameters["data"], *options])
+
+
+evaluate.__signature__ = _with_options(inspect.signature(evaluate))  # type: ignore[attr-defined]

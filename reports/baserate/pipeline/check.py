@@ -2,81 +2,92 @@
 
 import os
 from collections.abc import Iterator
-from datetime import timedelta
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from baserate import formatting as fmt
 from baserate.config.model import Config
+from baserate.count.plan import Plan
+from baserate.deliver.channel import failures
+from baserate.deliver.registry import channels
 from baserate.errors import BaserateError
-from baserate.pipeline import mailing, sources
-from baserate.pipeline.job import Job, today_in
-from baserate.present import smtp
-from baserate.store.file import in_memory, scratch_copy
-from baserate.store.state import State, load_state
-
-Result = tuple[bool, str]
+from baserate.pipeline import sources
+from baserate.pipeline.update import update
+from baserate.store.connection import Store
+from baserate.store.file import WorkingCopy, in_memory, scratch_copy
+from baserate.store.state import State, load_cursors, load_state, save_cursors, save_state, stored_days
 
 
-def check(path: Path) -> Iterator[Result]:
+class Check(NamedTuple):
+    """One thing that was tried, with a line about it."""
+
+    passed: bool
+    line: str
+
+
+def check(path: Path) -> Iterator[Check]:
+    """Tries the config at `path`: its folders, each source on an empty store, and each channel."""
     config = sources.load(path)
-    yield True, f"{path} is valid."
-    states: dict[str, State] = {}
-    try:
-        if config.store.exists():
-            with scratch_copy(config.store) as stored:
-                states = {name: load_state(stored, name) for name in config.sources}
-        yield _writable(config.store.parent, f"The store, {config.store},")
-    except BaserateError as error:
-        yield False, str(error)
-    yield _writable(config.output, f"The output folder, {config.output},")
-    with in_memory() as store:
-        for job in sources.jobs(store, config, path, today_in(config.timezone) - timedelta(1)):
-            # What earlier nights settled, such as the order of day and month, holds for the trial too.
-            known = states.get(job.plan.name, State())
-            job.state.names, job.state.merges_booleans, job.state.pinned = (
-                known.names,
-                known.merges_booleans,
-                known.pinned,
-            )
-            job.state.memory = known.memory if job.plan.log.path else {}
-            yield _source(job, path)
-    yield from _mail(config, path)
+    yield Check(True, f"{path} is valid.")
+    with in_memory() as trial:
+        try:
+            if config.store.exists():
+                _copy_what_is_known(config, trial)
+            yield _writable(config.store.parent, f"The store, {config.store},")
+        except BaserateError as error:
+            yield Check(False, str(error))
+        yield _writable(config.output, f"The output folder, {config.output},")
+        for plan in sources.plans(config):
+            yield _source(trial, config, path, plan)
+    yield from _channels(config, path)
 
 
-def _writable(folder: Path, what: str) -> Result:
+def _copy_what_is_known(config: Config, trial: Store) -> None:
+    """What earlier nights decided, such as the classes and the order of day and month, still holds."""
+    with scratch_copy(config.store) as store:
+        for name in config.sources:
+            known = load_state(store, name)
+            classes = State(names=known.names, merges_booleans=known.merges_booleans, pinned=known.pinned)
+            save_state(trial, name, classes)
+            save_cursors(trial, name, load_cursors(store, name))
+
+
+def _writable(folder: Path, what: str) -> Check:
     nearest = next(each for each in (folder, *folder.parents) if each.exists())
     if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
-        return True, f"{what} can be written."
-    return False, f"{what} cannot be written: {nearest} is not a writable folder. Choose another place."
-
-
-def _source(job: Job, path: Path) -> Result:
-    name = job.plan.name
-    try:
-        sources.guarded(sources.reader_of(job).probe, job)
-    except BaserateError as error:
-        return False, sources.placed(error, path, name)
-    if not job.stored:
-        return True, " ".join([f"{name} can be read, but no rows were found.", *job.notes])
-    days = list(job.stored)
-    [(cells,)] = job.store.rows("state.most_cells", source=name)
-    positive = f" The positive class is {fmt.label(job.state.positive)}." if job.state.positive else ""
-    rejected = f" Some rows will be rejected, the first for {job.rejected[0].reason}." if job.rejected else ""
-    read = f"{fmt.plural(job.rows_read, 'row')} from {fmt.days(days[0], days[-1], year=True)}"
-    return True, " ".join(
-        [
-            f"{name}: read {read}, in up to {fmt.plural(cells, 'cell')} a day.{positive}{rejected}",
-            *job.notes,
-        ]
+        return Check(True, f"{what} can be written.")
+    return Check(
+        False, f"{what} cannot be written: {nearest} is not a writable folder. Choose another place."
     )
 
 
-def _mail(config: Config, path: Path) -> Iterator[Result]:
-    if config.email is None:
-        yield True, "No email is configured."
-        return
-    recipients = [to for audience in mailing.audiences(config).values() for to in audience]
-    failed = smtp.probe(config.email, recipients)
-    yield from ((False, f"{path.name}, {line}") for line in mailing.explain(failed, "could not be sent"))
-    if not failed:
-        yield True, f"{config.email.host} accepts mail for {fmt.listing(recipients)}. None was sent."
+def _source(trial: WorkingCopy, config: Config, path: Path, plan: Plan) -> Check:
+    name, request = plan.name, replace(sources.request(config, path), is_trial=True)
+    try:
+        updated = update(trial, plan, config.sources[name], request)
+    except BaserateError as error:
+        return Check(False, sources.placed(error, path, name))
+    days = list(stored_days(trial, name))
+    if not days:
+        return Check(True, " ".join([f"{name} can be read, but no rows were found.", *updated.notes]))
+    [(cells,)] = trial.rows("state.most_cells", source=name)
+    read = f"{fmt.plural(updated.rows_read, 'row')} from {fmt.days(days[0], days[-1], year=True)}"
+    sentences = [f"{name}: read {read}, in up to {fmt.plural(cells, 'cell')} a day."]
+    if positive := load_state(trial, name).positive:
+        sentences.append(f"The positive class is {fmt.label(positive)}.")
+    if updated.rejected:
+        sentences.append(f"Some rows will be rejected, the first for {updated.rejected[0].reason}.")
+    return Check(True, " ".join([*sentences, *updated.notes]))
+
+
+def _channels(config: Config, path: Path) -> Iterator[Check]:
+    configured = list(channels(config))
+    if not configured:
+        yield Check(True, "No email is configured.")
+    for channel in configured:
+        failed = failures(channel.name, channel.probe(), "could not be sent")
+        yield from (Check(False, f"{path.name}, {line}") for line in failed)
+        if not failed:
+            recipients = fmt.listing(channel.recipients)
+            yield Check(True, f"{channel.server} accepts {channel.name} for {recipients}. None was sent.")

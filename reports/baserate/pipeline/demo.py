@@ -6,9 +6,9 @@ from pathlib import Path
 import duckdb
 
 from baserate import resources
+from baserate.dates import today_in
+from baserate.deliver.files import Outputs
 from baserate.errors import BaserateError, UsageError
-from baserate.pipeline import outputs
-from baserate.pipeline.job import today_in
 from baserate.present import templating
 
 _MARKER = "# Written by `baserate demo`, which may write over it."
@@ -16,12 +16,12 @@ _DAYS, _PER_DAY = 56, 10_000
 
 
 def write_demo(folder: Path, last_day: date | None = None) -> Path:
-    """Returns the config's path. An earlier demo in the folder is replaced; anything else is left alone."""
+    """Writes the demo, and returns its config's path. It replaces an earlier demo, and nothing else."""
     config, log = folder / "config.yaml", folder / "logs" / "payments.parquet"
     is_ours = config.is_file() and config.read_bytes().startswith(_MARKER.encode())
     if not is_ours and any(path.exists() for path in (config, log, folder / "baserate.duckdb")):
         raise UsageError(f"{folder} already holds a project. Name another folder: baserate demo DIR")
-    outputs.write(config, templating.render("demo.yaml.j2", marker=_MARKER) + "\n")
+    Outputs().write(config, templating.render("demo.yaml.j2", marker=_MARKER) + "\n")
     last_day = last_day or today_in("UTC") - timedelta(1)
     values = {"days": _DAYS, "per_day": _PER_DAY, "last": last_day, "target": str(log)}
     try:

@@ -1,68 +1,135 @@
-"""The nightly job. This half counts and stores; `concluding` judges, writes and sends."""
+"""The nightly job: update and analyse each source, save the store, write the files and send.
+
+The steps after the update are imported when they are reached, since they load pandas and SciPy.
+"""
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from baserate import formatting as fmt
 from baserate.config.model import Config
+from baserate.count.plan import Plan
 from baserate.errors import BaserateError
 from baserate.pipeline import sources
-from baserate.pipeline.job import Job, today_in
+from baserate.pipeline.update import update
+from baserate.pipeline.updated import Updated
+from baserate.sources.location import Progress, Request
+from baserate.sources.registry import open_locations
 from baserate.store import reports
-from baserate.store.file import for_writing, in_memory
+from baserate.store.checks import TooManyRejected
+from baserate.store.deliveries import load_deliveries, save_deliveries
+from baserate.store.file import WorkingCopy, for_writing, in_memory
+from baserate.version import __version__
 
 if TYPE_CHECKING:
-    from baserate.pipeline.concluding import Night
+    from baserate.deliver.dispatch import SendTo
+    from baserate.present.report import Report, Section
 
 log = logging.getLogger("baserate")
 
 
-@dataclass
-class Run:
-    path: Path
-    config: Config
-    date: date
-    send: bool
-    resend: bool
-    started: datetime = field(default_factory=lambda: datetime.now(UTC))
-    jobs: list[Job] = field(default_factory=list)
-    failures: dict[str, BaserateError] = field(default_factory=dict)  # by source
+@dataclass(frozen=True)
+class RunResult:
+    """What a run of the nightly job produced."""
+
+    report: "Report"
+    page: Path
+    errors: list[str]  # the sources and deliveries that failed
 
 
 def run_night(
-    path: Path,
-    tonight: date | None = None,
-    since: date | None = None,
-    send: bool = True,
-    resend: bool = False,
-) -> "Night":
-    config = sources.load(path)
-    run = Run(path, config, tonight or today_in(config.timezone) - timedelta(1), send, resend)
+    path: Path, night: date | None = None, since: date | None = None, send: bool = True, resend: bool = False
+) -> RunResult:
+    """Runs the job for the config at `path`. A source or a delivery that fails does not stop the others."""
+    config, started = sources.load(path), datetime.now(UTC)
+    request = sources.request(config, path, night, since)
     with for_writing(config.store) as store:
-        number = reports.next_run(store)
-        for job in sources.jobs(store, config, path, run.date, since, number):
-            log.info("Counting %s", job.plan.name)
-            run.jobs.append(job)
-            try:
-                sources.update(job)
-            except BaserateError as error:
-                run.failures[job.plan.name] = error
-        # Imported only now, so that pandas and the later steps could load while DuckDB counted.
-        from baserate.pipeline.concluding import conclude
+        run = reports.next_run(store)
+        updates = [(plan, _update(store, config, plan, request, run)) for plan in sources.plans(config)]
 
-        return conclude(store, run, number)
+        from baserate.pipeline import analyse
+
+        sections = [_section(store, config, path, plan, outcome, request.date) for plan, outcome in updates]
+        report = analyse.nightly_report(store, sections, request.date, config.timezone)
+        rows = sum(outcome.rows_read for _, outcome in updates if isinstance(outcome, Updated))
+        _record_run(store, run, started, report, rows)
+        analyse.publish_views(store)
+        send_to: SendTo = "nobody" if not send else "everyone" if resend else "those due"
+        return _save_and_deliver(store, config, path, run, report, send_to)
 
 
-def statements(path: Path, tonight: date | None, since: date | None) -> Iterator[tuple[str, str]]:
-    """Each source's counting SQL, as a first run would send it."""
+def statements(path: Path, night: date | None, since: date | None) -> Iterator[tuple[str, str]]:
+    """Each source's name and counting SQL, as a first run would send it."""
     config = sources.load(path)
-    tonight = tonight or today_in(config.timezone) - timedelta(1)
+    request = sources.request(config, path, night, since)
     with in_memory() as store:
-        for job in sources.jobs(store, config, path, tonight, since):
+        for plan in sources.plans(config):
             try:
-                yield job.plan.name, sources.reader_of(job).statement(job)
+                with open_locations(plan, request, Progress(), store.db, store.scratch) as locations:
+                    yield plan.name, locations.log.statement()
             except BaserateError as error:
-                raise BaserateError(sources.placed(error, path, job.plan.name)) from None
+                raise BaserateError(sources.placed(error, path, plan.name)) from None
+
+
+def _update(
+    store: WorkingCopy, config: Config, plan: Plan, request: Request, run: int
+) -> Updated | BaserateError:
+    log.info("Counting %s", plan.name)
+    try:
+        return update(store, plan, config.sources[plan.name], request, run)
+    except BaserateError as error:
+        return error
+
+
+def _section(
+    store: WorkingCopy, config: Config, path: Path, plan: Plan, outcome: Updated | BaserateError, night: date
+) -> "Section":
+    from baserate.pipeline import analyse
+
+    if isinstance(outcome, BaserateError):
+        rejected = outcome.rows if isinstance(outcome, TooManyRejected) else ()
+        return analyse.failed_section(plan.name, sources.placed(outcome, path, plan.name), rejected)
+    log.info("Judging %s (%s read)", plan.name, fmt.plural(outcome.rows_read, "row"))
+    try:
+        return analyse.nightly_section(
+            store, plan, config.sources[plan.name], outcome, night, config.window_days
+        )
+    except BaserateError as error:
+        return analyse.failed_section(plan.name, sources.placed(error, path, plan.name), outcome.rejected)
+
+
+def _record_run(store: WorkingCopy, run: int, started: datetime, report: "Report", rows: int) -> None:
+    outcome = "source_failed" if any(section.error for section in report.sections) else "ok"
+    seconds = (datetime.now(UTC) - started).total_seconds()
+    store.insert(
+        "runs", [(run, started.replace(tzinfo=None), report.date, __version__, outcome, rows, seconds)]
+    )
+
+
+def _save_and_deliver(
+    store: WorkingCopy, config: Config, path: Path, run: int, report: "Report", send_to: "SendTo"
+) -> RunResult:
+    from baserate.deliver.dispatch import dispatch
+    from baserate.deliver.files import Outputs
+    from baserate.deliver.output_folder import OutputFolder
+    from baserate.deliver.registry import channels
+
+    nights, history = store.rows("reports.nights"), load_deliveries(store)
+    # The counts are safe before anything is written or sent.
+    store.save()
+    folder = OutputFolder(config.output, Outputs(sources.inputs(config, path)))
+    page = folder.write_report(report, nights)
+    log.info("Wrote %s", page)
+    errors = [section.error for section in report.sections if section.error]
+    for channel in channels(config):
+        deliveries, failures = dispatch(channel, report, history, folder, send_to)
+        errors += failures
+        if deliveries:
+            store.open()
+            save_deliveries(store, run, deliveries)
+            store.save()
+    return RunResult(report, page, errors)

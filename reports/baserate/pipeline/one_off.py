@@ -1,4 +1,4 @@
-"""A report on every row of some files or a DataFrame: the same five steps, with a store in memory."""
+"""A report on every row of some files or a DataFrame: the nightly job's steps, with a store in memory."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,64 +10,53 @@ import pandas as pd
 from pydantic import ValidationError
 
 from baserate import formatting as fmt
-from baserate.config.columns import VIEW_COLUMNS, Columns
+from baserate.config.columns import VIEW_COLUMNS
 from baserate.config.load import explain
 from baserate.config.model import Config
-from baserate.count.plan import Plan
+from baserate.config.options import OPTIONS, flag
 from baserate.errors import BaserateError, SourceError, UsageError
-from baserate.pipeline import analyse, from_files, sources
-from baserate.pipeline.job import Job
-from baserate.pipeline.updated import Updated
+from baserate.pipeline import analyse, sources
+from baserate.pipeline.update import update
 from baserate.present.report import Report
 from baserate.sources.files import column_names, find_files
 from baserate.sources.guess import usual_columns
+from baserate.sources.location import Request
 from baserate.store.file import WorkingCopy, in_memory
+from baserate.store.state import stored_days
 
-# Options whose name is not that of the config's key.
-_OPTIONS = {"segments": "segment", "separate_segments": "separate_segment", "path": ""}
+# Each option's name, by the last part of its key in a config.
+_BY_KEY = {option.key.rpartition(".")[2]: name for name, option in OPTIONS.items()}
 
 
 def report_on(
     data: Sequence[Path] | pd.DataFrame, options: Mapping[str, Any], as_flags: bool = False
 ) -> Report:
-    """`options` are those of `baserate report`. An error names the one at fault, as a flag or an argument."""
+    """Reports on files or a DataFrame. An error names the option at fault, as a flag or as an argument."""
     given = {key: value for key, value in options.items() if value is not None and not _is_empty(value)}
     try:
         with in_memory() as store:
             return _report(store, data, given)
     except BaserateError as error:
-        key = (error.key or "").rpartition(".")[2]
-        option = _OPTIONS.get(key, key)
-        place = f"--{option.replace('_', '-')}" if as_flags else option
-        raise type(error)(f"{place}: {error}" if option else str(error)) from None
+        option = _BY_KEY.get((error.key or "").rpartition(".")[2])
+        place = f"{flag(option) if as_flags else option}: " if option else ""
+        raise type(error)(f"{place}{error}") from None
 
 
 def _report(store: WorkingCopy, data: Sequence[Path] | pd.DataFrame, options: dict[str, Any]) -> Report:
-    is_frame = isinstance(data, pd.DataFrame)
-    paths = (
-        [Path("DataFrame")]
-        if isinstance(data, pd.DataFrame)
-        else [path.expanduser().absolute() for path in data]
-    )
-    _add_usual_columns(store, data if isinstance(data, pd.DataFrame) else paths, options)
-    name = _source_name(paths) if not is_frame else "model"
-    config = _config(name, paths, options)
-    job = Job(
-        store,
-        config.sources[name],
-        Plan.of(name, config.sources[name], config.timezone),
-        date.max,
-        Path.cwd(),
-    )
     if isinstance(data, pd.DataFrame):
-        from_files.update_from_frame(job, data)
+        frame, paths, name = data, [Path("DataFrame")], "model"
     else:
-        sources.update(job)
+        frame, paths = None, [path.expanduser().absolute() for path in data]
+        name = _source_name(paths)
+    _add_usual_columns(store, paths if frame is None else frame, options)
+    config = _config(name, paths, options)
+    [plan], source = sources.plans(config), config.sources[name]
+    updated = update(store, plan, source, Request(date.max, Path.cwd()), frame=frame)
     names = fmt.listing(fmt.name(path.name) for path in paths)
-    if not job.stored:
+    if not stored_days(store, name):
         fix = "Check the condition." if "where" in options else "Check that this is the right file."
         raise SourceError(f"{names} has no rows to count. {fix}", key="where" if "where" in options else None)
-    return analyse.one_off_report(store, job.plan, job.source, Updated(notes=job.notes), names)
+    return analyse.one_off_report(store, plan, source, updated, names)
 
 
 def _add_usual_columns(store: WorkingCopy, data: list[Path] | pd.DataFrame, options: dict[str, Any]) -> None:
@@ -98,11 +87,11 @@ def _add_usual_columns(store: WorkingCopy, data: list[Path] | pd.DataFrame, opti
 
 
 def _config(name: str, paths: list[Path], options: dict[str, Any]) -> Config:
-    rest = dict(options)
-    columns = {key: rest.pop(key) for key in Columns.model_fields if key in rest}
-    for key, option in _OPTIONS.items():
-        if option in rest:
-            columns[key] = _free_names(rest.pop(option))
+    by_key = {OPTIONS[option].key: value for option, value in options.items()}
+    rest = {key: value for key, value in by_key.items() if "." not in key}
+    columns = {key.removeprefix("columns."): value for key, value in by_key.items() if "." in key}
+    for key in columns.keys() & {"segments", "separate_segments"}:
+        columns[key] = _free_names(columns[key])
     for key in ("predicted", "score"):
         if isinstance(columns.get(key), list | tuple):
             columns[key] = (
@@ -121,7 +110,7 @@ def _config(name: str, paths: list[Path], options: dict[str, Any]) -> Config:
         return Config.model_validate(values)
     except ValidationError as error:
         keys, text = next(iter(explain(error, Config, values).items()))
-        at_fault = next((key for key in keys if key in options or key in _OPTIONS), None)
+        at_fault = next((key for key in keys if _BY_KEY.get(key) in options), None)
         raise UsageError(text, key=at_fault) from None
 
 

@@ -1,36 +1,26 @@
-"""What every command does with a source: load it, and count it with the right reader."""
+"""A config as the commands use it: loaded and checked, with what it asks of its sources."""
 
-from collections.abc import Callable, Iterator
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
-
-import duckdb
+from typing import TYPE_CHECKING
 
 from baserate import formatting as fmt
 from baserate.config.load import load_config
 from baserate.config.model import Config, Source
 from baserate.count.plan import Plan
-from baserate.errors import BaserateError, SourceError, UsageError
+from baserate.dates import today_in
+from baserate.errors import BaserateError, UsageError
 from baserate.judge.finding import KINDS
-from baserate.pipeline import from_files
-from baserate.pipeline.job import Job
-from baserate.store.connection import Store
+from baserate.sources.location import Request
+from baserate.sources.registry import input_paths
 from baserate.store.file import companions
 
 if TYPE_CHECKING:
     from baserate.measure.registry import Metric
 
 
-class Reader(Protocol):
-    """The shape of the modules `from_files` and `from_database`."""
-
-    def update(self, job: Job) -> None: ...
-    def statement(self, job: Job) -> str: ...
-    def probe(self, job: Job) -> None: ...
-
-
 def load(path: Path) -> Config:
+    """Reads a config, and checks all that the nightly job needs of it."""
     config = load_config(path, {"metrics": _metrics, "kinds of finding": KINDS.keys})
     for name, source in config.sources.items():
         try:
@@ -40,41 +30,23 @@ def load(path: Path) -> Config:
     return config
 
 
-def jobs(
-    store: Store, config: Config, path: Path, tonight: date, since: date | None = None, run: int = 1
-) -> Iterator[Job]:
+def plans(config: Config) -> list[Plan]:
+    """Each source's plan."""
+    return [Plan.of(name, source, config.timezone) for name, source in config.sources.items()]
+
+
+def request(config: Config, path: Path, night: date | None = None, since: date | None = None) -> Request:
+    """What a run of the config at `path` asks of its sources. It is for yesterday unless `night` is given."""
     own_files = [path.absolute(), config.output, *companions(config.store)]
-    for name, source in config.sources.items():
-        yield Job(
-            store,
-            source,
-            Plan.of(name, source, config.timezone),
-            tonight,
-            path.absolute().parent,
-            since,
-            run,
-            own_files,
-        )
+    return Request(
+        night or today_in(config.timezone) - timedelta(1), path.absolute().parent, since, own_files
+    )
 
 
-def reader_of(job: Job) -> Reader:
-    if job.plan.log.url is None:
-        return from_files
-    from baserate.pipeline import from_database
-
-    return from_database
-
-
-def update(job: Job) -> None:
-    guarded(reader_of(job).update, job)
-
-
-def guarded(step: Callable[[Job], None], job: Job) -> None:
-    try:
-        step(job)
-    except (duckdb.OutOfMemoryException, duckdb.DataError, duckdb.InvalidInputException) as error:
-        # The readers explain the errors that they foresee. Any other still fails only its own source.
-        raise SourceError(f"the log could not be counted: {str(error).splitlines()[0]}") from None
+def inputs(config: Config, path: Path) -> list[Path]:
+    """Every file, glob and folder that a run of the config at `path` reads."""
+    folder = path.absolute().parent
+    return [path, config.store, *(each for plan in plans(config) for each in input_paths(plan, folder))]
 
 
 def placed(error: BaserateError, path: Path, source: str) -> str:

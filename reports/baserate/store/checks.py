@@ -1,12 +1,12 @@
 """The usual mistakes in setting a source up. Each would give a wrong report, so each stops the count."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from baserate import formatting as fmt
 from baserate.count.plan import Plan
-from baserate.count.reading import REASONS, LabelMatch
+from baserate.count.reading import REASONS, LabelMatch, Rejected
 from baserate.count.values import looks_like_score
 from baserate.errors import SourceError
 from baserate.store.connection import Store
@@ -16,21 +16,32 @@ LEAST_MATCH = 0.01
 _ENOUGH_LABELS = 20
 
 
+class TooManyRejected(SourceError):
+    """A count that was refused for its rejected rows. `rows` are the first of them, if they can be listed."""
+
+    def __init__(self, message: str, key: str | None = None, rows: Sequence[Rejected] = ()) -> None:
+        super().__init__(message, key)
+        self.rows = rows
+
+
 def check_predictions(vocabulary: Vocabulary, predictions: Mapping[str, int]) -> None:
-    """`predictions` are the rows just counted, by the spelling of their prediction."""
+    """Refuses predictions that are scores, or that share no class with the true labels.
+
+    `predictions` are the rows just counted, by the spelling of their prediction.
+    """
     classes = vocabulary.settings.classes
     true = vocabulary.true_classes()
-    said = [key for key in dict.fromkeys(map(vocabulary.key, predictions)) if key is not None]
-    strangers = [key for key in said if vocabulary.names.get(key) not in true]
-    fractions = [key for key in strangers if looks_like_score(key)]
-    if len(fractions) > 2 or (fractions and 2 * len(fractions) >= len(said) and not classes):
+    predicted = [key for key in dict.fromkeys(map(vocabulary.key, predictions)) if key is not None]
+    never_true = [key for key in predicted if vocabulary.names.get(key) not in true]
+    fractions = [key for key in never_true if looks_like_score(key)]
+    if len(fractions) > 2 or (fractions and 2 * len(fractions) >= len(predicted) and not classes):
         raise SourceError(
             f"this column holds scores, such as {fmt.listing(fractions[:3])}, not labels. "
             "Give it as `score` (--score), with a `threshold` (--threshold).",
             key="columns.predicted",
         )
-    if true and said and strangers == said and not (vocabulary.merges_booleans or classes):
-        names = [vocabulary.names[key] for key in said]
+    if true and predicted and never_true == predicted and not (vocabulary.merges_booleans or classes):
+        names = [vocabulary.names[key] for key in predicted]
         truth = [name for name, _ in true.most_common()]
         pairs = list(zip(names, truth, strict=False))[:2]
         raise SourceError(
@@ -43,6 +54,7 @@ def check_predictions(vocabulary: Vocabulary, predictions: Mapping[str, int]) ->
 
 
 def check_positive(vocabulary: Vocabulary) -> None:
+    """Refuses scores or costs when no class is the positive one."""
     plan = vocabulary.plan
     if (plan.columns.score or plan.costs) and vocabulary.true_classes() and vocabulary.positive() is None:
         raise SourceError(
@@ -54,6 +66,7 @@ def check_positive(vocabulary: Vocabulary) -> None:
 
 
 def check_thresholds(store: Store, plan: Plan) -> None:
+    """Refuses staged counts with a model that has no threshold, or scores that the default does not suit."""
     threshold = plan.threshold
     if isinstance(threshold, dict):
         after = plan.past_thresholds[-1][0] if plan.past_thresholds else date.min
@@ -75,20 +88,24 @@ def check_thresholds(store: Store, plan: Plan) -> None:
             )
 
 
-def check_rejected(plan: Plan, read: int, rejected: Mapping[str, int], example: str) -> None:
-    total = sum(rejected.values())
+def check_rejected(
+    plan: Plan, read: int, by_reason: Mapping[str, int], listed: Sequence[Rejected], vocabulary: Vocabulary
+) -> None:
+    """Refuses a count in which more than `max_rejected` of the rows cannot be used."""
+    total = sum(by_reason.values())
     if total > plan.max_rejected * read:
-        raise SourceError(
+        raise TooManyRejected(
             f"{fmt.count(total)} of the {fmt.plural(read, 'row')} read ({fmt.percent(total / read)}) "
-            f"cannot be used: {reasons(rejected)}.{example} That is over the "
+            f"cannot be used: {reasons(by_reason)}.{_example(listed, vocabulary)} That is over the "
             f"{fmt.percent(plan.max_rejected, 0)} allowed, so none were counted. "
-            "Mend the rows, or raise `max_rejected` (--max-rejected).",
+            "Fix the rows, or raise `max_rejected` (--max-rejected).",
             key="max_rejected",
+            rows=listed,
         )
 
 
 def check_label_match(match: LabelMatch, is_first: bool) -> None:
-    """A batch of labels of which next to none meet the log has its ids in another form.
+    """Refuses a batch of labels of which next to none meet the log: its ids are in another form.
 
     A later batch may be small, or all for rows that have left the log, so its ids must look different too.
     """
@@ -104,9 +121,20 @@ def check_label_match(match: LabelMatch, is_first: bool) -> None:
 
 
 def reasons(rejected: Mapping[str, int]) -> str:
+    """Rejected rows by reason, in words."""
     return fmt.listing((f"{fmt.count(n)} with {REASONS[why]}" for why, n in rejected.items()), most=9)
 
 
-def _shape(identity: str | None) -> str:
+def _example(listed: Sequence[Rejected], vocabulary: Vocabulary) -> str:
+    if listed:
+        first = listed[0]
+        line = f", line {first.line}" if first.line else ""
+        value = f" ({fmt.quoted(first.value)})" if first.value else ""
+        return f" The first is in {fmt.one_line(first.file)}{line}: {first.reason}{value}."
+    refused = [text for text, meaning in vocabulary.meanings().items() if meaning.refused]
+    return f" Outside `classes`: {fmt.listing(map(fmt.quoted, sorted(refused)))}." if refused else ""
+
+
+def _shape(text: str | None) -> str:
     """An id without its numbers, decimal or hexadecimal. A leading zero stays, as padding breaks a match."""
-    return re.sub(r"[0-9a-f]*[0-9][0-9a-f]*", "#", re.sub(r"^00+", "<pad>", identity or ""))
+    return re.sub(r"[0-9a-f]*[0-9][0-9a-f]*", "#", re.sub(r"^00+", "<pad>", text or ""))

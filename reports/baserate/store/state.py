@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import date
 
 from baserate.count.plan import Plan, Threshold
+from baserate.sources.cursor import SavedCursor
 from baserate.store.connection import Store
 
 
 @dataclass
 class State:
+    """One source's classes, maturity and settings, as the last run left them."""
+
     positive: str | None = None
     mature_through: date | None = None  # later days are provisional
     newest_date: date | None = None  # the latest date that a run was for
@@ -22,7 +26,6 @@ class State:
     weighted: bool = False
     counted_under: str = ""  # the settings under which the source was last read
     measured_under: str = ""  # the settings behind its daily metrics
-    memory: dict[str, str] = field(default_factory=dict)  # the reader's own notes
 
     @property
     def finished_through(self) -> date:
@@ -32,12 +35,15 @@ class State:
 
 @dataclass(frozen=True)
 class StoredDay:
+    """A day in the store: the rows read, and the settings and threshold that it was counted under."""
+
     rows: int
     settings: str
     threshold: Threshold | None
 
 
 def load_state(store: Store, source: str) -> State:
+    """A source's state; an empty one if the store does not know the source."""
     for positive, mature_through, text in store.rows("state.load", source=source):
         rest = json.loads(text)
         newest = rest.pop("newest_date")
@@ -46,13 +52,25 @@ def load_state(store: Store, source: str) -> State:
 
 
 def save_state(store: Store, source: str, state: State) -> None:
+    """Replaces a source's state."""
     rest = asdict(state)
     own_columns = {key: rest.pop(key) for key in ("positive", "mature_through")}
     store.run("state.save", source=source, state=json.dumps(rest, default=str), **own_columns)
 
 
+def load_cursors(store: Store, source: str) -> dict[str, SavedCursor]:
+    """The cursors of a source's locations, by role."""
+    return {role: SavedCursor(*fields) for role, *fields in store.rows("state.cursors", source=source)}
+
+
+def save_cursors(store: Store, source: str, cursors: Mapping[str, SavedCursor]) -> None:
+    """Replaces a source's cursors."""
+    store.run("state.forget_cursors", source=source)
+    store.insert("cursors", [(source, role, *cursor) for role, cursor in cursors.items()])
+
+
 def stored_days(store: Store, source: str) -> dict[date, StoredDay]:
-    """Oldest first."""
+    """A source's days, oldest first."""
     return {
         day: StoredDay(rows, settings, threshold and json.loads(threshold))
         for day, rows, settings, threshold in store.rows("state.days", source=source)
@@ -62,6 +80,12 @@ def stored_days(store: Store, source: str) -> dict[date, StoredDay]:
 def label_feed(store: Store, source: str) -> list[date]:
     """The days on which labels came, oldest first."""
     return [day for day, _ in store.rows("state.label_feed", source=source)]
+
+
+def add_label_feed(store: Store, source: str, labels_by_day: Mapping[date, int]) -> None:
+    """Notes the days on which labels came. A day that is known already keeps its number."""
+    days, counts = list(labels_by_day), list(labels_by_day.values())
+    store.run("state.add_label_feed", source=source, days=days, counts=counts)
 
 
 def counting_settings(plan: Plan) -> str:
@@ -86,4 +110,5 @@ def counting_settings(plan: Plan) -> str:
 
 
 def fingerprint(*values: object) -> str:
+    """A short hash of some values."""
     return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()[:16]

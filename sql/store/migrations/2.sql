@@ -3,7 +3,106 @@ alter table kept.sources rename settled_through to mature_through;
 alter table kept.spellings rename once_settled to once_mature;
 drop view if exists kept.fates;
 
-update kept.sources set state = json_merge_patch(state, {
-    'merges_booleans': state->'paired', 'counted_under': state->'scanned', 'measured_under': state->'measured',
-    'paired': null, 'scanned': null, 'measured': null
-}::json);
+-- The last day of the file that a rejected row came from.
+alter table kept.undated add column last_day date;
+alter table kept.rejected add column last_day date;
+create or replace table kept.undated as
+select u.* replace (list_max(f.days) as last_day)
+from kept.undated u left join (from kept.files where role = 'log') f using (source, path);
+create or replace table kept.rejected as
+select r.* replace (list_max(f.days) as last_day)
+from kept.rejected r left join (from kept.files where role = 'log') f using (source, path);
+
+-- How far each location has been read. `role` is log or labels. Only a location of that `kind` reads `json`.
+create table kept.cursors (
+    source varchar not null, role varchar not null,
+    kind varchar not null, version integer not null, json varchar not null
+);
+
+-- Format 1 kept the cursors in two tables of files, and in a dictionary of text in each source's state.
+create temp table notes as
+select source, note.key, note.value->>'$' as text from kept.sources, json_each(state, '$.memory') note;
+
+create temp table sources_with_notes as
+select source, coalesce((select map(list(key), list(text)) from notes n where n.source = s.source), map {}) as note
+from kept.sources s;
+
+insert into kept.cursors
+select source, 'log', 'table', 1, json_object(
+    'counted_through', note['counted_through'],
+    'last_run', note['ran_for'],
+    'is_complete', note['complete'] is not null,
+    'is_recounting', note['rescanning'] is not null,
+    'oldest_recounted', nullif(note['rescanning'], ''),
+    'timezone', note['zone']
+)
+from sources_with_notes where note['zone'] is not null
+union all
+select source, 'labels', 'label table', 1, json_object('marks', note['labels_seen']::json)
+from sources_with_notes where note['labels_seen'] is not null;
+
+insert into kept.cursors
+with files as (
+    select source, role,
+        json_group_object(path, json_array(size, modified, coalesce(try_cast(inode as ubigint), 0), days, head)) as files
+    from kept.files group by all
+),
+shares as (
+    select source, role, json_group_object(day::varchar, own) as shares
+    from (
+        select source, role, day, json_group_array(json_array(path, n, earliest, outdated)) as own
+        from kept.day_files group by all
+    )
+    group by all
+),
+conventions as (
+    select source, 'log' as role, json_object(
+        'date_orders', flatten(coalesce(list(string_split(text, ',')) filter (key = 'date_format'), [])),
+        -- The key is `decimal mark <delimiter> <column>`, and the text has each mark that was seen.
+        'decimal_marks', flatten(coalesce(list(
+            [
+                [
+                    regexp_extract(key, '(?s)^decimal mark (.?) ', 1),
+                    regexp_replace(key, '(?s)^decimal mark .? ', ''),
+                    mark
+                ]
+                for mark in string_split(text, '')
+            ]
+        ) filter (key like 'decimal mark %'), [])),
+        'seen_columns', coalesce(list(regexp_replace(key, '^seen \S+ ', '')) filter (key like 'seen %'), []),
+        'lacked_until', coalesce((
+            select json_group_object(name, modified)
+            from (
+                select regexp_replace(key, '^lacking \S+ ', '') as name, max(text::bigint) as modified
+                from (from notes own where own.source = notes.source and own.key like 'lacking %') group by name
+            )
+        ), '{}'::json),
+        'unviewable_file', any_value(text) filter (key = 'needs Python')
+    ) as conventions
+    from notes group by source
+    union all
+    select source, 'labels', json_object('date_orders', string_split(text, ','))
+    from notes where key = 'labels.date_format'
+)
+select source, role, 'files', 1, json_object(
+    'files', coalesce(files, '{}'::json),
+    'shares', coalesce(shares, '{}'::json),
+    'conventions', coalesce(conventions, '{}'::json),
+    'lacking_columns', coalesce(if(role = 'log', note['lacking'], null), '{}')::json
+)
+from files
+full join shares using (source, role)
+left join conventions using (source, role)
+join sources_with_notes using (source)
+where note['zone'] is null;
+
+drop table notes;
+drop table sources_with_notes;
+drop table kept.files;
+drop table kept.day_files;
+
+-- A null removes a key.
+update kept.sources set state = json_merge_patch(state, json_object(
+    'merges_booleans', state->'paired', 'counted_under', state->'scanned', 'measured_under', state->'measured',
+    'paired', null, 'scanned', null, 'measured', null, 'memory', null
+));

@@ -8,11 +8,11 @@ import pytest
 from baserate.errors import BaserateError, SourceError, UsageError
 from baserate.redaction import redact
 from baserate.sources.database import address
-from baserate.sources.database.opening import opened
+from baserate.sources.database.connect import open_database
 
 
 def connect(url, folder=Path()):
-    with opened(url, folder, 5) as database:
+    with open_database(url, folder, 5) as database:
         return database.tables()
 
 

@@ -1,6 +1,7 @@
 """The reader on SQLite, where a column can hold anything."""
 
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from datetime import date
 from pathlib import Path
@@ -9,13 +10,12 @@ import duckdb
 import pytest
 
 from baserate.config.model import Source
-from baserate.count.counted import Counted
 from baserate.count.plan import Plan
 from baserate.dates import date_ranges
 from baserate.errors import SourceError, UsageError
 from baserate.sources.database import only_table, sample
-from baserate.sources.database.opening import opened
-from baserate.sources.database.reader import Reader
+from baserate.sources.database.connect import open_database
+from baserate.sources.database.reader import TableReader
 
 MARCH_1, MARCH_2 = date(2026, 3, 1), date(2026, 3, 2)
 MIDNIGHT = 1772409600  # the start of 2 March in UTC
@@ -32,13 +32,19 @@ def count(url, grouped_by="day", columns=None, chunks=((MARCH_1, MARCH_1), (MARC
         url=url, columns={"time": "ts", "actual": "y", "predicted": "y", **(columns or {})}, **place
     )
     plan, db = Plan.of("s", source), duckdb.connect()
-    Counted(db, plan)
-    with opened(url, Path(), 5) as connection:
-        reader = Reader(plan, connection, MARCH_2)
+    found = Counter()
+
+    def add(counted):
+        found.update(
+            dict(db.execute(f"select {grouped_by}, sum(n) from {counted.table} group by 1").fetchall())
+        )
+
+    with open_database(url, Path(), 5) as connection:
+        reader = TableReader(plan, connection, MARCH_2)
         for first, last in chunks:
-            reader.count(db, first, last)
-        reader.count_undated(db)
-    return dict(db.execute(f"select {grouped_by}, sum(n) from counted group by 1").fetchall())
+            add(reader.count(db, first, last))
+        add(reader.count_undated(db))
+    return dict(found)
 
 
 def with_times(folder, *times):

@@ -1,5 +1,5 @@
 """Counting inside the user's database. Only counts come back."""
 
-from baserate.sources.database.look import only_table, sample
+from baserate.sources.database.sample import only_table, sample
 
 __all__ = ["only_table", "sample"]

@@ -15,6 +15,7 @@ _USUAL_DRIVERS = {
     "mysql": "mysql+pymysql",
     "mariadb": "mysql+pymysql",
 }
+_IN_A_FILE = ("sqlite", "duckdb")
 
 
 def parse(url: str, folder: Path) -> URL:
@@ -31,9 +32,15 @@ def parse(url: str, folder: Path) -> URL:
             "or as sqlite:///file.db.",
             key="url",
         ) from None
-    if parsed.get_backend_name() in ("sqlite", "duckdb"):
+    if parsed.get_backend_name() in _IN_A_FILE:
         return parsed.set(database=str(_existing_file(parsed, folder)))
     return parsed.set(drivername=_USUAL_DRIVERS.get(parsed.drivername, parsed.drivername))
+
+
+def files(url: str, folder: Path) -> list[Path]:
+    """The database's file, if it is one."""
+    parsed = parse(url, folder)
+    return [Path(str(parsed.database))] if parsed.get_backend_name() in _IN_A_FILE else []
 
 
 def shown(url: URL) -> str:

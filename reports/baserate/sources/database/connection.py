@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Result:
+    """A query's column names and rows."""
+
     names: list[str]
     type_codes: list[object]  # the driver's own, from `cursor.description`
     rows: list[tuple[Any, ...]]
@@ -45,6 +47,7 @@ class Database(ABC):
 
     @property
     def d(self) -> SimpleNamespace:
+        """The dialect's macros, under the name that the SQL templates use."""
         return macros(self.dialect)
 
     def sql(self, name: str, /, **values: object) -> str:
@@ -52,6 +55,7 @@ class Database(ABC):
         return resources.sql(f"database/{name}", d=self.d, bind=bind, **values)
 
     def connect(self) -> None:
+        """Opens the connection, or explains why it cannot be opened."""
         try:
             self._open()
         except Exception as error:
@@ -70,6 +74,7 @@ class Database(ABC):
         return sorted(self._attempt(self._tables, "url"))
 
     def close(self) -> None:
+        """Closes the connection, whatever state it is in."""
         with suppress(Exception):  # it may be closed because it broke
             self._close()
 

@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-import duckdb
 import numpy as np
 import pandas as pd
 
 from baserate import resources
-from baserate.count.counted import COLUMN_TYPES
+from baserate.count.counted import COLUMN_TYPES, Counted
+from baserate.count.values import usable_ranges
 from baserate.sources.database.connection import Result
 
 
-def add_to_counted(
-    db: duckdb.DuckDBPyConnection, result: Result, first: date | None, last: date | None
-) -> None:
-    """Adds the groups of the days from `first` to `last`, or without those, the groups that have no day."""
+def add_to_counted(counted: Counted, result: Result, days: tuple[date, date] | None) -> None:
+    """Adds the groups of a range of days, or with None the groups that have no day."""
+    db = counted.db
     if not result.rows:
         return
     # Some engines answer with the names in capitals.
@@ -24,7 +23,9 @@ def add_to_counted(
     columns = zip(names, zip(*result.rows, strict=True), strict=True)
     db.register("fetched", pd.DataFrame({name: _series(name, values) for name, values in columns}))
     try:
-        db.execute(resources.sql("database/add_counts", first=first, last=last))
+        db.execute(
+            resources.sql("database/add_counts", counted=counted, ranges=days and usable_ranges(*days))
+        )
     finally:
         db.unregister("fetched")
 

@@ -4,87 +4,92 @@ from datetime import date, timedelta
 
 import duckdb
 
+from baserate.count.counted import Counted
 from baserate.count.plan import Plan
 from baserate.count.query import Rows, counting_query
+from baserate.count.values import FIRST_DAY, LAST_DAY
 from baserate.errors import SourceError, UsageError
-from baserate.sources.database.clock import FIRST_DAY, LAST_DAY, Clock
 from baserate.sources.database.connection import Database, Result
 from baserate.sources.database.counted import add_to_counted
 from baserate.sources.database.relation import Relation
-from baserate.sources.database.selection import Selection, agree_on_ids
+from baserate.sources.database.table_columns import TableColumns, agree_on_ids
+from baserate.sources.database.time_column import TimeColumn
 from baserate.sources.database.values import bind
 
 MOST_GROUPS = 2_000_000  # in one query's result, which passes through Python
 
 
-class Reader:
-    """Making one checks the tables, their columns and the conditions, and reads no more than a sample."""
+class TableReader:
+    """Runs one source's queries. Making one checks its tables, columns and conditions on a small sample."""
 
     def __init__(self, plan: Plan, database: Database, today: date) -> None:
         source = plan.log
         self.plan, self.database, self.today = plan, database, today
         self.start = max(source.start or FIRST_DAY, FIRST_DAY)
         relation = Relation(database, source.table, source.query)
-        self.log = Selection(relation, plan.roles, plan.timezone, source.where)
-        if self.log.clock is None:
+        self.log = TableColumns(relation, plan.roles, plan.timezone, source.where)
+        if self.log.time is None:
             raise UsageError(
                 "a log in a database is counted day by day. Name its time column.", "columns.time"
             )
-        self.clock: Clock = self.log.clock
+        self.time: TimeColumn = self.log.time
         if source.where:
             relation.try_condition(source.where, "where")
-        self.labels: Selection | None = None
+        self.labels: TableColumns | None = None
         if labels := plan.labels:
             given = Relation(database, labels.table, labels.query, "labels.")
-            self.labels = Selection(given, plan.label_roles, plan.timezone)
+            self.labels = TableColumns(given, plan.label_roles, plan.timezone)
             agree_on_ids(self.log, self.labels)
             if labels.missing_where:
                 relation.try_condition(labels.missing_where, "labels.missing_where")
 
-    @property
-    def retry_days(self) -> timedelta:
-        """How far ahead a later write can make a row a duplicate."""
-        return timedelta(self.plan.retry_days if self.plan.columns.id else 0)
-
     def statement(self, first: date, last: date) -> str:
         """The query that counts these days. Its result may hold parts of the days around them."""
-        last += self.retry_days
-        times = {"day": self.clock.day(first, last), "moment": self.clock.moment()}
-        return self._counting(times, self.clock.within(first, last), first)
+        last += self.plan.retry_reach
+        times = {"day": self.time.day(first, last), "moment": self.time.moment()}
+        return self._counting(times, self.time.within(first, last), first)
 
-    def count(self, db: duckdb.DuckDBPyConnection, first: date, last: date) -> None:
-        """Adds the counts of these days to `counted`."""
-        if result := self._fetch(self.statement(first, last)):
-            add_to_counted(db, result, first, last)
-        elif first < last:
-            middle = first + (last - first) // 2
-            self.count(db, first, middle)
-            self.count(db, middle + timedelta(1), last)
-        else:
-            raise _too_many_groups()
+    def count(self, db: duckdb.DuckDBPyConnection, first: date, last: date) -> Counted:
+        """The counts of these days."""
+        counted = Counted(db, self.plan)
+        self._add_days(counted, first, last)
+        return counted
 
-    def count_undated(self, db: duckdb.DuckDBPyConnection) -> None:
-        """Adds the rows whose time is null or unusable, with a null day."""
+    def count_undated(self, db: duckdb.DuckDBPyConnection) -> Counted:
+        """The counts of the rows whose time is null or unusable, with a null day."""
         no_day = self.database.d.date("null")
         times = {"day": no_day, "moment": no_day}
-        result = self._fetch(self._counting(times, self.clock.unusable(), self.today))
+        result = self._fetch(self._counting(times, self.time.unusable(), self.today))
         if result is None:
             raise _too_many_groups()
-        add_to_counted(db, result, None, None)
+        counted = Counted(db, self.plan)
+        add_to_counted(counted, result, None)
+        return counted
 
     def next_day(self, since: date) -> date | None:
         """A day from `since` on, with no rows between the two; None when no rows are left."""
         found = self._edge(since, LAST_DAY, last=False) if since <= LAST_DAY else None
-        return max(self.clock.days_around(found)[0], since) if found is not None else None
+        return max(self.time.days_around(found)[0], since) if found is not None else None
 
     def newest_days(self, through: date) -> tuple[date, date] | None:
         """The first and last of a few days that hold the newest row up to that day."""
         found = self._edge(self.start, through, last=True)
-        return self.clock.days_around(found) if found is not None else None
+        return self.time.days_around(found) if found is not None else None
+
+    def _add_days(self, counted: Counted, first: date, last: date) -> None:
+        """Halves the range for as long as its result has too many groups."""
+        if result := self._fetch(self.statement(first, last)):
+            add_to_counted(counted, result, (first, last))
+        elif first < last:
+            middle = first + (last - first) // 2
+            self._add_days(counted, first, middle)
+            self._add_days(counted, middle + timedelta(1), last)
+        else:
+            raise _too_many_groups()
 
     def _edge(self, first: date, through: date, last: bool) -> object:
-        conditions = [self.clock.within(first, through), self.clock.usable()]
-        rows = self.log.select({"moment": self.clock.column}, conditions)
+        conditions = [self.time.within(first, through), self.time.usable()]
+        rows = self.log.select({"moment": self.time.column}, conditions)
         statement = self.database.sql("edge_time", rows=rows, last=last)
         return self.database.fetch(statement, 1, self.log.relation.key).rows[0][0]
 

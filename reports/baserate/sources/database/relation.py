@@ -18,12 +18,16 @@ _QUOTED_OR_COMMENT = re.compile(r"""('[^']*'|"[^"]*"|`[^`]*`)|--[^\n]*|/\*.*?\*/
 
 @dataclass(frozen=True)
 class Column:
+    """A column of a relation: its name, the name quoted for SQL, and its type."""
+
     name: str
     sql: str
     type: ColumnType
 
 
 class Relation:
+    """A table or a query, as a FROM clause with known columns."""
+
     def __init__(self, database: Database, table: str | None, query: str | None, prefix: str = "") -> None:
         """`prefix` leads the names of its settings in an error, as `labels.` does."""
         self.database = database
@@ -56,7 +60,7 @@ class Relation:
         statement = self.database.sql("values", relation=self.sql, column=column.sql)
         return [value for (value,) in self.database.fetch(statement, _SAMPLED_VALUES, self.key).rows]
 
-    def looked_at(self, column: Column) -> Column:
+    def with_sampled_type(self, column: Column) -> Column:
         """The column with the type that most of its values have."""
         types = Counter(map(column_types.of_value, self.values(column)))
         found = types.most_common(1)[0][0] if types else "text"

@@ -1,0 +1,39 @@
+"""`baserate backtest`."""
+
+import sys
+from json import dumps
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from baserate.commands import terminal
+from baserate.commands.parameters import DEFAULT_CONFIG, STANDARD_STREAM, ConfigFile
+
+
+def backtest(
+    config: ConfigFile = DEFAULT_CONFIG,
+    json: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the findings here; - for standard output.")
+    ] = None,
+) -> None:
+    """List the findings that each stored night would have had."""
+    from baserate.deliver.files import Outputs
+    from baserate.pipeline import sources
+    from baserate.pipeline.backtest import backtest as replay
+    from baserate.present.text import backtest_lines
+
+    outputs = Outputs(sources.inputs(sources.load(config), config) if json else [])
+    if json and json != STANDARD_STREAM:
+        outputs.check(json)
+    with terminal.progress():
+        nights = replay(config)
+    if json:
+        rows = [{"date": str(day), **finding.to_dict()} for day, own in nights.items() for finding in own]
+        text = dumps(rows, allow_nan=False) + "\n"
+        if json == STANDARD_STREAM:
+            sys.stdout.write(text)
+            return
+        outputs.write(json, text)
+    for line in backtest_lines(nights):
+        terminal.say(line)

@@ -1,0 +1,21 @@
+"""The parameters that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from baserate import formatting as fmt
+from baserate.errors import UsageError
+
+ConfigFile = Annotated[Path, Option("-c", "--config", metavar="FILE", help="The config.")]
+DEFAULT_CONFIG = Path("config.yaml")
+STANDARD_STREAM = Path("-")  # in place of a file: standard input or output
+
+
+def pairs(items: list[str], flag: str) -> dict[str, str]:
+    """The values of a repeated flag, each written as a=b."""
+    for item in items:
+        if "=" not in item:
+            raise UsageError(f"{flag}: {fmt.quoted(item)} has no = in it. Write it as a=b.")
+    return dict(item.split("=", 1) for item in items)

@@ -1,0 +1,112 @@
+"""`baserate report`."""
+
+import inspect
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from baserate.commands import terminal
+from baserate.commands.parameters import STANDARD_STREAM, pairs
+from baserate.config.options import OPTIONS, flag
+from baserate.errors import BaserateError, UsageError
+
+if TYPE_CHECKING:
+    from baserate.present.report import Report
+
+_FLAG_TYPES = {
+    "text": str | None,
+    "number": float | None,
+    "switch": bool,
+    "list": list[str] | None,
+    "pairs": list[str] | None,
+}
+
+
+def report(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Files, globs or folders; - for standard input.")
+    ],
+    *,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="Write the page here.")
+    ] = None,
+    json: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the figures here; - for standard output.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Report once on every row of some files, with no config."""
+    from baserate.deliver.files import Outputs
+    from baserate.present.json_text import summary_json
+    from baserate.present.tables import rejected_csv
+
+    page = output or (None if json else Path("report.html"))
+    written = [target for target in (page, json) if target and target != STANDARD_STREAM]
+    outputs = Outputs(
+        [Path("/dev/stdin") if file == STANDARD_STREAM else file.expanduser() for file in files]
+    )
+    for target in written:
+        outputs.check(target)
+    if len({target.resolve() for target in written}) < len(written):
+        raise UsageError(f"--output and --json both name {page}. Give each its own file.")
+
+    found = _report_on(files, options)
+    for place, content in ((page, found.to_html), (json, lambda: summary_json(found).decode())):
+        if place == STANDARD_STREAM:
+            sys.stdout.write(content())
+        elif place:
+            outputs.write(place, content())
+    if written and (rejected := rejected_csv(found)):
+        written.append(outputs.rejected_path(written[0].parent, taken=written))
+        outputs.write(written[-1], rejected)
+    if STANDARD_STREAM not in (page, json):
+        terminal.summarise(found, written)
+
+
+def _report_on(files: list[Path], flags: dict[str, Any]) -> "Report":
+    from baserate.pipeline.one_off import report_on
+
+    options = {
+        name: pairs(value or [], flag(name)) if OPTIONS[name].form == "pairs" else value
+        for name, value in flags.items()
+    }
+    with tempfile.TemporaryDirectory(prefix="baserate-") as folder, terminal.progress():
+        copy = Path(folder, "stdin")
+        if STANDARD_STREAM in files:
+            _copy_standard_input(copy)
+        try:
+            return report_on(
+                [copy if file == STANDARD_STREAM else file for file in files], options, as_flags=True
+            )
+        except BaserateError as error:
+            raise type(error)(str(error).replace(str(copy), "standard input")) from None
+
+
+def _copy_standard_input(path: Path) -> None:
+    """The log is read more than once, so it goes to a file first."""
+    if sys.stdin.isatty():
+        raise UsageError("- reads the log from standard input, which is a terminal. Pipe a file into it.")
+    with path.open("wb") as file:
+        shutil.copyfileobj(sys.stdin.buffer, file)
+
+
+def _with_options(signature: inspect.Signature) -> inspect.Signature:
+    """The signature with a flag for each option in place of `**options`. Typer builds the command from it."""
+    files, *others, _ = signature.parameters.values()
+    flags = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=Option(option.default, flag(name), metavar=option.metavar, help=option.help),
+            annotation=_FLAG_TYPES[option.form],
+        )
+        for name, option in OPTIONS.items()
+    ]
+    return signature.replace(parameters=[files, *flags, *others])
+
+
+report.__signature__ = _with_options(inspect.signature(report))  # type: ignore[attr-defined]

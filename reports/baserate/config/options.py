@@ -1,0 +1,106 @@
+"""The options of a one-off report, declared once for `baserate report` and `baserate.evaluate`.
+
+`--help` imports this module, so it imports nothing slow.
+"""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal, TypedDict
+
+from baserate import formatting as fmt
+from baserate.errors import UsageError
+
+Columns = str | Sequence[str] | Mapping[str, str]
+Label = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option's place in a config, and its flag. The flag has the option's name, with - for _."""
+
+    key: str  # in the source; `timezone` alone is at the top
+    help: str
+    metavar: str | None = None
+    form: Literal["text", "number", "switch", "list", "pairs"] = "text"  # a list and pairs repeat the flag
+
+    @property
+    def default(self) -> bool | None:
+        """The value that stands for an option that was not given."""
+        return False if self.form == "switch" else None
+
+
+def _column(key: str, help: str) -> Option:
+    return Option(f"columns.{key}", help, "COLUMN")
+
+
+def _columns(key: str, help: str) -> Option:
+    return Option(f"columns.{key}", help, "COLUMN", "list")
+
+
+class ReportOptions(TypedDict, total=False):
+    """Each option, with the type that `evaluate` takes for it."""
+
+    actual: Annotated[str | None, _column("actual", "The true label.")]
+    predicted: Annotated[
+        Columns | None, _columns("predicted", "The model's answer. Repeat it for one model a column.")
+    ]
+    score: Annotated[Columns | None, _columns("score", "The positive class's score. Repeat it likewise.")]
+    threshold: Annotated[
+        float | Mapping[str, float] | None,
+        Option("threshold", "Scores from this one up are positive. [default: 0.5]", form="number"),
+    ]
+    model: Annotated[str | None, _column("model", "The model's name.")]
+    time: Annotated[str | None, _column("time", "When the prediction was made.")]
+    segment: Annotated[Columns | None, _columns("segments", "A column to slice by. May be repeated.")]
+    separate_segment: Annotated[
+        Columns | None, _columns("separate_segments", "The same, for one with many values.")
+    ]
+    count: Annotated[str | None, _column("count", "How many rows each line stands for.")]
+    weight: Annotated[str | None, _column("weight", "Each row's weight, in a sampled log.")]
+    positive: Annotated[Label | None, Option("positive", "The class to find.", "LABEL")]
+    classes: Annotated[
+        Sequence[Label] | None, Option("classes", "A class; repeat it. Others are rejected.", "LABEL", "list")
+    ]
+    label_map: Annotated[
+        Mapping[Label, Label] | None, Option("label_map", "Read one label as another.", "OLD=NEW", "pairs")
+    ]
+    case_sensitive: Annotated[bool, Option("case_sensitive", "Tell Spam from spam.", form="switch")]
+    max_rejected: Annotated[
+        float | None,
+        Option("max_rejected", "The share of rows that may be unusable. [default: 0.05]", form="number"),
+    ]
+    beta: Annotated[
+        float | None,
+        Option("beta", "Also give F-beta: recall counts this many times as much.", form="number"),
+    ]
+    where: Annotated[str | None, Option("where", "Count only the rows that meet this.", "SQL")]
+    timezone: Annotated[str | None, Option("timezone", "Where days are cut. [default: UTC]", "ZONE")]
+    date_format: Annotated[str | None, Option("date_format", "How times are written, as %d/%m/%Y.", "FORMAT")]
+    sheet: Annotated[str | None, Option("sheet", "The workbook's sheet.", "NAME")]
+    encoding: Annotated[str | None, Option("encoding", "The files' encoding, such as shift_jis.", "NAME")]
+
+
+OPTIONS: dict[str, Option] = {
+    name: declared.__metadata__[0] for name, declared in ReportOptions.__annotations__.items()
+}
+
+
+def flag(option: str) -> str:
+    """An option's name on the command line."""
+    return f"--{option.replace('_', '-')}"
+
+
+def parse_day(given: datetime.date | str | None, name: str) -> datetime.date | None:
+    """The day that the option or argument `name` was given, if any."""
+    if isinstance(given, datetime.datetime):
+        return given.date()
+    if not isinstance(given, str):
+        return given
+    try:
+        day = datetime.date.fromisoformat(given)
+    except ValueError:
+        day = datetime.date.min
+    if not 1900 <= day.year < 2300:
+        raise UsageError(f"{name}: {fmt.quoted(given)} is not a date. Write it as YYYY-MM-DD.")
+    return day

@@ -1,0 +1,66 @@
+"""Writes output files. Each appears whole or not at all, and none ever replaces an input."""
+
+import os
+from collections.abc import Collection, Sequence
+from itertools import count
+from pathlib import Path
+
+from baserate.errors import BaserateError, UsageError
+from baserate.own_files import is_own_output
+from baserate.sources.files import find_files
+
+
+class Outputs:
+    """Writes the files of one command. `inputs` are the files, globs and folders that it reads."""
+
+    def __init__(self, inputs: Sequence[Path] = ()) -> None:
+        self._inputs = inputs
+
+    def is_input(self, path: Path) -> bool:
+        """Whether the command reads this file, under this name or any other."""
+        if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises in a folder that cannot be read
+            return False
+        files = [each for each in self._inputs if os.path.isfile(each)]  # noqa: PTH113
+        # A glob or a folder never takes in an output, so there is no need to list them for one.
+        if not is_own_output(path):
+            files += [file.path for file in find_files(list(self._inputs))[0]]
+        return any(map(path.samefile, files))
+
+    def check(self, path: Path) -> None:
+        """Refuses an input as the place for an output."""
+        if self.is_input(path):
+            raise UsageError(f"{path} is an input, and was left as it is. Write the output somewhere else.")
+
+    def write(self, path: Path, content: str | bytes) -> None:
+        """Writes a file, and any folder that it needs."""
+        self.check(path)
+        data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+        partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+        try:
+            if path.exists() and not path.is_file():
+                path.write_bytes(data)  # a device or a pipe, which a rename would replace
+                return
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                partial.write_bytes(data)
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+        except OSError as error:
+            raise BaserateError(
+                f"{path}: it could not be written: {error.strerror}. "
+                "Check that the place is writable and has room."
+            ) from None
+
+    def rejected_path(self, folder: Path, taken: Collection[Path] = ()) -> Path:
+        """Where the rejected rows go: `rejected.csv`, or `rejected-2.csv` and so on.
+
+        The user did not choose this name, so it may replace only an earlier output that is not being read.
+        """
+        paths = (folder / ("rejected.csv" if n == 1 else f"rejected-{n}.csv") for n in count(1))
+        return next(
+            path
+            for path in paths
+            if path not in taken
+            and (not os.path.lexists(path) or (is_own_output(path) and not self.is_input(path)))
+        )

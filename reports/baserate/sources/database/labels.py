@@ -1,0 +1,122 @@
+"""Labels in a database: which are new since the last run, and the days of the rows that they label."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import ClassVar
+
+from baserate.count.reading import LabelMatch
+from baserate.count.values import FIRST_DAY, LAST_DAY
+from baserate.dates import date_ranges
+from baserate.sources.cursor import Cursor
+from baserate.sources.database.counted import text
+from baserate.sources.database.reader import TableReader
+from baserate.sources.database.table_columns import TableColumns
+from baserate.sources.location import Batch, Changes, Integrity, Location
+
+_MOST_DAYS = (LAST_DAY - FIRST_DAY).days + 10
+# With fewer matched than this, labels for rows before `start` may be the cause.
+_FEW_MATCHED = 0.05
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """The labels whose own time falls on one day."""
+
+    n: int
+    latest: str | None
+
+    @property
+    def mark(self) -> str:
+        """Changes when a label is added to the day, even one stamped earlier than those already seen."""
+        return f"{self.n} {self.latest}"
+
+
+class LabelCursor(Cursor):
+    """The labels that have been seen."""
+
+    kind: ClassVar[str] = "label table"
+
+    # The `Arrivals.mark` of each of the last few days on which labels came. None before the first run.
+    marks: dict[date, str] | None = None
+
+
+class TableLabels(Location):
+    """Labels in a table or query. New ones are found by their own time."""
+
+    def __init__(self, reader: TableReader, labels: TableColumns, cursor: LabelCursor) -> None:
+        self.cursor: LabelCursor = cursor
+        self._reader, self._labels, self._database = reader, labels, reader.database
+        self._marks = cursor.marks or {}
+
+    def changes(self) -> Changes:
+        reader, seen, is_first = self._reader, self._marks, self.cursor.marks is None
+        arrivals = self._arrivals(min(seen, default=reader.start))
+        # A label stamped in the future must not carry the watermark there.
+        newest = max((day for day in arrivals if day <= reader.today), default=reader.start)
+        watched_from = newest - timedelta(reader.plan.log.recount_days)
+        watched = {day: each.mark for day, each in arrivals.items() if day >= watched_from}
+        if arrivals:
+            self._marks = {max(watched_from, min(seen, default=date.min)): "", **watched}
+        new = [day for day, each in arrivals.items() if seen.get(day) != each.mark]
+        if not (new or is_first):
+            return Changes()
+        # A first count takes in every label, so a batch of the newest is enough to check the ids.
+        match = self._match(
+            list(watched) if is_first else new, {day: each.n for day, each in arrivals.items()}
+        )
+        return Changes(match.days, match)
+
+    def integrity(self, batch: Batch) -> dict[date, Integrity]:
+        """A table does not show which labels have left it, so only a day's size can hold it back."""
+        return dict.fromkeys(batch.days, Integrity.INTACT)
+
+    def advance(self, batch: Batch, replaced: Collection[date]) -> None:
+        self.cursor.marks = self._marks
+
+    def _arrivals(self, since: date) -> dict[date, Arrivals]:
+        """By the day on which they came, from `since` on. Empty when the labels have no time."""
+        if self._labels.time is None:
+            return {}
+        times = self._labels.checked_times(since, self._reader.today)
+        rows = self._labels.select(times, [self._labels.time.within(since, LAST_DAY)])
+        found = self._database.fetch(self._database.sql("label_feed", labels=rows), _MOST_DAYS, "labels.time")
+        by_day = {_day(day): Arrivals(int(n), text(latest)) for day, n, latest in found.rows if day}
+        return {day: arrivals for day, arrivals in by_day.items() if day >= since}
+
+    def _match(self, came_on: Collection[date], feed: dict[date, int]) -> LabelMatch:
+        """How the labels that came on these days, or with no days all of them, meet the log."""
+        batch = self._came_on(came_on) if came_on else []
+        ids = {"id": self._labels.expression("id"), "shown": self._labels.expression("id", "shown")}
+        labels, label_id = self._ids(self._labels.select(ids, batch))
+        by_day = self._matched(batch, self._reader.start)
+        if sum(by_day.values()) < _FEW_MATCHED * labels and self._reader.start > FIRST_DAY:
+            by_day = self._matched(batch, FIRST_DAY)
+        log = self._reader.log
+        ids = {"id": log.expression("id"), "shown": log.expression("id", "shown")}
+        # The check needs to know only whether the log has fewer rows than the batch has labels.
+        log_rows, log_id = self._ids(
+            f"{log.select(ids)}\n{self._database.d.limit(min(labels, 100_000) or 1)}"
+        )
+        matched = min(sum(by_day.values()), labels)
+        return LabelMatch(labels, matched, log_rows, frozenset(by_day), label_id, log_id, feed)
+
+    def _came_on(self, days: Collection[date]) -> list[str]:
+        time = self._labels.time
+        assert time is not None
+        return [" or ".join(f"({time.exactly(first, last)})" for first, last in date_ranges(days))]
+
+    def _ids(self, rows: str) -> tuple[int, str | None]:
+        [(n, example)] = self._database.fetch(self._database.sql("ids", rows=rows), 1, "labels.id").rows
+        return int(n), text(example)
+
+    def _matched(self, batch: list[str], since: date) -> dict[date, int]:
+        log, time = self._reader.log, self._reader.time
+        columns = {"day": time.day(since, self._reader.today), "id": log.expression("id")}
+        rows = log.select(columns, [time.within(since, LAST_DAY), log.among(self._labels, batch)])
+        found = self._database.fetch(self._database.sql("labelled_days", log=rows), _MOST_DAYS, "labels.id")
+        return {_day(day): int(n) for day, n in found.rows if day}
+
+
+def _day(value: object) -> date:
+    return date.fromisoformat(str(value)[:10])

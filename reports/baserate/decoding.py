@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 REPLACEMENT = "\ufffd"
+ISO_2022 = b"\x1b$B"  # starts Japanese text in ISO-2022-JP, which would otherwise pass for ASCII
 
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _TO_WORDS = bytes(code if code > 127 or chr(code).isalpha() else ord(" ") for code in range(256))
@@ -18,7 +19,7 @@ _TO_WORDS = bytes(code if code > 127 or chr(code).isalpha() else ord(" ") for co
 _NOT_WESTERN = re.compile(
     r"""
     [^\0-\x7f\xa0€]{3} | ^[^\0-\x7f\xa0€]{2}$           # another script: Ìîñêâà, äà
-    | [¤-¨¬¯±-³¶¸¹¼-¾ƒ†-‡ˆ‰˜”][A-Za-z] | [a-z][¡£¿«»][a-z]  # a symbol in place of a letter: Wroc³aw
+    | [¤-¨¬¯±-³¶¸¹¼-¾ƒ†-‡ˆ‰˜”][A-Za-z] | [a-z][¡£¿«»‚„][a-z]  # a symbol in place of a letter: Wroc³aw
     | [a-z][À-ÞŒŠŽŸþý] | ì[a-z]                         # a letter out of place: dŽfaut, Eskiþehir
     | [ÂÃ]$ | \ufffd                                    # half a UTF-8 character, or an unassigned byte
     """,
@@ -46,6 +47,8 @@ def detect_encoding(start: bytes, chunks: Iterable[bytes], given: str | None = N
     utf8 = western = other = 0
     example = None
     for chunk in chunks:
+        if ISO_2022 in chunk and chunk.isascii():
+            return Encoding(given or "iso2022_jp")
         words = set() if chunk.isascii() else set(chunk.translate(_TO_WORDS).split())
         for word in sorted(word for word in words if not word.isascii()):
             if is_utf8(word):

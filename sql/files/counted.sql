@@ -1,6 +1,6 @@
 -- What the file reader asks of `counted`, and adds to it.
 
--- name: doubts
+-- name: unusable
 -- For each file: whether it has rows with a day, rows without, and rows that may be blank or the header again.
 select
     file,
@@ -24,8 +24,8 @@ values
 {% endfor %}
 
 -- name: rejecting
--- The files that have rejected rows, and about how many.
-select file, sum(greatest(n, 1))
+-- The files that have rejected rows, and whether any of those is not a malformed line.
+select file, bool_or(problem is distinct from 'malformed')
 from counted
 where grain = 'cells' and (
     day is null

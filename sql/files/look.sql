@@ -1,4 +1,4 @@
--- Questions about how files spell things. Each returns a few values, however many rows there are.
+-- Questions about what files hold. Each returns a few values, however many rows there are.
 
 -- name: dates
 -- Each file's dates that have the day or the month first, without their times.
@@ -17,28 +17,53 @@ order by count(*) desc, 1
 limit 500
 
 -- name: numbers
--- For each file: a doubtful number, whether any is whole, and one that proves each decimal mark.
+-- For each file: an ambiguous number, whether any is whole, and one that proves each decimal mark.
 select
     file,
-    coalesce(min(value) filter (doubtful and contains(value, ',')), min(value) filter (doubtful)),
+    coalesce(min(value) filter (ambiguous and contains(value, ',')), min(value) filter (ambiguous)),
     bool_or(regexp_full_match(value, '-?\d+')),
 {% for mark, pattern in [(".", numbers.WITH_POINT), (",", numbers.WITH_COMMA)] %}
-    min(value) filter (not doubtful and regexp_full_match(value, {{ pattern | literal }})){{ "," if not loop.last }}
+    min(value) filter (not ambiguous and regexp_full_match(value, {{ pattern | literal }})){{ "," if not loop.last }}
 {% endfor %}
 from (
-    select file, value, regexp_full_match(value, {{ numbers.DOUBTFUL | literal }}) as doubtful
-    from (select file, regexp_replace(value, {{ numbers.ORNAMENTS | literal }}, '', 'g') as value from ({{ rows }}))
+    select file, value, regexp_full_match(value, {{ numbers.AMBIGUOUS | literal }}) as ambiguous
+    from (select file, regexp_replace(value, {{ numbers.DECORATIONS | literal }}, '', 'g') as value from ({{ rows }}))
 )
 group by file
 order by file
 
+-- name: date_format
+-- Fails if the pattern is not valid.
+select try_strptime('', {{ pattern | literal }})
+
+-- name: first_values
+-- The first values of a column that are not blank.
+select trim({{ column.sql }}) as value from {{ scan }} where value <> '' limit {{ most }}
+
+-- name: containing
+-- The first value in these columns that contains the text, and its row.
+select line, case
+{% for column in columns %}
+    when contains({{ column.sql }}, {{ text | literal }}) then {{ column.sql }}
+{% endfor %}
+end as value
+from {{ scan }}
+where value is not null
+limit 1
+
+-- name: every_value
+-- Reads every value, and so fails if any cannot be read.
+select count(columns(*)) from ({{ rows }})
+
 -- name: difference
+-- One row if the copies of a column differ anywhere.
 select 1
 from ({{ rows }})
 where {% for i in range(1, copies) %}trim(copy_0) is distinct from trim(copy_{{ i }}){{ " or " if not loop.last }}{% endfor +%}
 limit 1
 
 -- name: passing
+-- Fails if a condition does.
 select count(*) from ({{ rows }}) where passes
 
 -- name: labels

@@ -1,12 +1,12 @@
 -- One row: how a batch of labels meets the log.
-with given as materialized (select id, day from ({{ labels }}) where id is not null),
+with given as materialized (select id, day from ({{ labels.sql }}) where id is not null),
 
 ids as (select distinct id as label_id from given),
 
--- The rows that no label meets fall into one group a file and day.
+-- The rows without a label fall into one group for each file and day.
 met as materialized (
     select file, day, label_id, count(*) as n, min(id) as log_id
-    from ({{ log }}) left join ids on label_id = id
+    from ({{ log.sql }}) left join ids on label_id = id
     group by all
 )
 

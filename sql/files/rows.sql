@@ -7,7 +7,8 @@ from {{ scan }}
 {{ "union all" if not loop.last }}
 {% endfor %}
 
--- name: timed
+-- name: dated
+-- From the inside out: parse the values, drop those that cannot be used, and derive the day.
 select
 {% for name, sql in outer.items() %}
     {{ sql }} as {{ name }},
@@ -29,6 +30,7 @@ from (
 )
 
 -- name: none
+{# The same columns, for a set without files. #}
 {% set types = {"value": "varchar", "id": "varchar" if text_ids else "bigint"} %}
 select 0 as file, cast(null as date) as day, cast(null as timestamp) as moment, 0 as eligible
 {% for role in roles if role.kind != "time" %}

@@ -1,23 +1,36 @@
-{# Nothing is left to DuckDB's guesses: text is read as text, and folders' names are not columns. #}
-{% set columns %}{ {%- for key, type in keys.values() %}{{ key | literal }}: {{ type | literal }}{{ ", " if not loop.last }}{% endfor -%} }{% endset %}
-{% if layout.format == "parquet" %}
+{# The FROM clause for files of one layout. Their columns are named c0, c1, ... #}
+{% import "files/readers.sql" as readers %}
+{% set source %}
+{% if layout.format == "frame" %}
+{{ frame }}
+{%- elif layout.format == "parquet" %}
 read_parquet({{ paths | literal }}, hive_partitioning = false)
+{%- if layout.columns %} as scanned(
+{%- for i in range(layout.columns[-1].position + 1) %}c{{ i }}{{ ", " if not loop.last }}{% endfor -%}
+){% endif %}
 {%- elif layout.format == "csv" %}
-read_csv(
-    {{ paths | literal }},
-    columns = {{ columns }},
-    auto_detect = false, header = true, skip = {{ layout.skip }}, delim = {{ layout.delimiter | literal }}, quote = '"', escape = '"',
-    compression = '{{ layout.compression }}', max_line_size = {{ longest }}, hive_partitioning = false
-    {{- ", ignore_errors = true" if lenient }}
-)
+{{ readers.csv(layout, paths, longest, "ignore_errors = true" if layout.is_tolerant or in_view else "") }}
+{%- elif in_view %}
+{{ readers.json(layout, paths, keys, "ignore_errors = true" if layout.format == "json_lines" else "") }}
 {%- else %}
-read_json(
-    {{ paths | literal }},
-    columns = {{ columns }},
-    format = '{{ "array" if layout.format == "json_array" else "newline_delimited" }}', records = true,
-    compression = '{{ layout.compression | replace("none", "uncompressed") | replace("auto", "auto_detect") }}', hive_partitioning = false
-    {{- ", case_insensitive_keys = true" if not lenient }}
-    {{- ", ignore_errors = true" if lenient and layout.format == "json_lines" }}
-)
+{{ readers.json(layout, paths, keys, "case_insensitive_keys = true") }}
 {%- endif %}
- as scanned({{ keys | join(", ") }})
+{% endset %}
+{% if layout.is_json and layout.is_tolerant %}
+{% set pointers = columns | map(attribute="pointers") | sum(start=()) %}
+(
+    select file_index{{ ", line" if numbered }}
+{% for column in columns %}
+        , coalesce({% for pointer in column.pointers %}fields[{{ pointers.index(pointer) + 1 }}]{{ ", " if not loop.last }}{% endfor %}) as {{ column.sql }}
+{% endfor %}
+    from (
+        select *, json_extract_string(record, {{ pointers | literal }}) as fields
+        from {{ readers.json_lines(paths, longest, numbered) }}
+        where not regexp_full_match(record, '\{\s*\}')
+    )
+)
+{% elif numbered and not layout.is_rewritten %}
+(select *, {{ "file_row_number + 1" if layout.format == "parquet" else "row_number() over ()" }} as line from {{ source }})
+{% else %}
+{{ source }}
+{% endif %}

@@ -27,11 +27,12 @@ coalesce(nullif({{ number }}, 'nan'), cast(try_cast(trim({{ value }}) as boolean
 {% endmacro %}
 
 {% macro bare_number(value) %}
-regexp_replace(translate({{ value }}, '−０１２３４５６７８９．', '-0123456789.'), {{ numbers.ORNAMENTS | literal }}, '', 'g')
+regexp_replace(translate({{ value }}, '−０１２３４５６７８９．', '-0123456789.'), {{ numbers.DECORATIONS | literal }}, '', 'g')
 {%- endmacro %}
 
-{# The plain cast comes first wherever it cannot misread, so a clean file never meets the patterns. #}
-{% macro spelled_number(value, mark) %}
+{# The plain cast comes first wherever it cannot misread, so the patterns never run on a clean file.
+   An ambiguous number stops the query while the decimal mark is unknown. #}
+{% macro parsed_number(value, mark) %}
 {% set bare = bare_number(value) %}
 {% set with_point = "replace(%s, ',', '')" % bare %}
 {% set with_comma = "replace(replace(%s, '.', ''), ',', '.')" % bare %}
@@ -45,11 +46,11 @@ coalesce(
 {% endif %}
     try_cast(case
         when {{ value }} is null then null
-        when regexp_full_match({{ bare }}, {{ numbers.DOUBTFUL | literal }}) then
+        when regexp_full_match({{ bare }}, {{ numbers.AMBIGUOUS | literal }}) then
 {% if mark in (".", ",") %}
             {{ with_point if mark == "." else with_comma }}
 {% else %}
-            error({{ numbers.ALARM | literal }} || {{ value }})
+            error('ambiguous number: ' || {{ value }})
 {% endif %}
         when regexp_full_match({{ bare }}, {{ numbers.WITH_POINT | literal }}) then {{ with_point }}
         when regexp_full_match({{ bare }}, {{ numbers.WITH_COMMA | literal }}) then {{ with_comma }}
@@ -62,7 +63,8 @@ coalesce(
 {% macro id(value) %}
 {% set id = "trim(%s)" % value %}
 case
-    when strlen({{ id }}) <= 4 and lower({{ id }}) in ('', 'null', 'nan', 'na', 'n/a', 'none', '<na>', '\n') then null
+    when strlen({{ id }}) <= {{ definitions.EMPTY_VALUES | map("length") | max }}
+        and lower({{ id }}) in ({{ definitions.EMPTY_VALUES | map("literal") | join(", ") }}) then null
     when strlen({{ id }}) = 36 and {{ id }} like '________-____-____-____-____________' then lower({{ id }})
     when suffix({{ id }}, '0') and contains({{ id }}, '.') then regexp_replace({{ id }}, '^(-?\d+)\.0+$', '\1')
     else {{ id }}
@@ -92,30 +94,37 @@ end
 {{ timestamp("try_strptime(%s, %s)" % (value, formats | literal), type) }}
 {% endmacro %}
 
-{% macro numbered_time(figure, is_serial) %}
+{# A date written as digits, such as 20260313, or a spreadsheet's day number. #}
+{% macro numbered_time(number, is_serial) %}
 case
 {% if is_serial %}
-    when {{ figure }} between 1 and 1e5
-        then timestamp '1899-12-30' + to_seconds(cast(round({{ figure }} * 86400) as bigint))
+    when {{ number }} between 1 and 1e5
+        then timestamp '1899-12-30' + to_seconds(cast(round({{ number }} * 86400) as bigint))
 {% endif %}
 {% for digits, format in [(8, "%Y%m%d"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S")] %}
-    when {{ figure }} between 19e{{ digits - 2 }} and 23e{{ digits - 2 }}
-        then try_strptime(cast(cast(floor({{ figure }}) as bigint) as varchar), '{{ format }}')
+    when {{ number }} between {{ definitions.FIRST_DAY.year }}e{{ digits - 4 }} and {{ definitions.LAST_DAY.year + 1 }}e{{ digits - 4 }}
+        then try_strptime(cast(cast(floor({{ number }}) as bigint) as varchar), '{{ format }}')
 {% endfor %}
 end
 {% endmacro %}
 
-{# From 1990 to 2100, in seconds, milliseconds, microseconds or nanoseconds. #}
-{% macro epoch_time(figure) %}
+{# Unix time, in whichever unit its size implies. #}
+{% macro epoch_time(number) %}
+{% set first, last = definitions.UNIX_SECONDS %}
 make_timestamp(case
-    when {{ figure }} between 631e6 and 4103e6 then cast({{ figure }} * 1000000 as bigint)
-    when {{ figure }} between 631e9 and 4103e9 then cast({{ figure }} * 1000 as bigint)
-    when {{ figure }} between 631e12 and 4103e12 then cast({{ figure }} as bigint)
-    when {{ figure }} between 631e15 and 4103e15 then cast({{ figure }} as bigint) // 1000
+{% for unit in definitions.UNIX_UNITS %}
+    when {{ number }} between {{ first * unit }} and {{ last * unit }} then
+{% if unit < 1000000 %}
+        cast({{ number }} * {{ 1000000 // unit }} as bigint)
+{% else %}
+        cast({{ number }} as bigint) // {{ unit // 1000000 }}
+{% endif %}
+{% endfor %}
 end)
 {% endmacro %}
 
-{% macro shifted(moment, timezone, start, steps, to_local) %}
+{# `steps` holds the end of each period with one offset, and that offset in seconds. #}
+{% macro convert_zone(moment, timezone, start, steps, to_local) %}
 {% set zones = ["UTC", timezone] if to_local else [timezone, "UTC"] %}
 case
     when {{ moment }} not between timestamp '{{ start }}' and timestamp '{{ steps[-1][0] }}'
@@ -143,10 +152,14 @@ nullif(url_decode(regexp_extract(filename, {{ (".*[/\\\\]%s=([^/\\\\]*)[/\\\\]" 
 
 {% macro iso_time(value) %}try_cast(trim({{ value }}) as timestamp){% endmacro %}
 
-{# Later in a file, or in a later file. #}
+{# A number that orders rows by their file, and then by their place in it. #}
 {% macro position(file) %}cast({{ file }} as bigint) * 1000000000000 + row_number() over (){% endmacro %}
 
-{# Outside these years a time is a placeholder, such as 0001-01-01 or 9999-12-31, or was misread. #}
-{% macro plausible(moment) %}
-case when {{ moment }} between timestamp '1900-01-02' and timestamp '2300-01-01' then {{ moment }} end
+{# Null for a placeholder, such as 0001-01-01 or 9999-12-31. The range that most rows are in is tried first. #}
+{% macro usable_time(moment) %}
+case
+{% for first, last in definitions.USABLE_DAYS | reverse %}
+    when {{ moment }} between timestamp '{{ first }}' and timestamp '{{ last }} 23:59:59.999999' then {{ moment }}
+{% endfor %}
+end
 {% endmacro %}

@@ -70,7 +70,9 @@ def test_values_stay_as_spelled(bench):
 def test_a_windows_byte_far_into_the_file(bench):
     bench.write("a.csv", (HEADER + THIRD * 60_000 + FIRST).encode("cp1252"))
     assert bench.count(columns=CITY).by("segment_0") == {"Bern": 60_000, "Zürich": 1}
-    assert bench.notes == ["logs/a.csv is not UTF-8, and was read as Windows-1252."]
+    assert bench.notes == [
+        'logs/a.csv is not UTF-8, and was read as Windows-1252. If "Zürich" is misspelt, set `encoding`.'
+    ]
 
 
 def test_a_header_again_is_no_class_without_a_time(bench):
@@ -97,7 +99,7 @@ def test_rejected_rows_have_their_true_lines(bench):
     assert bench.count().by("problem") == {None: 5, "malformed": 2}
     assert bench.rejected({"maybe", "timeout"}, {"timeout"}) == [
         (7, "no usable time", "soon"),
-        (8, "no usable prediction", " "),
+        (8, "no usable prediction", ""),
         (9, "a malformed line", "a quote is not closed"),
         (10, "a label outside `classes`", "timeout"),
         (11, "a label outside `classes`", "maybe"),

@@ -1,13 +1,14 @@
-"""Counts logs that lie in files or in a DataFrame, however they were saved.
+"""Counts logs that are in files or in a DataFrame, however they were saved.
 
-`opening` looks at the start of each file and says how DuckDB can scan it. `selecting` turns those scans into
-one SELECT with a column a role, and `reader` counts it. A file that DuckDB would refuse or misread is first
-rewritten by Python as a tidy copy, which also gives its line numbers.
+`listing` finds the files. `formats` opens each as a `Table` that DuckDB can scan, by way of a temporary copy
+if it must. A `FileSet` holds the tables of the log, or of its labels, and `inference` works out how they
+write times and numbers. `projection` turns them into one SELECT with a column for each role, which `reader`
+counts.
 """
 
-from baserate.sources.files.finding import LogFile, find_files
-from baserate.sources.files.looking import column_names, sample
-from baserate.sources.files.packing import first_bytes
+from baserate.sources.files.compression import first_bytes
+from baserate.sources.files.listing import LogFile, find_files
 from baserate.sources.files.reader import FileReader
+from baserate.sources.files.sampling import column_names, sample
 
 __all__ = ["FileReader", "LogFile", "column_names", "find_files", "first_bytes", "sample"]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import duckdb
 
 from baserate import formatting as fmt
 from baserate import resources
+from baserate.count.values import is_empty
 from baserate.errors import UsageError
 from baserate.sources.files import numbers, times
 
@@ -21,23 +22,30 @@ _TEXT_FUNCTION = re.compile(
     r"!?~~.*|\|\||lower|upper|len(gth)?|[lr]?trim|left|right|substr(ing)?|.*_with|regexp_.*"
 )
 _BOOLEANS = {"true", "false", "t", "f", "yes", "no", "y", "n"}
-_BLANKS = {"null", "nan", "na", "n/a", "none", "\\n"}
+_LONG_INTEGER = re.compile(r"-?\d{16,}")
 
 
 @dataclass(frozen=True)
-class Use:
-    """One mention of a column."""
+class ColumnUse:
+    """One mention of a column in a condition."""
 
     column: str
     start: int  # in bytes
     end: int
-    implied: str | None  # text, number or boolean; "ordered" beside a string in < or >; None when it is open
+    implied: (
+        str | None
+    )  # text, number or boolean; "ordered" beside a string in < or >; None if nothing is implied
 
     def type(self, values: list[str]) -> str:
-        """Text, number, boolean or time, by the use and else by the column's first values."""
+        """Text, number, whole, boolean or time, by the use and else by the column's first values."""
+        kind = self._general_type(values)
+        # A double cannot hold so many digits.
+        return "whole" if kind == "number" and any(map(_LONG_INTEGER.fullmatch, values)) else kind
+
+    def _general_type(self, values: list[str]) -> str:
         if self.implied in ("text", "number", "boolean"):
             return self.implied
-        values = [value for value in values if value.lower() not in _BLANKS]
+        values = [value for value in values if not is_empty(value)]
         if values and all(map(times.is_iso, values)):
             return "time"
         if values and all(map(numbers.is_number, values)):
@@ -48,8 +56,8 @@ class Use:
         return "boolean" if is_boolean else "text"
 
     def check(self, values: list[str], place: str, key: str) -> None:
-        """A value of another type is null, so the wrong column would silently match no row."""
-        values = [value for value in values if value.lower() not in _BLANKS]
+        """Refuses a column with no value of the implied type, which would silently match no row."""
+        values = [value for value in values if not is_empty(value)]
         fitting = any(value.lower() in _BOOLEANS or numbers.is_number(value) for value in values)
         if self.implied in ("number", "boolean") and values and not fitting:
             raise UsageError(
@@ -61,18 +69,21 @@ class Use:
 
 @dataclass(frozen=True)
 class Condition:
+    """An SQL condition from the setting `key`, and the columns that it mentions."""
+
     text: str
     key: str
-    uses: tuple[Use, ...]
+    uses: tuple[ColumnUse, ...]
 
-    def sql(self, column: Callable[[Use], str]) -> str:
+    def sql(self, columns: Mapping[ColumnUse, str]) -> str:
         """The condition with each column replaced by its expression."""
         text = self.text.encode()
         for use in reversed(self.uses):
-            text = text[: use.start] + f"({column(use)})".encode() + text[use.end :]
+            text = text[: use.start] + f"({columns[use]})".encode() + text[use.end :]
         return text.decode()
 
     def refusal(self, cause: str) -> UsageError:
+        """The error for this condition, given DuckDB's."""
         return UsageError(
             f"the condition {fmt.quoted(self.text)} cannot be used: "
             f"{fmt.name(cause.splitlines()[0], 200)}. "
@@ -81,7 +92,8 @@ class Condition:
         )
 
 
-def parse(db: duckdb.DuckDBPyConnection, text: str, key: str) -> Condition:
+def parse_condition(db: duckdb.DuckDBPyConnection, text: str, key: str) -> Condition:
+    """Parses a condition with DuckDB's own parser, and refuses anything but one expression."""
     text = text.strip().rstrip(";")
     found = db.execute(f"select json_serialize_sql({resources.literal(_SELECT + text)})").fetchall()
     tree = json.loads(found[0][0])
@@ -96,11 +108,11 @@ def parse(db: duckdb.DuckDBPyConnection, text: str, key: str) -> Condition:
     return Condition(text, key, tuple(uses[start] for start in sorted(uses)))
 
 
-def _uses(node: Node, implied: str | None) -> Iterator[Use]:
+def _uses(node: Node, implied: str | None) -> Iterator[ColumnUse]:
     if node["class"] == "COLUMN_REF":
         name, start = ".".join(node["column_names"]), node["query_location"] - len(_SELECT)
         if name.lower() not in _KEYWORDS:
-            yield Use(name, start, start + node["query_location_length"], implied)
+            yield ColumnUse(name, start, start + node["query_location_length"], implied)
     elif node["class"] != "LAMBDA":
         children = list(_children({key: value for key, value in node.items() if key != "subquery"}))
         for child in children:

@@ -15,7 +15,7 @@ _ORDERS: dict[bool, DateOrder] = {True: "day first", False: "month first"}
 def settle(dates: Mapping[str, Iterable[str]], conventions: Conventions, key: str) -> dict[str, bool]:
     """Whether the day comes first in each file, given the dates in each by its name.
 
-    A file that does not show its order takes the one that all the others have shown, tonight or before.
+    A file that does not show its order takes the one that all the others have shown, in this run or before.
     """
     found = {
         name: [match for value in values if (match := _DATE.search(value))] for name, values in dates.items()
@@ -26,10 +26,10 @@ def settle(dates: Mapping[str, Iterable[str]], conventions: Conventions, key: st
     if not conventions.date_orders:
         _refuse_year_first(found, key)
     for name, matches in found.items():
-        doubtful = [match for match in matches if _is_doubtful(match)]
-        if own[name] is None and doubtful and len(shown) != 1:
+        ambiguous = [match for match in matches if _is_ambiguous(match)]
+        if own[name] is None and ambiguous and len(shown) != 1:
             why = "other files have it both ways" if shown else "no value shows which"
-            raise _refusal(name, doubtful[0], f"which could be day first or month first, and {why}", key)
+            raise _refusal(name, ambiguous[0], f"which could be day first or month first, and {why}", key)
     conventions.date_orders = shown
     return {name: _ORDERS[True] in shown if order is None else order for name, order in own.items()}
 
@@ -60,7 +60,7 @@ def _refuse_year_first(found: dict[str, list[re.Match[str]]], key: str) -> None:
         )
 
 
-def _is_doubtful(match: re.Match[str]) -> bool:
+def _is_ambiguous(match: re.Match[str]) -> bool:
     first, second = int(match[1]), int(match[3])
     return first != second and 1 <= first <= 12 and 1 <= second <= 12
 

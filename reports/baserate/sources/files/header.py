@@ -5,21 +5,35 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
-from baserate.sources.files.table import Table, fold
+from baserate.sources.files.table import MalformedLines, fold
 
 Row = tuple[int, list[str]]  # a line's number, and its fields
+Record = tuple[int, list[str] | None]  # the same, with None for a line whose quote is not closed
 
 MOST_TITLE_ROWS = 60
+SEARCHED_ROWS = MOST_TITLE_ROWS + 20  # some rows below the header show how wide the data is
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
-_FIGURE = re.compile(r"[-+]?\d[\d.,:/ -]*")
+_NUMERIC = re.compile(r"[-+]?\d[\d.,:/ -]*")
+_BLANK = " \t\n\xa0\x1a`"  # Ctrl-Z ends a DOS file, and backticks fence a table that was pasted from a chat
+
+
+class Fit(NamedTuple):
+    """How convincing a header is. The greatest decides between delimiters, or between sheets."""
+
+    wanted_names: int
+    looks_like_names: bool
+    rows_as_wide: int
 
 
 @dataclass(frozen=True)
 class Header:
+    """The row that names the columns."""
+
     line: int
     names: list[str]
-    merit: tuple[int, bool, int]  # to choose between delimiters, or sheets
+    fit: Fit
 
 
 def find_header(rows: Sequence[Row], wanted: Collection[str]) -> Header | None:
@@ -34,50 +48,53 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> Header | None:
 
     def rank(row: Row) -> tuple[int, bool, bool, bool]:
         line, fields = row
-        # pandas leaves its index unnamed.
-        full = _filled(fields) >= max(2, fullest - (not fields[0].strip()))
+        # pandas leaves its index unnamed, so the first field may be empty.
+        is_full = _filled(fields) >= max(2, fullest - (not fields[0].strip()))
         known = len({fold(field) for field in fields}.intersection(wanted))
-        wordy = not any(_FIGURE.fullmatch(field.strip()) for field in fields)
-        most = 2 * _filled(fields) > fullest and wordy
-        return known if known > 1 or (full and wordy) else 0, most, full and most, most and line in followed
+        is_words = not any(_NUMERIC.fullmatch(field.strip()) for field in fields)
+        like_names = 2 * _filled(fields) > fullest and is_words
+        matches = known if known > 1 or (is_full and is_words) else 0
+        return matches, like_names, is_full and like_names, like_names and line in followed
 
     is_first = rank(rows[0])[0] == len(wanted) > 0
     best = rows[0] if is_first else max(rows[:MOST_TITLE_ROWS], key=rank)
     # The header may be repeated further down, and rank higher there.
     line, names = next(row for row in rows if sorted(map(fold, row[1])) == sorted(map(fold, best[1])))
     below = [fields for number, fields in rows if number > line]
-    alike = sum(len(fields) == len(names) for fields in below) if len(names) > 1 else -1
+    as_wide = sum(len(fields) == len(names) for fields in below) if len(names) > 1 else -1
     used = max(_last_filled(fields[: len(names)]) for fields in [names, *below])
-    return Header(line, names[:used], (rank(best)[0], rank(best)[1] and len(names) > 1, alike))
+    return Header(line, names[:used], Fit(rank(best)[0], rank(best)[1] and len(names) > 1, as_wide))
 
 
 class Body:
-    """The rows under a header: each as wide as the header, and in its order."""
+    """Picks the data out of the records under a header, and counts the malformed ones."""
 
-    def __init__(self, header: Header, table: Table) -> None:
-        self._names = [fold(name) for name in header.names]
-        self._table = table
-        self._longest = max(self._names, key=len)
+    def __init__(self, names: Iterable[str]) -> None:
+        self.malformed = MalformedLines()
         self.order: list[int] | None = None  # set by a repeated header whose columns are in another order
+        self._names = [fold(name) for name in names]
+        self._longest_word = max((word for name in self._names for word in name.split()), key=len, default="")
 
-    def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
-        for line, fields in rows:
-            if (kept := self.row(line, fields)) is not None:
-                yield line, kept
-
-    def row(self, line: int, fields: list[str]) -> list[str] | None:
-        """None for what is no row: a blank, the header again, or a malformed line, which the table counts."""
+    def rows(self, records: Iterable[Record]) -> Iterator[Row]:
+        """The data, as wide as the header and in its order. Blank rows and repeated headers are left out."""
         width = len(self._names)
-        if not _filled(fields) or self._is_header(fields):
-            return None
-        if len(fields) < width or _filled(fields[width:]):
-            self._table.add_fault(line, f"fields: {len(fields)}, in the header: {width}")
-            return None
-        return fields[:width] if self.order is None else [fields[place] for place in self.order]
+        for line, fields in records:
+            if fields is None:
+                self.malformed.add(line, "a quote is not closed")
+                continue
+            text = "".join(fields)
+            if not text.strip(_BLANK) or (self._may_be_header(text) and self._take_header(fields)):
+                continue
+            if len(fields) < width or (len(fields) > width and _filled(fields[width:])):
+                self.malformed.add(line, f"fields: {len(fields)}, in the header: {width}")
+            else:
+                yield line, fields[:width] if self.order is None else [fields[i] for i in self.order]
 
-    def _is_header(self, fields: list[str]) -> bool:
-        if self._longest not in fold(" ".join(fields)):
-            return False
+    def _may_be_header(self, text: str) -> bool:
+        return self._longest_word in (text.lower() if text.isascii() else fold(text))
+
+    def _take_header(self, fields: list[str]) -> bool:
+        """If these fields repeat the header, adopts their order and returns True."""
         names = [fold(field) for field in fields[: len(self._names)]]
         if sorted(names) != sorted(self._names):
             return False
@@ -85,23 +102,15 @@ class Body:
         return True
 
 
-def note_titles(table: Table, header: Header) -> None:
-    if header.line > 1:
-        table.notes.append(
-            f"The header of {table.name} is on line {header.line}. What is above it was left out."
-        )
-
-
 def is_total(fields: Sequence[str], above: Sequence[str]) -> bool:
-    """Whether a last row sums the others. A value called "total" has more of its kind, or a full row."""
+    """Whether a last row sums the others: "Total" and then only numbers, under a row without "Total"."""
     first = next((field.strip() for field in fields if field.strip()), "")
-    figures = all(_FIGURE.fullmatch(field.strip()) for field in fields if field.strip() not in ("", first))
-    return bool(TOTAL.fullmatch(first)) and figures and first not in above and len(fields) > 2
+    numeric = all(_NUMERIC.fullmatch(field.strip()) for field in fields if field.strip() not in ("", first))
+    return bool(TOTAL.fullmatch(first)) and numeric and first not in above and len(fields) > 2
 
 
 def _filled(fields: Sequence[str]) -> int:
-    # Ctrl-Z ends a DOS file, and backticks fence a table that was pasted from a chat.
-    return len([field for field in fields if field.strip(" \t\n\xa0\x1a`")])
+    return len([field for field in fields if field.strip(_BLANK)])
 
 
 def _last_filled(fields: Sequence[str]) -> int:

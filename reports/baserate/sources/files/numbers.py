@@ -9,30 +9,28 @@ from baserate.errors import SourceError
 from baserate.sources.files.conventions import Conventions, DecimalMark
 from baserate.sources.files.table import Table
 
-# These are also run by DuckDB, so they keep to what both dialects share.
-DOUBTFUL = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+# These are also run by DuckDB, so they use only the syntax that Python and RE2 share.
+AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 WITH_POINT = r"[-+]?(\d*\.\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?)([eE][-+]?\d+)?"
 WITH_COMMA = r"[-+]?(\d*,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d*)?)([eE][-+]?\d+)?"
-ORNAMENTS = "[ '’\xa0\u202f\u2009$€£¥₹%]"
+DECORATIONS = "[ '’\xa0\u202f\u2009$€£¥₹%]"  # spaces and apostrophes between thousands, and units
 
-# Starts the error with which a query stops at a doubtful number.
-ALARM = "doubtful number: "
-
-_DOUBTFUL, _WITH_POINT, _WITH_COMMA = map(re.compile, (DOUBTFUL, WITH_POINT, WITH_COMMA))
-_ORNAMENTS = re.compile(ORNAMENTS)
+_AMBIGUOUS, _WITH_POINT, _WITH_COMMA = map(re.compile, (AMBIGUOUS, WITH_POINT, WITH_COMMA))
+_DECORATIONS = re.compile(DECORATIONS)
 _NUMBER = re.compile(rf"[-+]?\d+\.?([eE][-+]?\d+)?|{WITH_POINT}|{WITH_COMMA}")
 
 
 def is_number(value: str) -> bool:
-    return bool(_NUMBER.fullmatch(_ORNAMENTS.sub("", value)))
+    """Whether text is a number, with either decimal mark."""
+    return bool(_NUMBER.fullmatch(_DECORATIONS.sub("", value)))
 
 
-def marks(values: Iterable[str]) -> set[str]:
+def _proven_marks(values: Iterable[str]) -> set[str]:
     """The decimal marks that the values prove."""
     found = set()
     for value in values:
-        bare = _ORNAMENTS.sub("", value) if "." in value or "," in value else ""
-        if bare and not _DOUBTFUL.fullmatch(bare):
+        bare = _DECORATIONS.sub("", value) if "." in value or "," in value else ""
+        if bare and not _AMBIGUOUS.fullmatch(bare):
             found |= {"."} if _WITH_POINT.fullmatch(bare) else {","} if _WITH_COMMA.fullmatch(bare) else set()
     return found
 
@@ -42,48 +40,53 @@ def first_mark(
 ) -> str | None:
     """The mark that a column's first values show, or else those of the file's other columns of numbers.
 
-    Any column would not do: 1.5 may be a version, and 1,2 a list. When the mark is not known, 1.234 is read
-    with a point; but not between semicolons, which are used because of decimal commas. That gives "?".
+    Other columns are no evidence: 1.5 may be a version, and 1,2 a list. An unknown mark is None, and 1.234
+    is then read with a point. In a file with semicolons, which suggest decimal commas, it is "?" instead.
     """
-    found = marks(table.values(column)[:50])
-    if not found and is_count:  # a count is whole, so the point in 1.234 parts the thousands
-        parted = [
-            value for value in table.values(column) if _DOUBTFUL.fullmatch(value) and value[-3:] != "000"
+    found = _proven_marks(table.values(column)[:50])
+    if not found and is_count:  # a count is whole, so the point in 1.234 separates thousands
+        grouped = [
+            value for value in table.values(column) if _AMBIGUOUS.fullmatch(value) and value[-3:] != "000"
         ]
-        found = {"," if "." in value else "." for value in parted}
-    if not found and table.writer:
-        found = marks(value for other in columns for value in table.values(other)[:50])
-        # A sheet's real numbers come with a point, whatever the locale of its text.
-        found -= {"."} if table.writer == "excel" else set()
+        found = {"," if "." in value else "." for value in grouped}
+    if not found and table.layout.format == "csv":
+        found = _proven_marks(value for other in columns for value in table.values(other)[:50])
+        # A sheet's numeric cells are copied with a point, whatever mark its text cells use.
+        found -= {"."} if table.is_workbook else set()
     _remember(conventions, table, column, found)
     return found.pop() if len(found) == 1 else "?" if table.layout.delimiter == ";" else None
 
 
-def settle(
+def settle_marks(
     tables: Sequence[Table],
     seen: Mapping[str, list[tuple[Any, ...]]],
     keys: Mapping[str, str],
     conventions: Conventions,
 ) -> dict[tuple[int, str], str]:
-    """The mark of each file and column with doubtful numbers. `seen` is what `look.numbers` found."""
-    proven = {(row[0], column): marks(filter(None, row[3:])) for column, rows in seen.items() for row in rows}
+    """The mark of each file and column with ambiguous numbers. `seen` is what `look.numbers` found."""
+    proven = {
+        (row[0], column): _proven_marks(filter(None, row[3:]))
+        for column, rows in seen.items()
+        for row in rows
+    }
     for (number, column), found in proven.items():
         _remember(conventions, tables[number], column, found)
     settled = {}
     for column, rows in seen.items():
-        for number, doubtful, has_whole, *_ in rows:
+        for number, ambiguous, has_whole, *_ in rows:
             table = tables[number]
-            if doubtful is None or ("." in doubtful and table.layout.delimiter != ";"):
+            if ambiguous is None or ("." in ambiguous and table.layout.delimiter != ";"):
                 continue
             beside = {mark for other in seen for mark in proven.get((number, other), ())}
+            is_csv = table.layout.format == "csv" and not table.is_workbook
             before = _remembered(conventions, table, column)
-            found = proven[number, column] or (beside if table.writer == "text" else set()) or before
-            is_count = keys.get(column) == "columns.count" and (has_whole or not doubtful.endswith("000"))
+            found = proven[number, column] or (beside if is_csv else set()) or before
+            is_count = keys.get(column) == "columns.count" and (has_whole or not ambiguous.endswith("000"))
             if not found and (is_count or (has_whole and table.layout.delimiter == ",")):
-                found = {"." if "," in doubtful else ","}  # among whole numbers, it parts the thousands
+                found = {"." if "," in ambiguous else ","}  # among whole numbers, it separates thousands
             if len(found) != 1:
                 raise SourceError(
-                    f"{table.name} has {fmt.quoted(doubtful)} in the column {fmt.quoted(column)}, and "
+                    f"{table.name} has {fmt.quoted(ambiguous)} in the column {fmt.quoted(column)}, and "
                     "no other number shows whether that is a fraction or over a thousand. Save it with "
                     "commas between the fields, a decimal point, and nothing between the thousands.",
                     key=keys.get(column, "where"),

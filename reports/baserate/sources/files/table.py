@@ -1,7 +1,7 @@
-"""One opened file: its columns, its first rows, and how DuckDB scans it."""
+"""One opened file: its columns, its first values, and how DuckDB scans it."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,63 +12,106 @@ from baserate import formatting as fmt
 from baserate import resources
 from baserate.count.reading import MOST_LISTED
 from baserate.errors import UsageError, suggest
-from baserate.sources.files import packing
+from baserate.sources.files.compression import Compression
+from baserate.sources.files.messages import display_path
+from baserate.sources.files.text import TextFile
 
 HEAD_ROWS = 100
+
+# The type given to Spark's and Hive's old timestamps, which are in UTC though nothing in the file says so.
+UTC_TIMESTAMP = "INT96"
 
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """A column's name without what saving and typing change: case, outer spaces and the form of accents."""
+    """A column's name in the form that is compared: without case or extra spaces, and in Unicode NFC."""
     return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 @dataclass(frozen=True)
 class Column:
+    """A column of a file, or a nested field."""
+
     path: tuple[str, ...]  # more than one name for a nested field
     position: int  # of its outermost name. A scan renames those c0, c1, ..., so none can hide `file_index`
     type: str = "VARCHAR"
+    pointers: tuple[str, ...] = ()  # in a tolerant JSON scan: a JSON Pointer for each spelling of its name
 
     @property
     def name(self) -> str:
+        """The name as the user writes it, with dots for nesting."""
         return ".".join(self.path)
 
     @property
     def sql(self) -> str:
+        """The expression that selects it from a scan."""
         return ".".join([f"c{self.position}", *map(resources.identifier, self.path[1:])])
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Files with equal layouts are read in one scan."""
+    """How DuckDB reads a file. Files with equal layouts are read in one scan.
+
+    A scan stops with an error at a malformed line unless it is *tolerant*, which it is only once the
+    malformed lines have been counted.
+    """
 
     format: Literal["csv", "json_lines", "json_array", "parquet", "frame"]
     columns: tuple[Column, ...]
-    compression: str = "none"
+    compression: Compression | Literal["by name"] | None = None
     delimiter: str = ","
     skip: int = 0  # lines above the header
-    is_copy: bool = False  # a tidy copy: it has one more column, `line`
+    is_tolerant: bool = False
+    is_rewritten: bool = False  # a CSV file of ours, with only sound rows and one more column, `line`
+
+    @property
+    def is_json(self) -> bool:
+        """Whether the rows are JSON objects."""
+        return self.format in ("json_lines", "json_array")
 
 
 @dataclass
+class MalformedLines:
+    """How many of a file's lines are malformed, and the number and cause of the first ones."""
+
+    count: int = 0
+    first: list[tuple[int, str]] = field(default_factory=list)
+
+    def add(self, line: int, cause: str) -> None:
+        """Counts one more."""
+        self.count += 1
+        if len(self.first) < MOST_LISTED:
+            self.first.append((line, cause))
+
+
+@dataclass(frozen=True)
 class Table:
+    """A file, a sheet or a DataFrame that DuckDB can scan."""
+
     path: Path | None  # None for a DataFrame
-    stored: Path | None  # what DuckDB reads: the file itself, or its copy
+    stored: Path | None  # what DuckDB reads: the file itself, or a temporary copy
     layout: Layout
-    head: dict[Column, list[str]] = field(default_factory=dict)  # the first rows' values, without blanks
+    head: Mapping[Column, list[str]] = field(default_factory=dict)  # the first values that are not blank
     is_empty: bool = False
-    is_foreign: bool = False  # only Python can read it, because of its encoding, line ends or shape
-    writer: str = ""  # "excel" or "text" when a person's locale may have spelled the numbers
-    malformed: int = 0
-    faults: list[tuple[int, str]] = field(default_factory=list)  # the first malformed lines, and why
-    notes: list[str] = field(default_factory=list)
+    text: TextFile | None = None  # for CSV and JSON
+    is_workbook: bool = False
+    is_irregular: bool = False  # DuckDB would misread the file's structure, and might not say so
+    malformed: MalformedLines = field(default_factory=MalformedLines)
+    notes: Sequence[str] = ()
 
     @property
     def name(self) -> str:
-        return packing.shown(self.path) if self.path else "the DataFrame"
+        """What messages call it."""
+        return display_path(self.path) if self.path else "the DataFrame"
+
+    @property
+    def paths(self) -> dict[Path, Path]:
+        """The user's file, by the one that DuckDB reads."""
+        return {self.stored: self.path} if self.stored and self.path else {}
 
     @property
     def modified(self) -> int:
+        """When the file last changed, in nanoseconds since 1970."""
         return self.path.stat().st_mtime_ns if self.path else 0
 
     @cached_property
@@ -83,18 +126,25 @@ class Table:
 
     @property
     def names(self) -> list[str]:
+        """The names of the columns, each once, and then those that folders add."""
         own = {fold(column.name): column.name for column in reversed(self.layout.columns) if column.name}
         return [*reversed(own.values()), *(key for key in self.folder_values if fold(key) not in own)]
 
     def find(self, name: str) -> list[Column]:
         """The columns of that name: those spelled exactly so, or else those that fold to it."""
-        near = [column for column in self.layout.columns if fold(column.name) == fold(name)]
+        near = self.columns_among({fold(name)})
         return [column for column in near if column.name == name] or near
 
+    def columns_among(self, folded_names: Collection[str]) -> list[Column]:
+        """The columns whose names fold to one of these."""
+        return [column for column in self.layout.columns if fold(column.name) in folded_names]
+
     def folder_key(self, name: str) -> str | None:
+        """The key of the `key=value` folder that stands for a column, if there is one."""
         return next((key for key in self.folder_values if fold(key) == fold(name)), None)
 
     def has(self, name: str) -> bool:
+        """Whether the file, or a folder above it, gives this column."""
         return bool(self.find(name) or self.folder_key(name))
 
     def values(self, name: str) -> list[str]:
@@ -105,18 +155,24 @@ class Table:
         return [value] if value else []
 
     def missing(self, name: str, key: str) -> UsageError:
+        """The error for a column that the setting `key` names and this table lacks."""
         hint = suggest(name, self.names, "columns")
         return UsageError(f"{self.name} has no column {fmt.quoted(name)}. {hint}", key=key)
 
-    def keep_head(self, columns: Sequence[Column], rows: Iterable[Sequence[str | None]]) -> None:
-        for column, values in zip(columns, zip(*rows, strict=True), strict=False):
-            self.head[column] = [text for value in values if value and (text := value.strip())]
 
-    def add_fault(self, line: int, why: str) -> None:
-        self.malformed += 1
-        if len(self.faults) < MOST_LISTED:
-            self.faults.append((line, why))
+def empty_table(path: Path) -> Table:
+    """A file with no header and no rows."""
+    return Table(path, path, Layout("csv", ()), is_empty=True)
 
 
 def named_columns(names: Iterable[str]) -> tuple[Column, ...]:
+    """Columns of text, for the names in a header."""
     return tuple(Column((name.strip(),), position) for position, name in enumerate(names))
+
+
+def head_of(columns: Sequence[Column], rows: Iterable[Sequence[str | None]]) -> dict[Column, list[str]]:
+    """Rows as `Table.head` holds them."""
+    return {
+        column: [text for value in values if value and (text := value.strip())]
+        for column, values in zip(columns, zip(*rows, strict=True), strict=False)
+    }

@@ -1,6 +1,7 @@
 """Parquet files and DataFrames: their columns have types, and DuckDB reads them as they are."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,40 +9,40 @@ import duckdb
 
 from baserate import resources
 from baserate.sources.files import scans
-from baserate.sources.files.table import HEAD_ROWS, Column, Layout, Table, fold
+from baserate.sources.files.messages import explaining_errors
+from baserate.sources.files.table import HEAD_ROWS, UTC_TIMESTAMP, Column, Layout, Table, fold, head_of
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# Spark's and Hive's old timestamps are moments in UTC, though nothing in the file says so.
-UTC_TIMESTAMP = "INT96"
 
 
 def open_parquet(
     db: duckdb.DuckDBPyConnection, stored: dict[Path, Path], wanted: Collection[str]
 ) -> dict[Path, Table]:
-    """One query reads every file's schema; then only one file of each schema is looked at."""
-    listed = resources.sql("files/parquet_schemas", paths=[scans.exactly(path) for path in stored.values()])
-    facts = {Path(name): rest for name, *rest in db.execute(listed).fetchall()}
+    """The table of each Parquet file. `stored` gives the path at which DuckDB can read each.
+
+    One query reads every file's schema, and the first rows are read from only one file of each schema.
+    """
+    query = resources.sql("files/parquet_schemas", paths=list(map(scans.escape_glob, stored.values())))
     first: dict[str, Table] = {}
     tables = {}
-    for path, place in stored.items():
-        schema, old_times, rows = facts[place]
-        if not rows:
-            tables[path] = Table(path, place, Layout("parquet", ()), is_empty=True)
-            continue
-        if schema not in first:
-            relation = db.sql(
-                f"from read_parquet({resources.literal(scans.exactly(place))}, hive_partitioning = false)"
-            )
-            columns = _columns(relation.columns, relation.types, old_times or [])
-            first[schema] = _with_head(db, Table(path, place, Layout("parquet", columns)), wanted)
-        tables[path] = Table(path, place, first[schema].layout, first[schema].head)
+    with explaining_errors({place: path for path, place in stored.items()}):
+        schemas = {Path(name): rest for name, *rest in db.execute(query).fetchall()}
+        for path, place in stored.items():
+            schema, int96_columns, rows = schemas[place]
+            if not rows:
+                tables[path] = Table(path, place, Layout("parquet", ()), is_empty=True)
+                continue
+            if schema not in first:
+                relation = db.sql(f"from {scans.scan_table(Table(path, place, Layout('parquet', ())), [])}")
+                columns = _columns(relation.columns, relation.types, int96_columns or [])
+                first[schema] = _with_head(db, Table(path, place, Layout("parquet", columns)), wanted)
+            tables[path] = replace(first[schema], path=path, stored=place)
     return tables
 
 
-def open_frame(db: duckdb.DuckDBPyConnection, frame: "pd.DataFrame", wanted: Collection[str] | None) -> Table:
-    """Hands DuckDB the wanted columns, or all of them."""
+def open_frame(db: duckdb.DuckDBPyConnection, frame: "pd.DataFrame", wanted: Collection[str]) -> Table:
+    """The table of a DataFrame. Only the wanted columns are handed to DuckDB."""
     import pandas as pd
 
     series = [(str(name).strip(), frame.iloc[:, place]) for place, name in enumerate(frame.columns)]
@@ -52,13 +53,13 @@ def open_frame(db: duckdb.DuckDBPyConnection, frame: "pd.DataFrame", wanted: Col
     given = {
         f"c{place}": _readable(values).reset_index(drop=True)
         for place, (name, values) in enumerate(series)
-        if wanted is None or fold(name) in wanted
+        if fold(name) in wanted
     }
     db.register(scans.FRAME, pd.DataFrame(given or {"none": pd.Series()}, copy=False))
     types = dict(zip(given, map(str, db.table(scans.FRAME).types), strict=False))
     columns = tuple(Column((name,), i, types.get(f"c{i}", "VARCHAR")) for i, (name, _) in enumerate(series))
     table = Table(None, None, Layout("frame", columns), is_empty=not len(frame))
-    return _with_head(db, table, wanted or ())
+    return _with_head(db, table, wanted)
 
 
 def _readable(values: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -81,13 +82,13 @@ def _readable(values: "pd.Series[Any]") -> "pd.Series[Any]":
     )
 
 
-def _columns(names: list[str], types: list[Any], old_times: list[str]) -> tuple[Column, ...]:
+def _columns(names: list[str], types: list[Any], int96_columns: list[str]) -> tuple[Column, ...]:
     def fields(path: tuple[str, ...], kind: Any, position: int) -> Iterator[Column]:
         if kind.id == "struct":
             for name, inner in kind.children:
                 yield from fields((*path, name), inner, position)
         else:
-            yield Column(path, position, UTC_TIMESTAMP if path[-1] in old_times else str(kind))
+            yield Column(path, position, UTC_TIMESTAMP if path[-1] in int96_columns else str(kind))
 
     return tuple(
         column
@@ -97,6 +98,10 @@ def _columns(names: list[str], types: list[Any], old_times: list[str]) -> tuple[
 
 
 def _with_head(db: duckdb.DuckDBPyConnection, table: Table, wanted: Collection[str]) -> Table:
-    if columns := [column for column in table.layout.columns if fold(column.name) in wanted]:
-        table.keep_head(columns, db.execute(scans.first_rows(table, columns, HEAD_ROWS)).fetchall())
-    return table
+    columns = table.columns_among(wanted)
+    if not columns:
+        return table
+    query = resources.sql(
+        "files/first_rows", scan=scans.scan_table(table, columns), columns=columns, most=HEAD_ROWS
+    )
+    return replace(table, head=head_of(columns, db.execute(query).fetchall()))

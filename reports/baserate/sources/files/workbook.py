@@ -1,7 +1,8 @@
-"""Excel and OpenDocument workbooks. DuckDB reads a copy of one sheet, as text."""
+"""Excel and OpenDocument workbooks. DuckDB reads a CSV copy of one sheet."""
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -9,60 +10,66 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from baserate import formatting as fmt
 from baserate.errors import SourceError, UsageError, suggest
-from baserate.sources.files import delimited, numbers, packing
-from baserate.sources.files.header import MOST_TITLE_ROWS, Body, Header, Row, find_header, note_titles
-from baserate.sources.files.splitting import joined
-from baserate.sources.files.table import HEAD_ROWS, Layout, Table, named_columns
+from baserate.sources.files import csv_files, numbers
+from baserate.sources.files.header import SEARCHED_ROWS, Body, Header, Row, find_header
+from baserate.sources.files.messages import display_path
+from baserate.sources.files.table import HEAD_ROWS, Layout, Table, empty_table, head_of, named_columns
 
 
-def copy(path: Path, target: Path, wanted: Collection[str], sheet: str | None, sheet_key: str) -> Table:
+def open_workbook(
+    path: Path, scratch: Path, wanted: Collection[str], sheet: str | None, sheet_key: str
+) -> Table:
+    """The table of the named sheet, or else of the one that has the wanted columns."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = book.sheet_names
             if sheet is not None and sheet not in names:
                 hint = suggest(sheet, names, "sheets")
-                raise UsageError(f"{packing.shown(path)} has no sheet {fmt.quoted(sheet)}. {hint}", sheet_key)
+                raise UsageError(f"{display_path(path)} has no sheet {fmt.quoted(sheet)}. {hint}", sheet_key)
             sheets = [book.get_sheet_by_name(name) for name in names if sheet in (None, name)]
     except CalamineError as error:
         raise SourceError(
-            f"{packing.shown(path)} cannot be read as a workbook ({error}). If it is a zip archive, "
+            f"{display_path(path)} cannot be read as a workbook ({error}). If it is a zip archive, "
             "unpack it; if it has a password or is damaged, save it again."
         ) from None
     chosen = _choose(path, sheets, wanted, sheet_key)
     if chosen is None:
-        return Table(path, path, Layout("csv", ()), is_empty=True)
+        return empty_table(path)
     cells, header = chosen
-    table = Table(path, target, Layout("csv", named_columns(header.names), is_copy=True), writer="excel")
+    columns = named_columns(header.names)
 
-    def body() -> Iterator[Row]:
-        width = len(header.names)
-        return Body(header, table).rows(
-            (line, row[:width]) for line, row in _rows(cells) if line > header.line
-        )
+    def records() -> Iterator[Row]:
+        return ((line, row[: len(columns)]) for line, row in _rows(cells) if line > header.line)
 
-    table.keep_head(table.layout.columns, [fields for _, fields in islice(body(), HEAD_ROWS)])
-    delimited.write_copy(table, target, ((line, joined(fields, ",")) for line, fields in body()))
-    note_titles(table, header)
-    if len(sheets) > 1:
-        table.notes.append(f"Of {table.name}, the sheet {fmt.quoted(cells.name)} was read.")
-    return table
+    head = head_of(columns, [fields for _, fields in islice(Body(header.names).rows(records()), HEAD_ROWS)])
+    table = Table(path, path, Layout("csv", columns, skip=header.line - 1), head, is_workbook=True)
+    table = csv_files.write_rows(table, records(), scratch)
+    if len(sheets) == 1:
+        return table
+    return replace(
+        table, notes=[*table.notes, f"Of {table.name}, the sheet {fmt.quoted(cells.name)} was read."]
+    )
 
 
 def _choose(
     path: Path, sheets: list[CalamineSheet], wanted: Collection[str], key: str
 ) -> tuple[CalamineSheet, Header] | None:
     """The sheet that has the wanted columns."""
-    tops = [(sheet, list(islice(_rows(sheet), MOST_TITLE_ROWS + 20))) for sheet in sheets]
+    tops = [(sheet, list(islice(_rows(sheet), SEARCHED_ROWS))) for sheet in sheets]
     found = [(sheet, header) for sheet, top in tops if (header := find_header(top, wanted))]
     if not found:
         return None
-    best = max(found, key=lambda pair: pair[1].merit)
-    known = best[1].merit[0]
-    rivals = [sheet.name for sheet, header in found if header.merit[0] == known and header.merit[2] > 0]
-    if known > 1 and len(rivals) > 1:
+    best = max(found, key=lambda pair: pair[1].fit)
+    known = best[1].fit.wanted_names
+    candidates = [
+        sheet.name
+        for sheet, header in found
+        if header.fit.wanted_names == known and header.fit.rows_as_wide > 0
+    ]
+    if known > 1 and len(candidates) > 1:
         raise SourceError(
-            f"{packing.shown(path)} has these columns on several sheets: "
-            f"{fmt.listing(map(fmt.quoted, rivals))}. Name one with `sheet`.",
+            f"{display_path(path)} has these columns on several sheets: "
+            f"{fmt.listing(map(fmt.quoted, candidates))}. Name one with `sheet`.",
             key=key,
         )
     return best
@@ -80,6 +87,6 @@ def _text(cell: object) -> str:
     # A sheet holds every number as a float. From 1e15 on it has lost digits, which the exponent shows.
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell)) if abs(cell) < 1e15 else f"{cell:.15e}"
-    if isinstance(cell, float) and re.fullmatch(numbers.DOUBTFUL, str(cell)):
-        return f"{cell}0"  # so that it is not taken for a thousand
+    if isinstance(cell, float) and re.fullmatch(numbers.AMBIGUOUS, str(cell)):
+        return f"{cell}0"  # 1.234 might be read as 1234, and 1.2340 cannot
     return str(cell).replace("\r\n", "\n").replace("\r", "\n")

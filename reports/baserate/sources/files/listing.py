@@ -11,20 +11,23 @@ from pathlib import Path
 from baserate import formatting as fmt
 from baserate.errors import SourceError
 from baserate.own_files import is_own_output
-from baserate.sources.files import packing
+from baserate.sources.files.compression import same_content
+from baserate.sources.files.messages import display_path, unreadable
 
 # Hidden files, what Spark and Hadoop leave beside their output, editors' locks, downloads and notes.
-_NO_LOG = re.compile(
+_NOT_A_LOG = re.compile(
     r"\..*|~\$.*|.*~|#.*#|.*\.(swp|tmp|part|crdownload|crc|_COPYING_)|Thumbs\.db|desktop\.ini|__MACOSX"
     r"|_(SUCCESS|DONE|FAILED|temporary|metadata|common_metadata|spark_metadata|delta_log)|_(started|committed)_.*"
     r"|(README|LICEN[CS]E|NOTICE)(\.(md|txt|rst))?",
     re.IGNORECASE | re.DOTALL,
 )
-_PACKED_SUFFIXES = {".gz", ".zst", ".bz2", ".xz"}
+_COMPRESSED_SUFFIXES = {".gz", ".zst", ".bz2", ".xz"}
 
 
 @dataclass(frozen=True)
 class LogFile:
+    """A file as it was when it was listed."""
+
     path: Path
     size: int
     modified: int  # nanoseconds since 1970
@@ -36,17 +39,17 @@ def find_files(patterns: list[Path], ignore: Sequence[Path] = ()) -> tuple[list[
     found: dict[object, LogFile] = {}
     try:
         for path in sorted({path for pattern in patterns for path in _expand(absolute(pattern), ignore)}):
-            facts = _facts(path)
-            if facts and stat.S_ISREG(facts.st_mode):
-                identity = (facts.st_dev, facts.st_ino) if facts.st_ino else path
-                found.setdefault(identity, LogFile(path, facts.st_size, facts.st_mtime_ns, facts.st_ino))
+            status = _status(path)
+            if status and stat.S_ISREG(status.st_mode):
+                identity = (status.st_dev, status.st_ino) if status.st_ino else path
+                found.setdefault(identity, LogFile(path, status.st_size, status.st_mtime_ns, status.st_ino))
     except OSError as error:
-        raise packing.unreadable(Path(error.filename or patterns[0]), error) from None
-    return _without_twins(list(found.values()))
+        raise unreadable(Path(error.filename or patterns[0]), error) from None
+    return _without_compressed_copies(list(found.values()))
 
 
 def absolute(path: Path) -> Path:
-    """Without `..`, but with links as they are: a link's own name may be the one that lasts."""
+    """The absolute path without `..`. Links are not resolved, since a link may outlast its target."""
     return Path(os.path.normpath(path.absolute()))
 
 
@@ -64,43 +67,43 @@ def _expand(pattern: Path, ignore: Sequence[Path]) -> Iterator[Path]:
     ignored = tuple(f"{form}{os.sep}" for path in ignore for form in (absolute(path), path.resolve()))
     # Path.glob would follow other rules for `**` and hidden files in each Python version.
     for match in glob.glob(rest, root_dir=root, recursive=True) if rest else [""]:  # noqa: PTH207
-        if not any(map(_NO_LOG.fullmatch, Path(match).parts)):
+        if not any(map(_NOT_A_LOG.fullmatch, Path(match).parts)):
             wanted = (path for path in _walk(root / match) if not f"{path}{os.sep}".startswith(ignored))
             yield from (path for path in wanted if not is_own_output(path))
 
 
-def _walk(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+def _walk(path: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[Path]:
     if not path.is_dir():
         yield path
-    elif (real := path.resolve()) not in above:
+    elif (real := path.resolve()) not in ancestors:
         if (path / "_delta_log").is_dir():
             raise SourceError(
-                f"{packing.shown(path)} is a Delta table, whose files also hold rows that were replaced or "
+                f"{display_path(path)} is a Delta table, whose files also hold rows that were replaced or "
                 "deleted. Export it as plain Parquet, or query it through a database."
             )
         for child in path.iterdir():
-            if not _NO_LOG.fullmatch(child.name):
-                yield from _walk(child, (*above, real))
+            if not _NOT_A_LOG.fullmatch(child.name):
+                yield from _walk(child, (*ancestors, real))
 
 
-def _facts(path: Path) -> os.stat_result | None:
+def _status(path: Path) -> os.stat_result | None:
     try:
         return path.stat()
     except FileNotFoundError:  # a dead link, or a log that was rotated a moment ago
         return None
 
 
-def _without_twins(files: list[LogFile]) -> tuple[list[LogFile], list[str]]:
+def _without_compressed_copies(files: list[LogFile]) -> tuple[list[LogFile], list[str]]:
     """`gzip --keep` and a rotation that is half done leave the same rows under two names."""
     paths = {file.path for file in files}
-    twins = [
+    copies = [
         path
         for path in sorted(paths)
-        if path.suffix.lower() in _PACKED_SUFFIXES
+        if path.suffix.lower() in _COMPRESSED_SUFFIXES
         and path.with_suffix("") in paths
-        and packing.same_content(path, path.with_suffix(""))
+        and same_content(path, path.with_suffix(""))
     ]
     notes = [
-        f"Left out {fmt.listing(map(packing.shown, twins))}: the same rows are there without compression."
+        f"Left out {fmt.listing(map(display_path, copies))}: the same rows are there without compression."
     ]
-    return [file for file in files if file.path not in twins], notes if twins else []
+    return [file for file in files if file.path not in copies], notes if copies else []

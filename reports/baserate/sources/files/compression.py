@@ -1,0 +1,68 @@
+"""Reads a file's bytes, decompressed."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import zip_longest
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from baserate.errors import BaserateError
+from baserate.sources.files.messages import unreadable
+
+Compression = Literal["gz", "zst", "bz2", "xz"]
+
+# DuckDB and xopen both go by a file's name unless they are told its compression.
+_SIGNATURES: dict[Compression, bytes] = {
+    "gz": rb"\x1f\x8b",
+    "zst": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",  # a frame, or a skippable frame
+    "bz2": rb"BZh\d1AY&SY",
+    "xz": rb"\xfd7zXZ\0",
+}
+_CHUNK = 1 << 20
+
+
+def compression_of(path: Path) -> Compression | None:
+    """How a file is compressed, by its content."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(10)
+    except OSError as error:
+        raise unreadable(path, error) from None
+    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, start)), None)
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """Opens a file for reading. Any error in the `with` block is blamed on the file, so only read in it."""
+    try:
+        if compression := compression_of(path):
+            from xopen import xopen
+
+            with xopen(path, "rb", format=compression, threads=0) as file:
+                yield file
+        else:
+            with path.open("rb") as file:
+                yield file
+    except BaserateError:
+        raise
+    except Exception as error:  # each decompressor has error classes of its own
+        raise unreadable(path, error) from None
+
+
+def first_bytes(path: Path) -> bytes:
+    """The first 4,096 bytes. Stores hold hashes of them, to recognise a file that was renamed."""
+    with open_bytes(path) as file:
+        return file.read(4096)
+
+
+def read_chunks(path: Path, size: int = _CHUNK) -> Iterator[bytes]:
+    """The content, in chunks of about `size` bytes that end at a line break unless the line is very long."""
+    with open_bytes(path) as file:
+        while chunk := file.read(size):
+            yield chunk + file.readline(_CHUNK)
+
+
+def same_content(one: Path, other: Path) -> bool:
+    """Whether two files are equal once decompressed."""
+    return all(first == second for first, second in zip_longest(read_chunks(one), read_chunks(other)))

@@ -1,0 +1,118 @@
+"""Opens text with commas, semicolons, tabs or pipes, and rewrites what DuckDB cannot read in place."""
+
+import csv
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from baserate.sources.files.compression import compression_of
+from baserate.sources.files.csv_records import is_standard, read_records
+from baserate.sources.files.header import (
+    SEARCHED_ROWS,
+    TOTAL,
+    Body,
+    Header,
+    Record,
+    Row,
+    find_header,
+    is_total,
+)
+from baserate.sources.files.table import HEAD_ROWS, Layout, Table, empty_table, head_of, named_columns
+from baserate.sources.files.text import TextFile, temporary_path
+
+_DELIMITERS = "\t;|,"  # of two that fit equally well the first is taken, since commas also occur in numbers
+
+
+def peek(text: TextFile, wanted: Collection[str]) -> Table:
+    """The table as the first lines show it."""
+    lines = list(islice(text.lines(), HEAD_ROWS))
+    found = _find_dialect(lines[:SEARCHED_ROWS], wanted)
+    if found is None:
+        return empty_table(text.path)
+    delimiter, header = found
+    columns = named_columns(header.names)
+    rows = Body(header.names).rows(islice(read_records(lines[header.line - 1 :], delimiter), 1, None))
+    return Table(
+        text.path,
+        text.stored,
+        Layout("csv", columns, compression_of(text.stored), delimiter, skip=header.line - 1),
+        head_of(columns, [fields for _, fields in rows]),
+        is_empty=len(lines) < HEAD_ROWS and not any(line.strip() for line in lines[header.line :]),
+        text=text,
+        # DuckDB skips the header unchecked, and if that has a stray quote, the whole file with it.
+        is_irregular=not is_standard(lines[header.line - 1], delimiter),
+    )
+
+
+def has_titles_or_totals(table: Table) -> bool:
+    """Whether there are lines above the header, or the last line may be a row of totals."""
+    last_line = (table.text and table.text.last_line) or ""
+    return bool(table.layout.skip or TOTAL.match(last_line.lstrip(' "' + table.layout.delimiter)))
+
+
+def rewrite(table: Table, scratch: Path) -> Table:
+    """Reads the whole file in Python, and makes a copy with only its sound rows."""
+    return write_rows(table, _records(table), scratch)
+
+
+def write_rows(table: Table, records: Iterable[Record], scratch: Path) -> Table:
+    """The table as a new CSV file of the data among the records under its header, with their line numbers."""
+    layout = table.layout
+    body = Body(column.name for column in layout.columns)
+    notes = []
+    copy = temporary_path(scratch)
+    last: Row | None = None
+    above: list[str] = []
+    with copy.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file, delimiter=layout.delimiter, lineterminator="\n")
+        writer.writerow(["line"])
+        for row in body.rows(records):
+            if last:
+                writer.writerow([last[0], *last[1]])
+                above = last[1]
+            last = row
+        if last and above and is_total(last[1], above):
+            notes.append(f"Line {last[0]:,} of {table.name} holds totals, and was left out.")
+        elif last:
+            writer.writerow([last[0], *last[1]])
+    if layout.skip:
+        notes.append(
+            f"The header of {table.name} is on line {layout.skip + 1}. What is above it was left out."
+        )
+    return replace(
+        table,
+        stored=copy,
+        layout=Layout("csv", layout.columns, delimiter=layout.delimiter, is_rewritten=True),
+        is_empty=not last and not body.malformed.count,
+        malformed=body.malformed,
+        notes=notes,
+    )
+
+
+def row_lines(table: Table) -> Iterator[int]:
+    """The line on which each row starts that DuckDB reads from a file that was not rewritten."""
+    width = len(table.layout.columns)
+    for line, fields in _records(table):
+        if fields and len(fields) >= width and not any(fields[width:]):
+            yield line
+
+
+def _records(table: Table) -> Iterator[Record]:
+    """The records under the header."""
+    assert table.text
+    skip = table.layout.skip
+    records = read_records(
+        islice(table.text.lines(), skip, None), table.layout.delimiter, first_line=skip + 1
+    )
+    return islice(records, 1, None)
+
+
+def _find_dialect(lines: list[str], wanted: Collection[str]) -> tuple[str, Header] | None:
+    """The delimiter that gives the most convincing header, and that header."""
+    found = []
+    for delimiter in [each for each in _DELIMITERS if any(each in line for line in lines)] or [","]:
+        rows = [(line, fields) for line, fields in read_records(lines, delimiter) if fields]
+        if header := find_header(rows, wanted):
+            found.append((delimiter, header))
+    return max(found, key=lambda pair: pair[1].fit, default=None)

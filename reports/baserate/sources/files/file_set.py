@@ -1,0 +1,177 @@
+"""The open files of a log or of its labels, and how queries on them are run."""
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import duckdb
+
+from baserate import formatting as fmt
+from baserate import resources
+from baserate.sources.files import numbers, times
+from baserate.sources.files.conditions import ColumnUse
+from baserate.sources.files.conventions import Conventions
+from baserate.sources.files.formats import Opener
+from baserate.sources.files.messages import explaining_errors
+from baserate.sources.files.projection import Projection
+from baserate.sources.files.scan_groups import Notation, ScanGroup, group_tables, union
+from baserate.sources.files.settings import ReadSettings
+from baserate.sources.files.table import Table
+from baserate.sources.files.times import TimeFormats
+
+Fetched = list[tuple[Any, ...]]
+
+
+@dataclass
+class Inferred:
+    """What the values have shown so far about how the files are written. Files go by their numbers."""
+
+    time_examples: list[str] = field(default_factory=list)
+    time_formats: TimeFormats = field(default_factory=TimeFormats)
+    day_first: dict[int, bool] = field(default_factory=dict)
+    decimal_marks: dict[tuple[int, str], str | None] = field(default_factory=dict)  # by file and column
+    condition_types: dict[ColumnUse, str] = field(default_factory=dict)
+
+
+class FileSet:
+    """Tables that are read with the same settings. A table's place in `tables` is its file's number."""
+
+    def __init__(
+        self, opener: Opener, tables: list[Table], settings: ReadSettings, conventions: Conventions
+    ) -> None:
+        self.opener, self.tables, self.settings, self.conventions = opener, tables, settings, conventions
+        self.inferred = Inferred()
+        self.notes: list[str] = []
+        self._is_checked = False
+
+    @property
+    def with_rows(self) -> dict[int, Table]:
+        """The tables that are not empty, by their numbers."""
+        return {number: table for number, table in enumerate(self.tables) if not table.is_empty}
+
+    @property
+    def projection(self) -> Projection:
+        """How to select the roles, by what is known so far."""
+        inferred = self.inferred
+        years = times.likely_years(inferred.time_examples) if self.settings.timezone != "UTC" else range(0)
+        return Projection(self.settings, years, inferred.condition_types)
+
+    @property
+    def number_columns(self) -> list[str]:
+        """The columns that are read as numbers, for a role or in a condition."""
+        roles = [role.column for role in self.settings.roles if role.kind in ("number", "score")]
+        compared = [use.column for use, kind in self.inferred.condition_types.items() if kind == "number"]
+        return list(dict.fromkeys([*roles, *compared]))
+
+    def names(self, most: int) -> str:
+        """The first few files, for a message."""
+        return fmt.listing((table.name for table in self.with_rows.values()), most)
+
+    def groups(self, only: Collection[int] | None = None) -> list[ScanGroup]:
+        """The scans that read all the files, or only these."""
+        inferred, columns = self.inferred, self.number_columns
+        tables = {number: table for number, table in self.with_rows.items() if only is None or number in only}
+        formats = {order: inferred.time_formats.ordered(order) for order in (True, False)}
+        notations = {
+            number: Notation(
+                formats[inferred.day_first.get(number, True)],
+                tuple((column, inferred.decimal_marks.get((number, column))) for column in columns),
+            )
+            for number in tables
+        }
+        return group_tables(tables, self.settings.columns, notations)
+
+    def rows(self, text_ids: bool = True) -> str:
+        """The SELECT of all the rows, with a column for each role."""
+        return self.projection.rows(self.groups(), text_ids)
+
+    def numbered_rows(self, only: Iterable[int], text_ids: bool) -> str:
+        """The same for some of the files, with each row's `line`, and its times and numbers as written."""
+        groups = [replace(group, numbered=True) for number in only for group in self.groups([number])]
+        return self.projection.rows(groups, text_ids, with_text=True)
+
+    def column_text(self, name: str) -> str:
+        """A SELECT of `file`, and of one column's text as `value`, before `where`."""
+        groups = group_tables(self.with_rows, [name])
+        return union((group, {"file": group.file, "value": group.text(name)}) for group in groups)
+
+    def clean(self, files: Iterable[int]) -> bool:
+        """Applies `Opener.clean` to these files, and says whether that changed any."""
+        return self._replace({number: self.opener.clean(self.tables[number]) for number in files})
+
+    def check_files(self) -> bool:
+        """Applies `Opener.check` to every file, once, and says whether that changed any."""
+        if self._is_checked:
+            return False
+        self._is_checked = True
+        return self._replace({number: self.opener.check(table) for number, table in self.with_rows.items()})
+
+    def settle_decimal_marks(self) -> bool:
+        """Looks through all the numbers for their decimal marks, and says whether it found any new."""
+        found = {
+            column: self.opener.db.execute(
+                resources.named_sql("files/look.numbers", rows=self.column_text(column), numbers=numbers)
+            ).fetchall()
+            for column in (self.number_columns if self.with_rows else ())
+        }
+        keys = {role.column: role.key for role in self.settings.roles}
+        before = self.inferred.decimal_marks
+        self.inferred.decimal_marks = before | numbers.settle_marks(
+            self.tables, found, keys, self.conventions
+        )
+        return self.inferred.decimal_marks != before
+
+    def check_conditions(self, error: duckdb.Error) -> None:
+        """Raises a UsageError if it is a condition that fails, and not the columns that it reads."""
+        for condition in self.settings.conditions if self.with_rows else ():
+            groups, projection = self.groups(), self.projection
+            passing = union((group, {"passes": projection.condition(group, condition)}) for group in groups)
+            if not self._runs("files/look.passing", passing) and all(
+                self._runs("files/look.every_value", self.column_text(use.column)) for use in condition.uses
+            ):
+                raise condition.refusal(str(error))
+
+    def _runs(self, statement: str, rows: str) -> bool:
+        with suppress(
+            duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, duckdb.IOException
+        ):
+            self.opener.db.execute(resources.named_sql(statement, rows=rows)).fetchall()
+            return True
+        return False
+
+    def _replace(self, tables: dict[int, Table]) -> bool:
+        changed = {number: table for number, table in tables.items() if table is not self.tables[number]}
+        for number, table in changed.items():
+            self.tables[number] = table
+        return bool(changed)
+
+
+def fetch(write_query: Callable[[], str], *file_sets: FileSet) -> Fetched:
+    """Runs a query on these files.
+
+    A query assumes that the files are clean, and stops at a malformed line or an ambiguous number such as
+    1,234. The files are then read in full, which changes their SQL, so the query is written and run again.
+    """
+    while True:
+        paths = {stored: path for each in file_sets for t in each.tables for stored, path in t.paths.items()}
+        with explaining_errors(paths):
+            try:
+                return file_sets[0].opener.db.execute(write_query()).fetchall()
+            except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+                raise
+            except duckdb.Error as error:
+                if not _recover(error, file_sets):
+                    raise
+
+
+def _recover(error: duckdb.Error, file_sets: Collection[FileSet]) -> bool:
+    """Looks for the cause of an error, and says whether another try would go differently."""
+    if isinstance(error, duckdb.InvalidInputException | duckdb.IOException):
+        if any(each.check_files() for each in file_sets):
+            return True
+        if any(each.settle_decimal_marks() for each in file_sets):
+            return True
+    for each in file_sets:
+        each.check_conditions(error)
+    return False

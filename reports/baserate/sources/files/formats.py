@@ -1,0 +1,170 @@
+"""Tells each file's format by its content, and opens it as a table."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+
+from baserate import formatting as fmt
+from baserate import resources
+from baserate.decoding import REPLACEMENT
+from baserate.errors import SourceError
+from baserate.sources.files import csv_files, csv_malformed, json_files, json_malformed, scans, typed
+from baserate.sources.files.compression import compression_of, first_bytes, read_chunks
+from baserate.sources.files.listing import LogFile
+from baserate.sources.files.messages import display_path, explaining_errors
+from baserate.sources.files.table import Table, empty_table
+from baserate.sources.files.text import TextFile, duckdb_can_open, make_plain, peek_text, write_temporary
+
+PARQUET = b"PAR1"
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = {
+    rb"SQLite format 3": "an SQLite database. Give it as `url: sqlite:///...`, with a `table`",
+    rb"ARROW1": "an Arrow file. Save it as Parquet",
+    rb"Obj\x01": "an Avro file. Save it as Parquet",
+    rb"%PDF": "a PDF document, not a log",
+    rb"<!DOCTYPE|<!doctype": "a web page, not a log. Its download may have failed",
+    rb"version https://git-lfs": "a Git LFS pointer, not the log itself. Run `git lfs pull`",
+    rb"(?s).{257}ustar(\0|  \0)": "a tar archive. Unpack it, and name the files in it",
+}
+
+
+@dataclass(frozen=True)
+class Opener:
+    """Opens the files of a log, or those of its labels."""
+
+    db: duckdb.DuckDBPyConnection
+    scratch: Path
+    wanted: Collection[str]  # folded column names, which also show where the header is
+    sheet: str | None = None
+    encoding: str | None = None
+    key_prefix: str = ""  # "labels." for the settings of label files
+
+    def peek(self, files: Sequence[LogFile]) -> list[Table]:
+        """The tables as the start of each file shows them: good for their columns, but not yet for a scan."""
+        found = self._identify(files)
+        return [self._peek_text(each) if isinstance(each, TextFile) else each for each in found]
+
+    def open(self, files: Sequence[LogFile]) -> list[Table]:
+        """Tables that a scan either reads rightly or stops at with an error. After an error, call `check`."""
+        found = self._identify(files)
+        return [self._open_text(each) if isinstance(each, TextFile) else each for each in found]
+
+    def check(self, table: Table) -> Table:
+        """Reads a whole file. If a scan of it would stop, returns a table on which it will not."""
+        if not _can_clean(table) or table.layout.is_tolerant:
+            return table
+        with explaining_errors(table.paths):
+            if not table.layout.is_json:
+                return csv_malformed.skip_malformed(self.db, table, self.scratch) or self.clean(table)
+            return table if json_malformed.is_sound(self.db, table, self.wanted) else self.clean(table)
+
+    def clean(self, table: Table) -> Table:
+        """The table without blank rows, repeated headers or malformed lines, and with all its JSON keys."""
+        if not _can_clean(table):
+            return table
+        if not table.layout.is_json:
+            return csv_files.rewrite(table, self.scratch)
+        assert table.text
+        table = self._peek_text(make_plain(table.text, self.encoding, self.scratch))
+        with explaining_errors(table.paths):
+            return self.check_decoded(
+                json_malformed.skip_malformed(self.db, table, self.wanted, self.scratch)
+            )
+
+    def check_decoded(self, table: Table) -> Table:
+        """Refuses bytes that could not be decoded, unless they are only in columns that are not wanted."""
+        if not (table.text and table.text.is_lossy):
+            return table
+        table = self.check(table)
+        if columns := table.columns_among(self.wanted):
+            scan = scans.scan_table(table, columns, numbered=True)
+            query = resources.named_sql("files/look.containing", scan=scan, columns=columns, text=REPLACEMENT)
+            with explaining_errors(table.paths):
+                found = self.db.execute(query).fetchall()
+            for row, value in found:
+                raise self._undecodable(
+                    table, f"{table.name}, line {line_numbers(table, [row])[row]:,},", value
+                )
+        return table
+
+    def _identify(self, files: Sequence[LogFile]) -> Iterator[Table | TextFile]:
+        starts = {file.path: first_bytes(file.path) for file in files}
+        stored = {
+            path: self._decompressed(path) for path, start in starts.items() if start.startswith(PARQUET)
+        }
+        parquet = typed.open_parquet(self.db, stored, self.wanted) if stored else {}
+        for file in files:
+            yield parquet.get(file.path) or self._identify_other(file.path, starts[file.path])
+
+    def _identify_other(self, path: Path, start: bytes) -> Table | TextFile:
+        if not start:
+            return empty_table(path)
+        if start.startswith(WORKBOOKS):
+            from baserate.sources.files.workbook import open_workbook
+
+            return open_workbook(path, self.scratch, self.wanted, self.sheet, f"{self.key_prefix}sheet")
+        if what := next((what for pattern, what in _OTHER_FORMATS.items() if re.match(pattern, start)), None):
+            raise SourceError(f"{display_path(path)} is {what}.")
+        text = peek_text(path, self.encoding)
+        decoded = start.decode(text.encoding.name, errors="replace")
+        if len(re.findall("[\x01-\x08]", decoded)) > len(decoded) / 200:
+            raise SourceError(
+                f"{display_path(path)} is not CSV, JSON, Parquet or a workbook. "
+                "Save it as one of these, or narrow the path."
+            )
+        return text
+
+    def _peek_text(self, text: TextFile) -> Table:
+        table = json_files.peek(text) if _is_json(text) else csv_files.peek(text, self.wanted)
+        garbled = [name for name in table.names if REPLACEMENT in name]
+        if garbled and text.is_lossy and not all(map(table.has, self.wanted)):
+            raise self._undecodable(table, f"the header of {table.name}", garbled[0])
+        return table
+
+    def _open_text(self, text: TextFile) -> Table:
+        # DuckDB's JSON reader stops at bad bytes and odd line ends, so such a file need not be read twice.
+        is_trusted = text.is_plain and not compression_of(text.path) and duckdb_can_open(text.path)
+        if not (is_trusted and _is_json(text)):
+            text = make_plain(text, self.encoding, self.scratch)
+        table = self._peek_text(text)
+        if table.is_irregular or (not table.layout.is_json and csv_files.has_titles_or_totals(table)):
+            table = self.clean(table)
+        return self.check_decoded(table)
+
+    def _undecodable(self, table: Table, place: str, value: str) -> SourceError:
+        assert table.text
+        name = table.text.encoding.name
+        cause = "in an unknown encoding" if name == "ascii" else f"that are not valid {name.upper()}"
+        return SourceError(
+            f"{place} has {fmt.quoted(value)}, with bytes {cause}. Set `encoding` (--encoding) to the "
+            "file's own, such as cp1251 or shift_jis, or save it as UTF-8. If only this line is damaged, "
+            "fix or remove it.",
+            key=f"{self.key_prefix}encoding",
+        )
+
+    def _decompressed(self, path: Path) -> Path:
+        is_usable = not compression_of(path) and duckdb_can_open(path)
+        return path if is_usable else write_temporary(self.scratch, read_chunks(path))
+
+
+def line_numbers(table: Table, rows: Collection[int]) -> dict[int, int]:
+    """The line in the file, for each of these values of a numbered scan's `line`."""
+    layout = table.layout
+    found = {row: row for row in rows}
+    if rows and table.text and _can_clean(table) and layout.format != "json_array":
+        lines = json_files.row_lines(table.text) if layout.is_json else csv_files.row_lines(table)
+        found |= {row: line for row, line in enumerate(islice(lines, max(rows)), 1) if row in found}
+    return found
+
+
+def _can_clean(table: Table) -> bool:
+    is_clean = table.layout.is_tolerant if table.layout.is_json else table.layout.is_rewritten
+    return bool(table.text) and not table.is_empty and not is_clean
+
+
+def _is_json(text: TextFile) -> bool:
+    return json_files.is_json(next(filter(None, text.chunks()), "")[:4096])

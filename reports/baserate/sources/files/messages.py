@@ -1,0 +1,64 @@
+"""The errors for a file that cannot be read."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from baserate import formatting as fmt
+from baserate.count.limits import LONGEST_LINE
+from baserate.errors import SourceError
+
+
+def display_path(path: Path) -> str:
+    """A path as the user would type it in the current folder."""
+    here = Path.cwd()
+    short = path.relative_to(here) if path.is_relative_to(here) else path
+    return fmt.one_line(str(short).encode(errors="surrogateescape").decode(errors="replace"))
+
+
+def unreadable(path: Path, error: Exception) -> SourceError:
+    """The error for a file that cannot be opened or decompressed."""
+    if isinstance(error, OSError) and error.strerror:
+        return SourceError(
+            f"{display_path(path)} cannot be read: {error.strerror}. "
+            "Check that it is there, and its permissions."
+        )
+    return SourceError(
+        f"{display_path(path)} is damaged or cut short ({fmt.name(str(error), 200)}). "
+        "If it is still being written, run again later; else restore it or move it away."
+    )
+
+
+def line_too_long(path: Path, line: int) -> SourceError:
+    """The error for a line that is past the limit."""
+    return SourceError(
+        f"{display_path(path)}, line {line:,}, is longer than {fmt.count(LONGEST_LINE)} characters, the most "
+        "for one row. Check that the file is a log, or leave its longest fields out."
+    )
+
+
+@contextmanager
+def explaining_errors(paths: Mapping[Path, Path]) -> Iterator[None]:
+    """Turns DuckDB's errors into the user's. `paths` gives the user's file for each one that DuckDB reads."""
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise KeyboardInterrupt from None
+    except duckdb.Error as error:
+        raise _query_failed(error, paths) from None
+
+
+def _query_failed(error: duckdb.Error, paths: Mapping[Path, Path]) -> SourceError:
+    text = str(error)
+    cause = fmt.name(text.partition("\n")[0], 300)
+    if isinstance(error, duckdb.OutOfMemoryException) or "No space left" in text:
+        return SourceError(
+            f"counting ran out of memory or disk ({cause}). Free some, or count fewer files or segments."
+        )
+    named = [path for stored, path in paths.items() if str(stored) in text] or list(paths.values())
+    return SourceError(
+        f"{fmt.listing(map(display_path, named), last='or') or 'the DataFrame'} cannot be read ({cause}). "
+        "If it is still being written, run again later; else save it again or move it away."
+    )

@@ -127,8 +127,7 @@ class Project:
             env=os.environ | (env or {}),
             capture_output=True,
             text=True,
-            **({"stdin": subprocess.DEVNULL} if "input" not in options else {}),
-            **options,
+            **({} if "input" in options else {"stdin": subprocess.DEVNULL}) | options,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stderr

@@ -11,6 +11,7 @@ from jinja2.bccache import Bucket
 
 
 def folder(name: str) -> Path:
+    """The folder `sql` or `templates`."""
     package = Path(__file__).parent
     bundled = package / "_bundled" / name
     return bundled if bundled.is_dir() else package.parents[1] / name
@@ -52,6 +53,7 @@ def literal(value: object) -> str:
 
 @cache
 def sql_environment() -> jinja2.Environment:
+    """The Jinja environment for `sql/`, with the filters that quote names and values."""
     found = environment("sql", escape=False)
     found.filters.update(identifier=identifier, literal=literal)
     return found

@@ -1,4 +1,4 @@
-{# The ladder of score bins, version 1. A bin is named by its lower edge, a short decimal
+{# The score bins, version 1. A bin is named by its lower edge, a short decimal
    nearest * unit / parts. All three are whole numbers held as doubles, so an edge is the very double that a
    person would type as a threshold. PostgreSQL reads 1e3 as a decimal: one cast makes the whole CASE a double. #}
 {% set below_single = "score < " ~ d.single("nearest * unit / parts") %}

@@ -1,13 +1,15 @@
 """How the job behaves in someone else's database."""
 
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, time
 from pathlib import Path
 from urllib.parse import quote
 
+import duckdb
 import pytest
 
 from baserate import BaserateError
+from baserate.count.values import EMPTY_VALUES
 from baserate.errors import SourceError
 from baserate.pipeline import sources
 from baserate.pipeline.nightly import statements
@@ -177,9 +179,49 @@ def test_a_sample_gives_the_names_and_rows(engine):
 @on_servers
 def test_placeholder_times_are_rejected_rows(postgresql, tmp_path):
     times = ["infinity", "-infinity", datetime(1970, 1, 1), date(9999, 12, 31), *[noon(1)] * 96]
-    table = postgresql.create(Table(LOG.columns | {"ts": "instant"}, [(time, 0, 0) for time in times]))
+    table = postgresql.create(Table(LOG.columns | {"ts": "instant"}, [(each, 0, 0) for each in times]))
     [source] = Nights(tmp_path, url=postgresql.url, table=table, columns=COLUMNS).run(1)["sources"]
     assert (source["rows"]["counted"], source["rows"]["rejected"]) == (96, 4)
+
+
+@pytest.mark.parametrize("kind", ["date", "timestamp", "text"])
+def test_the_same_times_are_usable_as_in_files(engine, tmp_path, kind):
+    usable = [date(1900, 1, 2), date(1969, 12, 30), date(1970, 1, 2), day(1), date(2204, 2, 29)]
+    placeholders = [
+        date(1900, 1, 1),
+        date(1969, 12, 31),
+        date(1970, 1, 1),
+        date(2262, 1, 1),
+        date(9999, 12, 31),
+    ]
+    written = {
+        "date": lambda each: each,
+        "text": str,
+        "timestamp": lambda each: datetime.combine(each, time(12)),
+    }
+    rows = [(written[kind](each), 1, 1) for each in (*usable, *placeholders)]
+    (tmp_path / "log.csv").write_text("ts,y,p\n" + "".join(f"{when},1,1\n" for when, _, _ in rows))
+    table = engine.create(Table(LOG.columns | {"ts": kind}, rows))
+    for name, place in {"a": {"url": engine.url, "table": table}, "b": {"path": "../log.csv"}}.items():
+        (tmp_path / name).mkdir()
+        nights = Nights(tmp_path / name, columns=COLUMNS, max_rejected=1, **place)
+        assert nights.run(1)["sources"][0]["rows"]["rejected"] == len(placeholders)
+        assert [day(n) for n in sorted(nights.by_day())] == usable
+
+
+def test_a_duckdb_column_of_nanoseconds_is_compared_with_the_last_usable_day(tmp_path):
+    with duckdb.connect(tmp_path / "log.duckdb") as db:
+        db.execute("create table log as select $1::timestamp_ns as ts, 1 as y, 1 as p", [noon(1)])
+    nights = Nights(tmp_path, url="duckdb:///log.duckdb", table="log", columns=COLUMNS)
+    nights.run(1)
+    assert nights.by_day() == {1: 1}
+
+
+def test_the_same_ids_are_empty_as_in_files(engine, tmp_path):
+    rows = [(text.upper(), noon(1), 1, 1) for text in EMPTY_VALUES for _ in range(2)]
+    table = engine.create(Table({"id": "text", **LOG.columns}, [*rows, *[("7", noon(1), 1, 1)] * 2]))
+    [source] = Nights(tmp_path, url=engine.url, table=table, columns=COLUMNS | {"id": "id"}).run(1)["sources"]
+    assert (source["rows"]["counted"], source["rows"]["duplicate"]) == (len(rows) + 1, 1)
 
 
 @on_servers

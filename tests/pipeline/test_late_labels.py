@@ -207,3 +207,13 @@ def test_any_history_equals_one_count_from_scratch(tmp_path, seed):
     project.run(world.today)
     project.run(world.today + 1)
     assert stored() == world.expected()
+
+
+def test_a_large_log_of_ids_times_and_scores_alone(project):
+    ids = range(100_000)
+    log = project.log("logs/1.csv", [{"id": i, "at": f"{day(1)} 09:00:00", "s": (i % 10) / 10} for i in ids])
+    assert log.stat().st_size > 2_000_000  # large enough to be probed before it is counted
+    project.log("labels.csv", [{"id": i, "y": 1} for i in ids[9::100]])
+    labels = {"path": "labels.csv", "id": "id", "actual": "y", "missing": 0}
+    project.configure(columns={"time": "at", "id": "id", "score": "s"}, labels=labels)
+    assert cells_of(project.run(1)) == (1000, 49_000, 0, 50_000)

@@ -113,3 +113,15 @@ def test_secrets_stay_out_of_the_config():
     assert without_secrets("trino://me:s%40/fe@host:8080/db?a=1&access_token=t") == (
         "trino://me:${DB_PASSWORD}@host:8080/db?a=1&access_token=${DB_ACCESS_TOKEN}"
     )
+
+
+def test_an_encoding_is_used_and_written_down(project):
+    lines = [f"2025-06-01,{label},{label}\n" for label in ("不正", "正常") * 20]
+    (project.folder / "log.csv").write_bytes("".join(["date,actual,predicted\n", *lines]).encode("shift_jis"))
+    assert "--encoding" in project.cli("init", "log.csv", code=1).stderr
+    assert "nope" in project.cli("init", "log.csv", "--encoding", "nope", code=2).stderr
+    project.cli("init", "log.csv", "--encoding", "shift_jis")
+    project.run(1)
+    assert project.sql("select class from class_metrics order by all") == [("不正",), ("正常",)]
+    assert "不正" in project.cli("report", "log.csv", "--encoding", "shift_jis").stdout
+    assert "--encoding: " in project.cli("report", "log.csv", "--encoding", "nope", code=2).stderr

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from baserate.commands.parameters import DEFAULT_CONFIG, ConfigFile
 from baserate.commands.terminal import say
+from baserate.config.options import OPTIONS
 from baserate.errors import UsageError
 
 
@@ -15,6 +16,7 @@ def init(
     ],
     config: ConfigFile = DEFAULT_CONFIG,
     table: Annotated[str | None, Option(metavar="NAME", help="The database's table.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help=OPTIONS["encoding"].help)] = None,
 ) -> None:
     """Write a commented config from a look at the data."""
     from baserate.pipeline.setup import write_config
@@ -23,6 +25,6 @@ def init(
         raise UsageError(
             "give one place. Put a glob in quotes, so that the config also finds tomorrow's files."
         )
-    for line in write_config(places[0], config, table):
+    for line in write_config(places[0], config, table, encoding):
         say(line)
     say(f"Wrote {config}. Next: `baserate check`, then `baserate run`.")

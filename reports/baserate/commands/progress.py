@@ -25,6 +25,7 @@ class Bar(logging.Handler):
         )
 
     def emit(self, record: logging.LogRecord) -> None:
+        """Takes a log record as the current step."""
         self._step, self._done = fmt.one_line(record.getMessage()), getattr(record, "progress", None)
 
     def _draw(self) -> RenderableType:

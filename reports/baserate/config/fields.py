@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationInfo
 
 from baserate import formatting as fmt
-from baserate.errors import suggest
+from baserate.errors import UsageError, suggest
 from baserate.redaction import register_secret
 
 
@@ -56,6 +56,14 @@ def _encoding(name: str) -> str:
             f"{fmt.quoted(name)} is not a text encoding. Use a name such as utf-8, cp1251 or shift_jis."
         ) from None
     return codecs.lookup(name).name
+
+
+def checked_encoding(name: object, lead: str = "") -> str | None:
+    """An encoding that is needed before there is a config to check it in. `lead` starts the error."""
+    try:
+        return None if name is None else _encoding(str(name))
+    except ValueError as error:
+        raise UsageError(f"{lead}{error}", key="encoding") from None
 
 
 Text = Annotated[str, BeforeValidator(as_text), Field(min_length=1)]

@@ -10,7 +10,7 @@ _STARTS_FROM = {"mariadb": ["mysql"]}
 
 @cache
 def macros(dialect: str) -> SimpleNamespace:
-    """What templates know as `d`."""
+    """A dialect's macros, which templates know as `d`."""
     d = SimpleNamespace()
     for name in dict.fromkeys(["standard", *_STARTS_FROM.get(dialect, []), dialect]):
         module = resources.sql_environment().get_template(f"dialects/{name}.sql").make_module({"d": d})

@@ -1,4 +1,4 @@
-"""What to count for one source: the columns to read, and the grains to group them at."""
+"""What to count for one source: the columns to read, and the settings that decide how."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -24,9 +24,9 @@ def for_model(threshold: Threshold | None, model: str) -> float | None:
 
 @dataclass(frozen=True)
 class Role:
-    """One column that a reader must select from the log, under `name`.
+    """One column that a location must select from the log, under `name`.
 
-    By kind, the reader gives:
+    By kind, the location gives:
       time    two columns: `day`, the date in the time zone or null, and `moment`, which sorts in time order
       value   the value as it is, in any type that can be grouped and cast to text
       number  a double; null when it is missing, not a number or infinite

@@ -1,4 +1,4 @@
-"""What every reader shares: the DuckDB connection that counts, and what it reports beside the counts."""
+"""What every location shares: the DuckDB connection that counts, and what it reports beside the counts."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -8,7 +8,7 @@ import duckdb
 
 MOST_LISTED = 1000  # rejected rows that are listed one by one
 
-# Why a row is rejected, as the reader is told.
+# Why a row is rejected, in the words of the report.
 REASONS = {
     "malformed": "a malformed line",
     "time": "no usable time",

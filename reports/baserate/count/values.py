@@ -11,7 +11,8 @@ EMPTY_VALUES = tuple(sorted({text.lower() for text in MISSING_LABELS} | {"none"}
 
 # The first and last day of each range in which a time is usable. Any other time is a placeholder, such as
 # 0001-01-01, 1900-01-01 or 9999-12-31. The gap is Unix time 0, which falls on either day, by time zone.
-USABLE_DAYS = ((date(1900, 1, 2), date(1969, 12, 30)), (date(1970, 1, 2), date(2299, 12, 31)))
+# The end is the last whole year that a timestamp in nanoseconds can hold.
+USABLE_DAYS = ((date(1900, 1, 2), date(1969, 12, 30)), (date(1970, 1, 2), date(2261, 12, 31)))
 FIRST_DAY, LAST_DAY = USABLE_DAYS[0][0], USABLE_DAYS[-1][1]
 
 # A number is a Unix time if it is in this range of seconds (1990 to 2100) in one of these units a second.

@@ -25,12 +25,15 @@ class EmailChannel:
         }
 
     def compose(self, report: Report, recipients: Sequence[str]) -> EmailMessage:
+        """The email, with the page attached. One for nobody is addressed to the sender."""
         return email.compose(report, self._settings.sender, list(recipients) or [self._settings.sender])
 
     def send(self, message: EmailMessage, recipients: Sequence[str]) -> list[Attempt]:
+        """Sends the email, and tries again after a temporary failure."""
         failed = smtp.send(self._settings, message, list(recipients))
         return [Attempt(to, failed.get(to)) for to in recipients]
 
     def probe(self) -> list[Attempt]:
+        """Logs in to the server and names each recipient."""
         failed = smtp.probe(self._settings, list(self.recipients))
         return [Attempt(to, failed.get(to)) for to in self.recipients]

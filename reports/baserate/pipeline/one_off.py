@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from baserate import formatting as fmt
 from baserate.config.columns import VIEW_COLUMNS
+from baserate.config.fields import checked_encoding
 from baserate.config.load import explain
 from baserate.config.model import Config
 from baserate.config.options import OPTIONS, flag
@@ -69,7 +70,9 @@ def _add_usual_columns(store: WorkingCopy, data: list[Path] | pd.DataFrame, opti
     if isinstance(files, list) and not files:
         patterns = fmt.listing(fmt.name(str(path), 300) for path in data)
         raise UsageError(f"no file matches {patterns}. Check the path.")
-    names = column_names(store.db, files, store.scratch, options.get("sheet"))
+    names = column_names(
+        store.db, files, store.scratch, options.get("sheet"), checked_encoding(options.get("encoding"))
+    )
     taken = {
         str(each) for value in options.values() for each in (value if isinstance(value, list) else [value])
     }

@@ -11,6 +11,7 @@ from pathlib import Path
 from baserate import formatting as fmt
 from baserate import resources
 from baserate.config.columns import VIEW_COLUMNS
+from baserate.config.fields import checked_encoding
 from baserate.count import reading
 from baserate.errors import SourceError, UsageError
 from baserate.redaction import without_secrets
@@ -35,16 +36,20 @@ _MEANINGS = {
 Sample = tuple[list[str], Sequence[Sequence[object]]]
 
 
-def write_config(place: str, target: Path, table: str | None = None) -> list[str]:
-    """Write a config for the files or the database at `place`, and say what was guessed and what was not."""
+def write_config(
+    place: str, target: Path, table: str | None = None, encoding: str | None = None
+) -> list[str]:
+    """Writes a config for the files or the database at `place`, and says what was and was not guessed."""
     if os.path.lexists(target):
         raise _is_there(target)
     if _URL.match(place):
-        name, location, sample = _look_at_database(place, table, target)
+        if encoding:
+            raise UsageError("--encoding is for files. A database's driver takes its own, in the URL.")
+        name, location, sample = _sample_database(place, table, target)
     elif table:
         raise UsageError(f"--table goes with a database URL, and {fmt.one_line(place)} is a path.")
     else:
-        name, location, sample = _look_at_files(place, target)
+        name, location, sample = _sample_files(place, checked_encoding(encoding, "--encoding: "), target)
     if not sample[1]:
         raise SourceError(
             f"{location.get('table') or place} has no rows to look at. Name a log that has some."
@@ -62,20 +67,21 @@ def write_config(place: str, target: Path, table: str | None = None) -> list[str
     ]
 
 
-def _look_at_files(place: str, target: Path) -> tuple[str, dict[str, str], Sample]:
+def _sample_files(place: str, encoding: str | None, target: Path) -> tuple[str, dict[str, str], Sample]:
     pattern = Path(place).expanduser()
     logs, _ = files.find_files([pattern])
     if not logs:
         raise UsageError(f"no file matches {fmt.one_line(place)}. Name a log, a folder of logs or a glob.")
     with tempfile.TemporaryDirectory() as scratch, closing(reading.connect(Path(scratch))) as db:
-        sample = files.sample(db, logs, Path(scratch), _SAMPLED_ROWS)
+        sample = files.sample(db, logs, Path(scratch), _SAMPLED_ROWS, encoding)
     path = pattern if pattern.is_absolute() else Path(os.path.relpath(pattern, target.parent))
     stems = (part.partition(".")[0] for part in reversed(pattern.parts))
     name = next((stem for stem in stems if re.search("[A-Za-z]", stem)), "")
-    return name, {"path": path.as_posix().replace("${", "$${")}, sample
+    location = {"path": path.as_posix().replace("${", "$${")}
+    return name, location | ({"encoding": encoding} if encoding else {}), sample
 
 
-def _look_at_database(url: str, table: str | None, target: Path) -> tuple[str, dict[str, str], Sample]:
+def _sample_database(url: str, table: str | None, target: Path) -> tuple[str, dict[str, str], Sample]:
     from baserate.sources import database
 
     table = table or database.only_table(url)
@@ -89,7 +95,7 @@ def _guesses(found: Survey) -> list[str]:
     lines = []
     for role, meaning in _MEANINGS.items():
         if role in found.roles:
-            others = fmt.listing(map(fmt.quoted, found.rivals.get(role, ())), last="or")
+            others = fmt.listing(map(fmt.quoted, found.alternatives.get(role, ())), last="or")
             doubt = f" It could also be {others}." if others else ""
             lines.append(f"{role}: {fmt.quoted(found.roles[role])}, {meaning}.{doubt}")
     if found.segments:

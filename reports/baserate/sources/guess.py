@@ -53,27 +53,34 @@ def usual_columns(names: list[str]) -> dict[str, list[str]]:
 
 @dataclass(frozen=True)
 class Column:
+    """A sampled column: its name, and how often each value occurs."""
+
     name: str
     values: Counter[str]  # without the blank ones
 
     @property
     def words(self) -> set[str]:
+        """The words in the name, in lower case."""
         return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.name).lower()))
 
     @property
     def labels(self) -> set[str]:
+        """The values as labels, with true and yes as 1."""
         return {_PAIRS.get(value.lower(), value.lower()) for value in self.values}
 
     @property
     def is_time(self) -> bool:
+        """Whether most values look like times."""
         return self._mostly(_TIME.match)
 
     @property
     def is_number(self) -> bool:
+        """Whether most values are numbers."""
         return self._mostly(_NUMBER.fullmatch)
 
     @property
     def is_fraction(self) -> bool:
+        """Whether the values are numbers, and some are not whole."""
         return self.is_number and any(not float(v.replace(",", ".")).is_integer() for v in self._numbers())
 
     @property
@@ -83,6 +90,7 @@ class Column:
 
     @property
     def span(self) -> tuple[float, float]:
+        """The lowest and highest number."""
         numbers = [float(value.replace(",", ".")) for value in self._numbers()]
         return min(numbers, default=0), max(numbers, default=0)
 
@@ -99,20 +107,21 @@ class Survey:
     """What a log seems to hold."""
 
     columns: dict[str, Column]
-    roles: dict[str, str] = field(
-        default_factory=dict
-    )  # time, model, version, actual, predicted, score, count
-    rivals: dict[str, list[str]] = field(default_factory=dict)  # other columns that could have a role
+    # A column for each of time, model, version, actual, predicted, score and count that was found.
+    roles: dict[str, str] = field(default_factory=dict)
+    alternatives: dict[str, list[str]] = field(default_factory=dict)  # other columns that could have a role
     segments: list[str] = field(default_factory=list)
     separate: list[str] = field(default_factory=list)
     positive: str | None = None  # the class that the score is about, where its name does not say so
     cells: int = 0  # in a day, at most
 
     def free(self) -> list[Column]:
+        """The columns that have no role."""
         return [column for name, column in self.columns.items() if name not in self.roles.values()]
 
 
 def survey(names: list[str], rows: Sequence[Sequence[object]]) -> Survey:
+    """Guesses each column's role, and chooses segments, from a sample of rows."""
     found = Survey({name: Column(name, _counts(rows, place)) for place, name in enumerate(names)})
     usual = usual_columns(names)
     # Every usual name is taken first, so that a guess cannot take another role's column.
@@ -123,7 +132,7 @@ def survey(names: list[str], rows: Sequence[Sequence[object]]) -> Survey:
     for role, known in {"version": {"version", "modelversion"}, "count": {"n", "count", "nrows"}}.items():
         for column in found.free():
             if _bare(column.name) in known and (
-                _is_tally(found, column, rows) if role == "count" else column.repeats
+                _is_count(found, column, rows) if role == "count" else column.repeats
             ):
                 found.roles.setdefault(role, column.name)
     if "score" in found.roles and "actual" in found.roles:
@@ -155,7 +164,7 @@ def _choose(found: Survey, role: str, named: list[str] | None) -> None:
         chosen = [column for column in chosen if column.labels & other.labels] or chosen
     if chosen:
         found.roles[role] = chosen[0].name
-        found.rivals[role] = [column.name for column in chosen[1:]]
+        found.alternatives[role] = [column.name for column in chosen[1:]]
 
 
 def _fits(found: Survey, role: str, column: Column) -> bool:
@@ -170,7 +179,7 @@ def _fits(found: Survey, role: str, column: Column) -> bool:
 
 
 def _by_values(found: Survey, role: str, fitting: list[Column]) -> list[Column]:
-    """Without a telling name, a column is chosen only for values that leave little doubt."""
+    """Without a name that hints at the role, a column is chosen only for values that leave little doubt."""
     if role == "time":
         return [column for column in fitting if not column.is_number]
     if role == "score":
@@ -186,7 +195,7 @@ def _by_values(found: Survey, role: str, fitting: list[Column]) -> list[Column]:
     return alike if len(alike) == 1 else []
 
 
-def _is_tally(found: Survey, column: Column, rows: Sequence[Sequence[object]]) -> bool:
+def _is_count(found: Survey, column: Column, rows: Sequence[Sequence[object]]) -> bool:
     """In a log that is already counted no row repeats, and every other column has few values."""
     others = [each for each in found.free() if each is not column]
     place = list(found.columns).index(column.name)
@@ -213,8 +222,8 @@ def _place_score(found: Survey, rows: Sequence[Sequence[object]]) -> None:
 
 def _choose_segments(found: Survey) -> None:
     """The columns with the fewest values are crossed while the cells stay few, and the rest are separate."""
-    rivals = {name for names in found.rivals.values() for name in names}
-    likely = [column for column in found.free() if column.name not in rivals and _is_segment(column)]
+    alternatives = {name for names in found.alternatives.values() for name in names}
+    likely = [column for column in found.free() if column.name not in alternatives and _is_segment(column)]
     sizes = {role: len(found.columns[name].values) or 1 for role, name in found.roles.items()}
     labels = sizes.get("actual", 2) * sizes.get("predicted", 2)
     found.cells = math.prod([sizes.get("model", 1), sizes.get("version", 1), labels])

@@ -14,22 +14,28 @@ if TYPE_CHECKING:
 
 
 class Store:
-    """A statement is named `file.part` within `sql/store/`. Values fill both its `$name`s and its slots."""
+    """An open store. A statement is named `file.part` within `sql/store/`.
+
+    Values fill both its `$name` parameters and its Jinja slots.
+    """
 
     def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path, path: Path | None = None) -> None:
         """`scratch` is a folder that lasts as long as the connection. A store in memory has no `path`."""
         self.db, self.scratch, self.path = db, scratch, path
 
     def run(self, name: str, /, **values: object) -> duckdb.DuckDBPyConnection:
+        """Runs a named statement, and returns the connection with its result."""
         text = resources.named_sql(name if "/" in name else f"store/{name}", **values)
         for statement in self.db.extract_statements(text):
             self.db.execute(statement, {key: values[key] for key in statement.named_parameters})
         return self.db
 
     def rows(self, name: str, /, **values: object) -> list[tuple[Any, ...]]:
+        """The rows that a named statement gives."""
         return self.run(name, **values).fetchall()
 
     def frame(self, name: str, /, **values: object) -> "pd.DataFrame":
+        """The same as a DataFrame."""
         return self.run(name, **values).fetchdf()
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
@@ -40,12 +46,14 @@ class Store:
             appender.append_rows(rows)
 
     def insert_frame(self, table: str, frame: "pd.DataFrame") -> None:
+        """Adds a DataFrame's rows to a table of the schema `kept`, by column name."""
         self.db.register("incoming", frame)
         self.db.execute(f"insert into kept.{table} by name from incoming")
         self.db.unregister("incoming")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """Keeps all that is done inside, or nothing if it raises."""
         self.db.begin()
         try:
             yield

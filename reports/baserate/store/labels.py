@@ -15,20 +15,22 @@ from baserate.store.state import State
 
 BLANKS = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
 
-# Stand-ins that are stored like spellings. The control character keeps them apart from any real one.
-MISSING = "\x1fmissing"  # no label came, so `labels.missing` applies once the day is settled
+# Placeholders that are stored like spellings. The control character keeps them apart from any real one.
+MISSING = "\x1fmissing"  # no label came, so `labels.missing` applies once the day is mature
 ABOVE = "\x1fabove"  # the score reached the threshold
 BELOW = "\x1fbelow"
-_STAND_INS = (MISSING, ABOVE, BELOW)
+_PLACEHOLDERS = (MISSING, ABOVE, BELOW)
 
-_PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"))
-_PAIR_KEYS = {word: "1" if word == yes else "0" for yes, no in _PAIRS for word in (yes, no)}
+_BOOLEANS = (("1", "0"), ("true", "false"), ("yes", "no"))
+_BOOLEAN_KEYS = {word: "1" if word == yes else "0" for yes, no in _BOOLEANS for word in (yes, no)}
 _SIGNS = ("positive", "negative")
 _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]0{1,2}|(-?(?:0|[1-9][0-9]*))\.0+")
 
 
 @dataclass(frozen=True)
 class Meaning:
+    """What one spelling stands for. With `once_mature` it counts as a label only on mature days."""
+
     name: str | None  # the class; None for no label, or a refused one
     refused: bool = False
     once_mature: bool = False
@@ -52,7 +54,7 @@ class Vocabulary:
         }
         keys = self._keys() - {None}
         self.merges_booleans = self.state.merges_booleans or (
-            bool(keys) and {str(k).casefold() for k in keys} <= set(_PAIR_KEYS)
+            bool(keys) and {str(k).casefold() for k in keys} <= set(_BOOLEAN_KEYS)
         )
         self._wanted = self._keys()
         self.names = self._choose_names()
@@ -69,14 +71,16 @@ class Vocabulary:
         return None if key is None else self.names.get(key)
 
     def class_of(self, spelling: str) -> str | None:
+        """The class that one of the log's spellings means, if any."""
         key = self.key(spelling)
         return None if key is None else self.names.get(key)
 
     def spelling_of(self, name: str | None) -> str | None:
-        """One of the log's own. It pins a class whatever `label_map` comes to say."""
+        """One of the log's own spellings of a class. It pins the class whatever `label_map` comes to say."""
         return next((text for text in self._spellings() if name and self.class_of(text) == name), None)
 
     def true_classes(self) -> Counter[str]:
+        """The stored rows by true class."""
         rows: Counter[str] = Counter()
         for spelling, n in self.actual.items():
             if n and (name := self.class_of(spelling)):
@@ -84,7 +88,7 @@ class Vocabulary:
         return rows
 
     def positive(self) -> str | None:
-        """The one given; else the pinned one; else the yes of a pair; else the rarer of two."""
+        """The class given as positive, else the pinned one, else true or yes, else the rarer of two."""
         if self.settings.positive is not None:
             return self._given_positive(self.settings.positive)
         if self.state.pinned is not None and (pinned := self.class_of(self.state.pinned)):
@@ -99,6 +103,7 @@ class Vocabulary:
         return min(sorted(self.names.values()), key=self._likely_sizes().__getitem__)
 
     def meanings(self) -> dict[str, Meaning]:
+        """The meaning of each stored spelling."""
         found = {text: self._meaning(text) for text in {*self.actual, *self.predicted}}
         if MISSING in found:
             found[MISSING] = Meaning(self.name_of(self._missing), once_mature=True)
@@ -121,7 +126,7 @@ class Vocabulary:
     def _spellings(self) -> list[str]:
         """The log's spellings, commonest first, those of the truth before those of the predictions."""
         seen = [text for rows in (self.actual, self.predicted) for text, n in _commonest(rows) if n]
-        return [text for text in seen if text not in _STAND_INS]
+        return [text for text in seen if text not in _PLACEHOLDERS]
 
     def _keys(self) -> set[str | None]:
         if self.settings.classes:
@@ -134,9 +139,9 @@ class Vocabulary:
 
     def _plain_key(self, text: str) -> str | None:
         folded = self._folded(text)
-        if folded in self._absent or text in _STAND_INS:
+        if folded in self._absent or text in _PLACEHOLDERS:
             return None
-        return _PAIR_KEYS.get(folded.casefold(), folded) if self.merges_booleans else folded
+        return _BOOLEAN_KEYS.get(folded.casefold(), folded) if self.merges_booleans else folded
 
     def _likely_sizes(self) -> dict[str, float]:
         """The first labels may all be of the rare class, so unlabelled rows go by their predictions."""
@@ -162,9 +167,9 @@ class Vocabulary:
         for text in [*(self.settings.classes or ()), *not_renamed, *self._renames.values()]:
             if (key := self._plain_key(text)) is not None and key in wanted:
                 names.setdefault(key, _tidy(text) or "(empty)")
-        for half, other in ("10", "01"):
-            if self.merges_booleans and half in names and other not in names:
-                names[other] = _other_half(names[half])
+        for key, other in ("10", "01"):
+            if self.merges_booleans and key in names and other not in names:
+                names[other] = _opposite(names[key])
         return names
 
     def _meaning(self, spelling: str) -> Meaning:
@@ -212,6 +217,8 @@ def _commonest(rows: Mapping[str, int]) -> Iterable[tuple[str, int]]:
     return tidied.most_common()
 
 
-def _other_half(name: str) -> str:
-    other = next(no if name.casefold() == yes else yes for yes, no in _PAIRS if name.casefold() in (yes, no))
+def _opposite(name: str) -> str:
+    other = next(
+        no if name.casefold() == yes else yes for yes, no in _BOOLEANS if name.casefold() in (yes, no)
+    )
     return other.upper() if name.isupper() else other.title() if name.istitle() else other

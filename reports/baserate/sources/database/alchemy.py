@@ -32,6 +32,8 @@ _TRINO_DROPS = {
 
 
 class AlchemyDatabase(Database):
+    """A connection through SQLAlchemy, on which each statement is a read-only transaction."""
+
     def __init__(self, url: sqlalchemy.URL, timeout_seconds: int) -> None:
         super().__init__(address.shown(url), timeout_seconds)
         self._engine = _engine(url, timeout_seconds)

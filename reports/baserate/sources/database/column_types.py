@@ -83,6 +83,7 @@ _BY_CLASS: dict[type, ColumnType] = {
 
 
 def declared(dialect: str, code: object) -> ColumnType:
+    """The type that a driver's type code stands for."""
     if dialect not in _BY_DIALECT:
         return "unknown"
     if isinstance(code, str):
@@ -96,6 +97,7 @@ def declared(dialect: str, code: object) -> ColumnType:
 
 
 def of_value(value: object) -> ColumnType:
+    """The type of a value that a driver returned."""
     if isinstance(value, datetime) and value.tzinfo:
         return "instant"
     return next((kind for cls, kind in _BY_CLASS.items() if isinstance(value, cls)), "other")

@@ -9,6 +9,8 @@ from baserate.sources.database.values import bound
 
 
 class DuckDBFile(Database):
+    """A read-only connection to a DuckDB file."""
+
     dialect = "duckdb"
 
     def _open(self) -> None:

@@ -50,6 +50,7 @@ class TableLabels(Location):
         self._marks = cursor.marks or {}
 
     def changes(self) -> Changes:
+        """The days of the predictions that have had a label since the last run."""
         reader, seen, is_first = self._reader, self._marks, self.cursor.marks is None
         arrivals = self._arrivals(min(seen, default=reader.start))
         # A label stamped in the future must not carry the watermark there.
@@ -72,6 +73,7 @@ class TableLabels(Location):
         return dict.fromkeys(batch.days, Integrity.INTACT)
 
     def advance(self, batch: Batch, replaced: Collection[date]) -> None:
+        """Marks the labels that `changes` found as seen."""
         self.cursor.marks = self._marks
 
     def _arrivals(self, since: date) -> dict[date, Arrivals]:

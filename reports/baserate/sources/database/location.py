@@ -84,6 +84,7 @@ class TableLog(Log):
         return Changes(frozenset(tonight - timedelta(delay + back) for back in range(nights)))
 
     def count(self, days: Collection[date]) -> Iterator[Batch]:
+        """Counts the older days given, then every chunk from the cursor on, then the rows with no day."""
         if self._request.is_trial:
             yield self._count(*self._newest_days())
             return
@@ -110,6 +111,7 @@ class TableLog(Log):
         return {day: of(day) for day in batch.days}
 
     def advance(self, batch: Batch, replaced: Collection[date]) -> None:
+        """Notes the newest day counted, and with the last batch that the count is complete."""
         cursor, tonight = self.cursor, self._request.date
         cursor.last_run = tonight
         cursor.timezone = cursor.timezone or self._plan.timezone
@@ -123,6 +125,7 @@ class TableLog(Log):
             cursor.oldest_recounted = cursor.oldest_recounted or min(batch.days, default=None)
 
     def statement(self) -> str:
+        """The query for the first chunk of days, with its values written out."""
         first = self._first_day() or self._request.date
         query = self._reader.statement(first, self._chunk_end(first))
         return written_out(query, self._reader.database.d.quoted)

@@ -24,20 +24,26 @@ class FrameLog(Log):
         self._reader = FileReader(db, plan, scratch, Conventions(), Conventions())
 
     def changes(self) -> Changes:
+        """Nothing is known before the count."""
         return Changes()
 
     def count(self, days: Collection[date]) -> Iterator[Batch]:
+        """Counts every row, in one batch."""
         counted = self._reader.count(self._frame)
         yield Batch(counted, frozenset(counted.rows_by_day()), {"": None})
 
     def integrity(self, batch: Batch) -> dict[date, Integrity]:
+        """No day was stored before."""
         return dict.fromkeys(batch.days, Integrity.UNKNOWN)
 
     def advance(self, batch: Batch, replaced: Collection[date]) -> None:
+        """There is no cursor to move."""
         pass
 
     def statement(self) -> str:
+        """The counting query, over the registered frame."""
         return self._reader.statement(self._frame)
 
     def rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:
+        """The first rejected rows, by their position in the frame."""
         return self._reader.rejected(bad_actual, bad_predicted)

@@ -69,11 +69,13 @@ class FileLog(Log):
         self._read: list[str] = []
 
     def changes(self) -> Changes:
+        """The days that the changed files held before, and the files that were renamed or are gone."""
         ledger = self._ledger
         days = ledger.days_of(ledger.changed) | self._asked_for(self._progress.days)
         return Changes(days, renamed=ledger.renamed, gone=ledger.gone, notes=self._files.notes)
 
     def count(self, days: Collection[date]) -> Iterator[Batch]:
+        """Counts the changed files and all that share a day with them, in one batch."""
         ledger = self._ledger
         counted = self._count(ledger.present if self._reads_all else [*ledger.changed, *self._needed(days)])
         # Only now is it known which days the new files hold, and so which other files share them.
@@ -85,6 +87,7 @@ class FileLog(Log):
         yield Batch(counted, days if self._read else frozenset(), last_days)
 
     def integrity(self, batch: Batch) -> dict[date, Integrity]:
+        """Compares the files that each day came from with those that it comes from now."""
         shares = self._shares(batch.counted)
 
         def of(day: date) -> Integrity:
@@ -98,21 +101,26 @@ class FileLog(Log):
         return {day: of(day) for day in batch.days}
 
     def advance(self, batch: Batch, replaced: Collection[date]) -> None:
+        """Records the files that were read, and their share of each day that was replaced."""
         self._ledger.record_days(self._shares(batch.counted), batch.days, replaced)
         self._ledger.record_files(batch.parts)
 
     def statement(self) -> str:
+        """The counting query over every file."""
         files = self._files
         return files.reader.statement(list(files.logs.values()), list(files.labels.values()))
 
     def rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:
+        """The first rejected rows, with their files and lines."""
         listed = self._files.reader.rejected(bad_actual, bad_predicted)
         return [replace(row, file=_short(Path(row.file), self._request.folder)) for row in listed]
 
     def rows_view_is_current(self) -> bool:
+        """Whether the view's glob also fits the files that were just read."""
         return not self._read or self._files.reader.rows_view_is_current()
 
     def rows_view(self) -> str | None:
+        """A SELECT over the files, unless DuckDB alone cannot read them."""
         files = self._files
         others = [*self._request.own_files, *(file.path for file in files.labels.values())]
         return files.reader.rows_view([files.logs[path] for path in self._read], ignore=others)
@@ -155,6 +163,7 @@ class FileLabels(Location):
         self._ledger.follow_contents()
 
     def changes(self) -> Changes:
+        """Matches the changed files with the whole log, to find the days that they label."""
         files = self._files
         changed = list(files.labels) if self._progress.settings_changed else self._ledger.changed
         if not changed:
@@ -163,6 +172,7 @@ class FileLabels(Location):
         return Changes(self._ledger.days_of(changed) | match.days, match)
 
     def integrity(self, batch: Batch) -> dict[date, Integrity]:
+        """Compares the files that each day took its labels from with those that are there now."""
         shares = self._shares(batch.counted)
 
         def of(day: date) -> Integrity:
@@ -175,6 +185,7 @@ class FileLabels(Location):
         return {day: of(day) for day in batch.days}
 
     def advance(self, batch: Batch, replaced: Collection[date]) -> None:
+        """Records every file as read, and its share of each day that was replaced."""
         ledger, shares = self._ledger, self._shares(batch.counted)
         ledger.days |= {path: days | ledger.days_of([path]) for path, days in days_by_file(shares).items()}
         ledger.record_days(shares, batch.days, replaced)

@@ -123,5 +123,6 @@ def test_an_encoding_is_used_and_written_down(project):
     project.cli("init", "log.csv", "--encoding", "shift_jis")
     project.run(1)
     assert project.sql("select class from class_metrics order by all") == [("不正",), ("正常",)]
-    assert "不正" in project.cli("report", "log.csv", "--encoding", "shift_jis").stdout
+    project.cli("report", "log.csv", "--encoding", "shift_jis")
+    assert "不正" in (project.folder / "report.html").read_text(encoding="utf-8")
     assert "--encoding: " in project.cli("report", "log.csv", "--encoding", "nope", code=2).stderr

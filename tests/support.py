@@ -12,7 +12,7 @@ import duckdb
 import pandas as pd
 import pytest
 
-from baserate.measure.slices import Scheme, measure
+from baserate.measure.slices import MetricSettings, measure
 from baserate.pipeline.nightly import run_night
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -40,7 +40,7 @@ def rows(number, cells, model="m", shop="a", labels=(1, 0), **more):
     ]
 
 
-def measured(matrices, scheme=None):
+def measured(matrices, settings=None):
     """Each matrix is (tp, fp, fn, tn), or a dict of rows by (actual, predicted)."""
     order = [("1", "1"), ("0", "1"), ("1", "0"), ("0", "0")]
     cells = [
@@ -50,7 +50,9 @@ def measured(matrices, scheme=None):
         if n
     ]
     frame = pd.DataFrame(cells, columns=["slice", "actual", "predicted", "n"])
-    return measure(frame.assign(weight=frame.n, weight_squares=frame.n), ["slice"], scheme or Scheme("1"))
+    return measure(
+        frame.assign(weight=frame.n, weight_squares=frame.n), ["slice"], settings or MetricSettings("1")
+    )
 
 
 def slice_of(report, model=None, segment=None, value=None, period="window"):

@@ -102,3 +102,8 @@ def listing(items: Iterable[str], most: int = 5, last: str = "and") -> str:
     if len(shown) > most:
         shown = [*shown[:most], f"{len(shown) - most:,} more"]
     return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+
+
+def threshold(value: float | None) -> str:
+    """A threshold with every digit that matters, since the reader will type it."""
+    return UNDEFINED if value is None else f"{max(value, -1e10):.11g}"

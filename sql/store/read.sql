@@ -1,114 +1,129 @@
--- name: periods
--- One row per period, slice, actual and predicted class. The last day is in the window too.
-with cells as (
-    select * from kept.clean_slices
-    where source = $source and actual is not null and day between $before and $date
-),
-periods as (
-    select 'window' as period, * from cells where day between $first and $last
-    union all select 'day', * from cells where day = $last and $dated
-    union all select 'provisional', * from cells where day > $settled
-    union all select 'before', * from cells where day < $first and segment is null
-)
-select period, model, segment, value, actual, predicted, sum(n)::bigint as n,
-    sum(weight) as weight, sum(weight_squares) as weight_squares, sum(fp_cost) as fp_cost, sum(fn_cost) as fn_cost
-from periods
-group by all;
+-- Reads one source's counts by day. reports/baserate/data/source_counts.py describes each table.
+-- Statements that give a table of counts take $days, and include the rows without a label (a null `actual`).
 
--- name: daily
--- One row per day, slice, actual and predicted class.
-select day, model, segment, value, actual, predicted, n, weight, weight_squares, fp_cost, fn_cost
-from kept.clean_slices
-where source = $source and actual is not null and (segment is null or $with_segments)
-    and day in (select unnest($days::date[]));
+-- name: declare_names
+-- Text is read as these enums, which reach pandas as small codes and not as one string a row.
+create or replace temporary type model_name as enum (
+    select distinct model from kept.slices where source = $source and segment is null order by 1
+);
+create or replace temporary type segment_name as enum (
+    select segment from kept.slices where source = $source and segment is not null
+    union select unnest($segments::varchar[])
+    order by 1
+);
+create or replace temporary type segment_value as enum (
+    select distinct value from kept.slices where source = $source and value is not null order by 1
+);
+create or replace temporary type class_name as enum (
+    select distinct class from kept.spellings where source = $source and class is not null order by 1
+);
 
--- name: score_bins
--- One row per model, group of days and score bin. Days are grouped singly, or at `split` into two.
-with bins as (
-    select *, actual = positive as is_positive, predicted = positive as flagged
-    from kept.clean_scores
-    where source = $source and day in (select unnest($days::date[]))
-)
-select
-    model, {{ "day" if singly else "day >= $split as later" }}, edge,
-    sum(if(is_positive, weight, 0)) as positives,
-    sum(if(not is_positive, weight, 0)) as negatives,
-    sum(if(is_positive, weight_squares, 0)) as positive_squares,
-    sum(if(not is_positive, weight_squares, 0)) as negative_squares,
-    sum(if(is_positive, score_sum, 0)) as positive_scores,
-    sum(if(not is_positive, score_sum, 0)) as negative_scores,
-    sum(if(actual is not null, score_squares, 0)) as score_squares
-{% if not singly %}
-    , sum(if(actual is null, weight, 0)) as unlabelled
-    , sum(if(is_positive and flagged, weight, 0)) as flagged_positives
-    , sum(if(not is_positive and flagged, weight, 0)) as flagged_negatives
-    , sum(if(actual is null and flagged, weight, 0)) as flagged_unlabelled
-    , sum(if(not is_positive, fp_cost, 0)) as fp_cost
-    , sum(if(is_positive, fn_cost, 0)) as fn_cost
-    , sum(if(not is_positive and flagged, fp_cost, 0)) as flagged_fp_cost
-    , sum(if(is_positive and flagged, fn_cost, 0)) as flagged_fn_cost
+-- name: columns
+-- The columns that every table of counts has. Without weights, the other sums equal `n` and are not read.
+day, model::model_name as model, actual::class_name as actual, predicted::class_name as predicted, n::double as n
+{% if weighted %}
+, weight, weight_squares
 {% endif %}
-from bins
-group by all;
 
--- name: row_totals
+-- name: costs
+{% for column in cost_columns %}
+, coalesce({{ column }}, 0) as {{ column }}
+{% endfor %}
+
+-- name: slices
+select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" %}
+    , segment::segment_name as segment, value::segment_value as value
+from kept.clean_slices
+where source = $source and day in (select unnest($days::date[]));
+
+-- name: cells
+select {% include "store/read.sql#columns" %}
+{% for name in segments %}
+    , segments[{{ name | literal }}]::segment_value as value_{{ loop.index0 }}
+{% endfor %}
+from kept.clean_cells
+where source = $source and day in (select unnest($days::date[]))
+-- A day that was counted before one of the segments was added is left out.
+{% for name in segments %}
+    and map_contains(segments, {{ name | literal }})
+{% endfor %};
+
+-- name: scores
+select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" %}
+    , edge, coalesce(score_sum, 0) as score_sum, coalesce(score_squares, 0) as score_squares
+from kept.clean_scores
+where source = $source and day in (select unnest($days::date[]));
+
+-- name: pairs
+select {% include "store/read.sql#columns" %}, rival::class_name as reference
+from kept.clean_pairs
+where source = $source and day in (select unnest($days::date[])) and rival_model = $reference;
+
+-- name: assumed
+with assumed as (
+    select c.* replace (a.class as actual, p.class as predicted)
+    from kept.slices c
+    join kept.spellings a on a.source = c.source and a.spelling = c.actual and a.once_mature and a.class is not null
+    join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.class is not null
+    where c.source = $source and c.day in (select unnest($days::date[])) and c.segment is null and c.problem is null
+)
+select {% include "store/read.sql#columns" %} from assumed;
+
+-- name: replaced_version_ended
+-- Of the versions whose successor has rows on $first or later, the earliest last day. Null if there are none.
+with lifetimes as (
+    select model, value, min(day) as first, max(day) as last
+    from kept.clean_slices
+    where source = $source and segment = $version and value is not null and day <= $last
+    group by model, value
+),
+successions as (
+    select last, lead(last) over (partition by model order by first, last, length(value), value) as successor_last
+    from lifetimes
+)
+select min(last) from successions where successor_last >= $first;
+
+-- name: versions
+-- Each version as a whole, and by one of the other crossed segments at a time.
+with by_version as (
+    select day, model, c.segments[$version] as version, s.segment, c.segments[s.segment] as value, actual, predicted,
+        sum(n) as n, sum(weight) as weight, sum(weight_squares) as weight_squares
+    from kept.clean_cells c
+    cross join (select unnest($segments::varchar[]) as segment union all select null) s
+    where source = $source and day in (select unnest($days::date[]))
+    group by all
+)
+select {% include "store/read.sql#columns" %}
+    , version::segment_value as version, segment::segment_name as segment, value::segment_value as value
+from by_version;
+
+-- name: ages
+-- Unlike in the other tables, a row that takes `labels.missing` has that class on provisional days too.
+with aged as (
+    select c.* replace (a.class as actual, p.class as predicted),
+        case when not a.once_mature then coalesce(c.labelled_on - c.day, 0) end as label_age,
+        (select any_value(class) from kept.spellings where source = $source and once_mature) as actual_until_then
+    from kept.ages c
+    join kept.spellings a on a.source = c.source and a.spelling = c.actual and not a.refused
+    join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.class is not null
+    where c.source = $source and c.day in (select unnest($days::date[]))
+)
+select {% include "store/read.sql#columns" %}
+    , version::segment_value as version, label_age::double as label_age
+    , actual_until_then::class_name as actual_until_then
+from aged;
+
+-- name: outcomes
 select day, model, outcome, refused, sum(n)::bigint, sum(coalesce(uncosted, n))::bigint
 from kept.row_totals
 where source = $source and day between $first and $last
 group by all
 order by all;
 
--- name: unlabelled
--- By model: the rows without a label that were flagged and not, and the flagged that `missing` labelled.
-select
-    c.model,
-    sum(if(a.class is null and p.class = $positive, weight, 0)),
-    sum(if(a.class is null and p.class <> $positive, weight, 0)),
-    sum(if(a.once_mature and p.class = $positive, n, 0))::bigint,
-    sum(if(a.class is not null and not a.once_mature and p.class = $positive, n, 0))::bigint
-from kept.slices c
-join kept.spellings a on a.source = c.source and a.spelling = c.actual and not a.refused
-join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.class is not null
-where c.source = $source and c.segment is null and c.problem is null and c.day between $first and $last
-group by all;
-
 -- name: held
 select day, date, reason, n_before, n_after from kept.held where source = $source order by day;
 
 -- name: restated
+-- One row per day and model. If several runs for $date restated it, from before the first to after the last.
 select day, model, arg_min(n_before, run), arg_max(n_after, run)
 from kept.restatements where source = $source and date = $date group by all order by all;
-
--- name: measured_days
-select distinct day from kept.daily_metrics where source = $source;
-
--- name: metric_columns
-select column_name from (describe kept.daily_metrics);
-
--- name: add_metric
-alter table kept.daily_metrics add column {{ name | identifier }} double;
-
--- name: heat
--- One metric by day, for the few segment values that the page shows.
-select model, segment, value, day, {{ metric | identifier }}, n
-from kept.daily_metrics m
-semi join (
-    select unnest($models::varchar[]) as model, unnest($segments::varchar[]) as segment,
-        unnest($values::varchar[]) as value
-) shown on shown.model = m.model and shown.segment = m.segment and shown.value is not distinct from m.value
-where source = $source and day between $first and $last;
-
--- name: daily_scores
-select model, day, roc_auc, average_precision, brier, ece
-from kept.daily_metrics
-where source = $source and segment is null and day between $first and $last;
-
--- name: sizes
-select day, count(*)
-from (select source, day from kept.slices union all select source, day from kept.scores)
-where source = $source and day in (select unnest($days::date[]))
-group by day
-order by day;
-
--- name: scored_days
-select distinct model, day from kept.scores where source = $source and day between $first and $last;

@@ -1,4 +1,4 @@
-"""How often the regression rule cries wolf, and how soon it catches a real drop. Seeded; prints Markdown."""
+"""How often the regression rule alerts falsely, and how soon it catches a drop. Seeded; prints Markdown."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -7,13 +7,15 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from baserate.judge.changes import episodes, weak_spots
-from baserate.judge.changes.series import Key, Series, trailing
+from baserate.data.keys import SliceKey
+from baserate.judge.changes import episodes
+from baserate.judge.changes.series import Series, SeriesKey, trailing
+from baserate.judge.segments import weak_spots
 
 SEED = 7
 SERIES = 96
 VOLUMES = (50, 200, 500, 2_000, 1_000_000)  # rows of the class, a day
-YOUNG, SETTLED = 28, 182  # days of history before the first night that is counted
+YOUNG, OLD = 28, 182  # days of history before the first night that is counted
 NIGHTS, YOUNG_NIGHTS = 10_000, 5_600
 TRIALS, SPOT_TRIALS = 1_920, 400
 
@@ -26,14 +28,14 @@ def normal(rng, shape):
     return rng.standard_normal(shape)
 
 
-def wandering(rng, shape):
+def drifting(rng, shape):
     noise = rng.standard_normal(shape)
     for day in range(1, shape[1]):
         noise[:, day] = 0.8 * noise[:, day - 1] + 0.6 * noise[:, day]
     return noise
 
 
-def freakish(rng, shape):
+def outliers(rng, shape):
     return rng.standard_t(3, shape)
 
 
@@ -72,10 +74,10 @@ ORDINARY = [
     Scenario("Erratic volume", volume=lambda rng, shape: rng.lognormal(0, 1, shape)),
 ]
 HARD = [
-    Scenario("Wandering noise 0.1", wandering),
-    Scenario("Freak days, noise 0.1", freakish),
-    Scenario("Wandering noise 0.25", wandering, 0.25),
-    Scenario("Freak days, noise 0.25", freakish, 0.25),
+    Scenario("Wandering noise 0.1", drifting),
+    Scenario("Freak days, noise 0.1", outliers),
+    Scenario("Wandering noise 0.25", drifting, 0.25),
+    Scenario("Freak days, noise 0.25", outliers, 0.25),
 ]
 DROPS = [(0.4, 50), (0.7, 2_000), (0.0, 10)]  # recall after the drop, rows a day
 
@@ -89,7 +91,7 @@ def simulate(rng, scenario, rows, days, recall=0.8):
 
 def openings(hits, support):
     """For each series and day, whether the product opens an alert. Each series is a model of its own."""
-    keys = [Key(f"m{row}", "1") for row in range(len(hits))]
+    keys = [SeriesKey(SliceKey(f"m{row}"), "1") for row in range(len(hits))]
     opened = np.zeros(hits.shape, dtype=bool)
     for episode in episodes.replay(Series.from_grid(keys, date(2026, 1, 1), hits, support), 0.005):
         opened[episode.row, episode.opened] = True
@@ -145,7 +147,7 @@ def false_alert_rows(scenarios, history, nights, run):
 
 def drop_rows():
     for after, rows in DROPS:
-        for history in (YOUNG, SETTLED):
+        for history in (YOUNG, OLD):
             rule, bands = caught(after, rows, history, TRIALS)
             name = f"0.80 to {after:.2f}, {rows:,} rows a day"
             yield [name, str(history), *(f"{each:.0%}" for each in (*rule, bands[2]))]
@@ -161,10 +163,8 @@ def segmented(rng, rows, recall_in_pair):
     planted = (grid[0] == 1) & (grid[1] == 1) & (grid[2] == 2)
     hits = rng.binomial(support, np.where(planted, recall_in_pair, np.where(grid[0] == 1, 0.8, 0.99)))
     values = {f"value_{i}": grid[i + 1].astype(str) for i in range(3)}
-    sums = {"hits": hits, "misses": support - hits, "hit_squares": hits, "miss_squares": support - hits}
-    return weak_spots.Cells(
-        pd.DataFrame({"model": "m", "label": grid[0].astype(str), **values, **sums}), "abc"
-    )
+    keys = pd.DataFrame({"model": "m", "actual": grid[0].astype(str), **values})
+    return weak_spots.Cells("abc", keys, np.array([hits, support - hits] * 2, float))
 
 
 def spots_found(rows, recall_in_pair, trials):
@@ -183,8 +183,8 @@ def spot_rows():
 
 def main():
     volumes = [*(f"{rows:,}" for rows in VOLUMES), "Three-sigma bands"]
-    print(f"Nights with a new alert, by rows a day: {NIGHTS:,} nights after {SETTLED} days of history\n")
-    table(["Nothing changed", *volumes], false_alert_rows(ORDINARY + HARD, SETTLED, NIGHTS, 1000))
+    print(f"Nights with a new alert, by rows a day: {NIGHTS:,} nights after {OLD} days of history\n")
+    table(["Nothing changed", *volumes], false_alert_rows(ORDINARY + HARD, OLD, NIGHTS, 1000))
     print(f"The same in a store's second month: {YOUNG_NIGHTS:,} nights\n")
     table(["Nothing changed", *volumes], false_alert_rows(ORDINARY[1:3] + HARD[:2], YOUNG, YOUNG_NIGHTS, 28))
     print(f"Drops caught, at day noise 0.1: {TRIALS:,} trials\n")

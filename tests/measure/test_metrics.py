@@ -8,10 +8,10 @@ from sklearn import metrics as sk
 
 from baserate.config.objectives import Costs
 from baserate.measure import distributions
-from baserate.measure.slices import METRICS, Scheme
+from baserate.measure.slices import METRICS, MetricSettings
 from support import measured
 
-SCHEME = Scheme("1", 2, Costs(fp=1, fn=7))
+SETTINGS = MetricSettings("1", 2, Costs(fp=1, fn=7))
 
 
 def _binary(function, label=True, **options):
@@ -71,7 +71,7 @@ def matrices():
 
 @pytest.mark.parametrize("name", COUNTED)
 def test_every_metric_equals_scikit_learn(name, matrices):
-    estimate = measured(matrices, SCHEME)[name]
+    estimate = measured(matrices, SETTINGS)[name]
     for i, matrix in enumerate(matrices):
         y, p = np.repeat(np.array(list(matrix)), list(matrix.values()), axis=0).T
         with warnings.catch_warnings(action="ignore"):
@@ -96,7 +96,7 @@ def test_worked_examples(cells, figures):
 
 @pytest.mark.parametrize("name", COUNTED)
 def test_trillions_of_rows_change_no_figure(name):
-    value = measured([(38, 6, 12, 44), [n * 10**11 for n in (38, 6, 12, 44)]], SCHEME)[name].value
+    value = measured([(38, 6, 12, 44), [n * 10**11 for n in (38, 6, 12, 44)]], SETTINGS)[name].value
     assert value[1] == pytest.approx(value[0], rel=1e-12)
 
 
@@ -111,8 +111,8 @@ def _coverage(name, chances, positives):
     shares = np.ravel(chances) / np.sum(chances)
     rows = round(positives / (np.sum(chances[1]) / np.sum(chances)))
     draws = np.random.default_rng(2).multinomial(rows, shares, 1500)
-    truth = measured([dict(zip(labels, shares * 1e12, strict=True))], SCHEME)[name].value[0]
-    found = measured([dict(zip(labels, draw, strict=True)) for draw in draws], SCHEME)[name]
+    truth = measured([dict(zip(labels, shares * 1e12, strict=True))], SETTINGS)[name].value[0]
+    found = measured([dict(zip(labels, draw, strict=True)) for draw in draws], SETTINGS)[name]
     defined = ~np.isnan(found.value)
     return np.mean((found.low[defined] <= truth) & (truth <= found.high[defined]))
 

@@ -5,8 +5,9 @@ from scipy.special import expit
 from sklearn import metrics as sk
 
 import baserate
-from baserate.measure.slices import METRICS, histograms
-from support import cells_of, day, of_kind, slice_of
+from baserate.measure.scores import histograms
+from baserate.measure.slices import METRICS
+from support import cells_of, day, slice_of
 
 SHAPES = {
     "crowded near 0": lambda z: expit(z - 12),
@@ -47,12 +48,9 @@ def test_score_intervals_cover_the_truth(name):
     def estimate(size, repeats):
         y, z = scored(size * repeats, seed=size, prevalence=0.1)
         s = expit(2 * z - 4).round(3)
-        sums = {"positives": y, "negatives": 1 - y, "positive_squares": y, "negative_squares": 1 - y}
-        sums |= {"positive_scores": s * y, "negative_scores": s * (1 - y), "score_squares": s * s}
-        rows = pd.DataFrame({"draw": np.arange(len(y)) // size, "edge": s, **sums})
-        return METRICS[name].formula(
-            histograms(rows.groupby(["draw", "edge"], as_index=False).sum(), ["draw"])[1]
-        )
+        sums = {"weight": 1, "weight_squares": 1, "score_sum": s, "score_squares": s * s}
+        rows = pd.DataFrame({"draw": np.arange(len(y)) // size, "actual": y.astype(str), "edge": s, **sums})
+        return METRICS[name].formula(histograms(rows, ["draw"], "1")[1])
 
     truth, found = estimate(1_000_000, 1).value[0], estimate(1000, 400)
     assert 0.9 <= np.mean((found.low <= truth) & (truth <= found.high)) <= 0.995
@@ -104,14 +102,6 @@ def test_weights_give_scikit_learns_weighted_figures_and_wider_intervals():
         (m := slice_of(each)["metrics"]["precision"])["high"] - m["low"] for each in (report, as_if_all_seen)
     ]
     assert widths[0] > 3 * widths[1]
-
-
-def test_scores_that_run_backwards_are_said_to():
-    y, z = scored(2000)
-    [finding] = of_kind(
-        baserate.evaluate(pd.DataFrame({"y": y, "s": expit(-z)}), actual="y", score="s"), "inverted_scores"
-    )
-    assert "low scores" in finding.message
 
 
 def test_a_score_with_many_classes_is_one_against_the_rest():

@@ -1,6 +1,6 @@
 import baserate
 from baserate.pipeline.backtest import backtest
-from judge.changes.logs import configured, counted, on
+from pipeline.daily_logs import COLUMNS, configured, counted, on
 
 
 def told(findings):
@@ -27,6 +27,20 @@ def test_the_backtest_says_what_the_nights_said(tmp_path):
         if each.is_loud and each.status == "new"
     ]
     assert {(on(16), "regression"), (on(18), "volume_shift"), (on(19), "no_data")} <= set(new)
+
+
+def test_the_backtest_applies_every_rule_that_needs_no_run(tmp_path):
+    log = counted(range(1, 6), lambda _, region: 0.85 if region == "east" else 0.95)
+    log = log.assign(s=1 - log["p"]).astype({"p": object, "y": object})
+    log.loc[(log["ts"] == on(3)) & (log["y"] == 0) & (log["p"] == 1), "p"] = None
+    log.loc[(log["ts"] == on(2)) & (log["y"] == 1), "y"] = "true"
+    config = configured(tmp_path, log, columns={**COLUMNS, "score": "s"})
+    run = {each.kind for each in baserate.run(config, date=on(5)).findings}
+    replayed = backtest(config)
+    assert {"inverted_scores", "rejected_rows", "weak_spot", "merged_labels"} <= run
+    assert {each.kind for each in replayed[on(5)]} == run - {"merged_labels"}
+    rejected = [night for night, found in replayed.items() for each in found if each.kind == "rejected_rows"]
+    assert rejected == [on(3), on(4), on(5)]
 
 
 def test_it_follows_todays_config_and_leaves_the_store_alone(tmp_path):

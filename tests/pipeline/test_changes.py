@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import baserate
-from judge.changes.logs import COLUMNS, configured, counted, on
+from pipeline.daily_logs import COLUMNS, configured, counted, on
 
 
 def of_kind(report, kind):
@@ -87,14 +87,13 @@ def test_a_one_off_report_finds_a_weak_pair_and_pairs_its_models():
     assert "Gaps between groups" in report.to_html()
 
 
-def test_each_version_meets_the_one_before_it(tmp_path):
-    runs = {"9": (range(1, 31), 0.8), "10": (range(31, 41), 0.9), "11": (range(41, 46), 0.8)}
+def test_a_version_meets_one_that_ended_long_before_the_window(tmp_path):
+    runs = {"9": (range(1, 31), 0.8), "10": (range(31, 101), 0.9)}
     log = pd.concat(counted(days, lambda *_, r=recall: r, v=name) for name, (days, recall) in runs.items())
-    report = baserate.run(configured(tmp_path, log, columns={**COLUMNS, "version": "v"}), date=on(45))
-    assert {each.headline for each in of_kind(report, "model_comparison")} == {
-        "m version 10 is better than version 9.",
-        "m version 11 is worse than version 10.",
-    }
+    report = baserate.run(configured(tmp_path, log, columns={**COLUMNS, "version": "v"}), date=on(100))
+    (found,) = of_kind(report, "model_comparison")
+    assert found.headline == "m version 10 is better than version 9."
+    assert "on 1,680,000 rows each" in found.evidence
 
 
 @pytest.mark.parametrize(("recall", "verdict"), [(0.8, "too close to call"), (0.5, "worse")])

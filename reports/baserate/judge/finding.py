@@ -1,10 +1,15 @@
-"""A finding: data with a sentence. `KINDS` lists every kind that the product can raise."""
+"""A finding: data with a sentence. `KINDS` lists every kind that the product can raise.
+
+The config's check imports this module before anything is counted, so it must not import NumPy.
+"""
 
 import hashlib
 import json
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from baserate.data.keys import SliceKey
 
 Level = Literal["alert", "warning", "note"]
 Status = Literal["new", "ongoing", "resolved"]
@@ -45,6 +50,28 @@ KINDS = {
 VERDICT_KINDS = frozenset(
     {"one_class", "hidden_class", "no_skill", "flattering", "below_baseline", "weak_class", "too_few"}
 )
+REGRESSION_KINDS = frozenset({"regression", "mix_shift"})
+
+
+class Sentences(NamedTuple):
+    """The words of a finding."""
+
+    headline: str
+    evidence: str
+    next_step: str
+
+
+class Place(TypedDict):
+    """The fields of a finding that say which slice it is about."""
+
+    model: str
+    segment: str | None
+    value: str | None
+
+
+def place_of(key: SliceKey) -> Place:
+    """For `Finding(**place_of(key), ...)`."""
+    return Place(model=key.model, segment=key.segment, value=key.value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +90,7 @@ class Finding:
     period: str = "window"
     class_: str | None = None
     metric: str | None = None
-    details: dict[str, Any] = field(default_factory=dict)  # plain JSON values; `topic` joins the id
+    details: dict[str, Any] = field(default_factory=dict)  # plain JSON values; `topic` is part of the id
     status: Status = "new"
     since: date | None = None
 
@@ -76,14 +103,16 @@ class Finding:
 
     @property
     def message(self) -> str:
+        """The headline with its evidence."""
         return f"{self.headline} {self.evidence}".strip()
 
     @property
     def is_loud(self) -> bool:
-        """An open alert or warning."""
+        """Whether it is an alert or a warning that is still open."""
         return self.level != "note" and self.status != "resolved"
 
     def to_dict(self) -> dict[str, Any]:
+        """The finding as `summary.json` gives it."""
         return {
             "id": self.id,
             "kind": self.kind,

@@ -1,32 +1,46 @@
-"""Sets tonight's findings against the last report's: new, ongoing or resolved."""
+"""Follows findings from night to night: new, ongoing, resolved or acknowledged."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from enum import Enum
 
 from baserate import formatting as fmt
 from baserate.config.alerts import Acknowledged
 from baserate.judge.finding import SEVERITY, VERDICT_KINDS, Finding
 
+# These need only the counting, so they can be resolved on a night that has no model to judge.
+_ABOUT_THE_DATA = frozenset({"source_failed", "no_data", "labels_stale", "rejected_rows", "recount_held"})
 
-def acknowledged(
-    findings: list[Finding],
-    known: Sequence[Acknowledged],
-    tonight: date,
-    name_of: Callable[[str], str | None],
-) -> list[Finding]:
-    """What the owner already knows of becomes a note. `name_of` gives the class that a label spells."""
 
-    def covers(entry: Acknowledged, finding: Finding) -> bool:
-        label = entry.label and (name_of(entry.label) or entry.label)
-        wanted = (entry.kind, entry.model, entry.segment, entry.value, label)
-        has = (finding.kind, finding.model, finding.segment, finding.value, finding.class_)
-        return tonight <= (entry.until or tonight) and all(
-            w in (None, h) for w, h in zip(wanted, has, strict=True)
-        )
+class Checked(Enum):
+    """How much of a source could be checked on a night."""
+
+    NOTHING = "the source failed"
+    DATA = "it was counted, but the window has no labelled row"
+    EVERYTHING = "its models were judged"
+
+    @classmethod
+    def of(cls, models: int) -> "Checked":
+        """For a source that was counted, and has this many models to judge."""
+        return cls.EVERYTHING if models else cls.DATA
+
+    def covers(self, finding: Finding) -> bool:
+        """Whether this finding would have been raised again if it still held."""
+        return self is Checked.EVERYTHING or (self is Checked.DATA and finding.kind in _ABOUT_THE_DATA)
+
+
+def acknowledged(findings: list[Finding], known: Sequence[Acknowledged], tonight: date) -> list[Finding]:
+    """Makes notes of the findings that the config acknowledges."""
+
+    def matches(entry: Acknowledged, finding: Finding) -> bool:
+        wanted = (entry.kind, entry.model, entry.segment, entry.value, entry.label)
+        found = (finding.kind, finding.model, finding.segment, finding.value, finding.class_)
+        expired = entry.until is not None and entry.until < tonight
+        return not expired and all(want in (None, has) for want, has in zip(wanted, found, strict=True))
 
     def noted(finding: Finding) -> Finding:
-        entry = next((each for each in known if covers(each, finding)), None)
+        entry = next((each for each in known if matches(each, finding)), None)
         if entry is None:
             return finding
         until = f" until {fmt.day(entry.until, year=True)}" if entry.until else ""
@@ -39,9 +53,12 @@ def acknowledged(
 
 
 def with_status(
-    findings: list[Finding], previous: Sequence[Finding], tonight: date, unjudged: Callable[[Finding], bool]
+    findings: list[Finding], previous: Sequence[Finding], tonight: date, checked: Checked
 ) -> list[Finding]:
-    """`unjudged` tells the earlier findings that could not be looked at tonight, and so stay open."""
+    """Tonight's findings with their status, then the last report's that are resolved or could not be checked.
+
+    A finding is new again when its level rises.
+    """
     before = {finding.id: finding for finding in previous if finding.status != "resolved"}
     dated = []
     for finding in findings:
@@ -53,7 +70,7 @@ def with_status(
     for finding in before.values():
         if finding.details.get("once"):
             continue
-        if unjudged(finding) and (finding.level != "note" or finding.kind in VERDICT_KINDS):
+        if not checked.covers(finding) and (finding.level != "note" or finding.kind in VERDICT_KINDS):
             dated.append(replace(finding, status="ongoing"))
         elif finding.level != "note":
             dated.append(replace(finding, status="resolved", next_step=""))

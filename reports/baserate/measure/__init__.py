@@ -1,1 +1,1 @@
-"""Step 3: counts become metrics with intervals. Pure functions over arrays, all slices at once."""
+"""Counts become metrics with intervals. Pure functions over arrays, for all slices at once."""

@@ -1,13 +1,11 @@
-"""Array types, and the division that every metric uses."""
-
-from typing import Any
+"""The operations on arrays that every metric uses."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.signedinteger[Any]]
-Flags = NDArray[np.bool_]
+from baserate.data.figures import Flags, Floats, Ints
+
+__all__ = ["Flags", "Floats", "Ints", "first_of_each", "ratio", "sums"]
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
@@ -26,7 +24,7 @@ def first_of_each(group: Ints, rank: Floats, size: int) -> Ints:
     """For each group, the index of its member with the lowest rank; -1 for a group with none."""
     lowest = np.full(size, np.inf)
     np.fmin.at(lowest, group, rank)
-    # Written backwards, so that the first of a tie is written last.
+    # Assigned in reverse order, so that the first member of a tie wins.
     members = np.flatnonzero((rank == lowest[group]) & np.isfinite(rank))[::-1]
     found = np.full(size, -1)
     found[group[members]] = members

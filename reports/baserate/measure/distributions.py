@@ -1,4 +1,4 @@
-"""Tail probabilities. SciPy takes a quarter of a second to import, so it loads only when there is work."""
+"""Tail probabilities. SciPy is slow to import, so it loads only when a probability is needed."""
 
 from statistics import NormalDist
 
@@ -21,11 +21,11 @@ def binomial_cdf(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Floats:
 def binomial_is_low(k: Floats, n: Floats, p: Floats, alpha: Floats) -> Flags:
     """Whether P(Binomial(n, p) <= k) < alpha, for an alpha under a half."""
     below = k < n * p
-    # Hoeffding's bound settles the plain cases.
-    plain = below & (np.exp(-2 * (n * p - k) ** 2 / np.maximum(n, 1e-12)) < alpha)
-    close = below & ~plain
-    plain[close] = binomial_cdf(k[close], n[close], p[close]) < alpha[close]
-    return plain
+    # Hoeffding's bound decides the clear cases without SciPy.
+    is_low = below & (np.exp(-2 * (n * p - k) ** 2 / np.maximum(n, 1e-12)) < alpha)
+    close = below & ~is_low
+    is_low[close] = binomial_cdf(k[close], n[close], p[close]) < alpha[close]
+    return is_low
 
 
 def student_tail(t: ArrayLike, df: ArrayLike) -> Floats:

@@ -1,49 +1,38 @@
 """95% intervals in closed form: Wilson's for a proportion, the delta method for the rest."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from baserate.data.figures import Estimate
 from baserate.measure.arrays import Floats, ratio, sums
-from baserate.measure.counts import Counts, OneVsRest, Tally
+from baserate.measure.confusion import ConfusionMatrices, OneVsRest, Tally
 
 Z = 1.959963984540054
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """One figure a slice. NaN stands for undefined, or for an interval that cannot be had."""
-
-    value: Floats
-    low: Floats
-    high: Floats
-
-    @classmethod
-    def bare(cls, value: Floats) -> "Estimate":
-        return cls(value, np.full_like(value, np.nan), np.full_like(value, np.nan))
-
-
 def wilson(share: ArrayLike, n: ArrayLike, z: float = Z) -> tuple[Floats, Floats]:
+    """Wilson's score interval for a share of `n` rows."""
     p, size = np.asarray(share, float), np.asarray(n, float)
-    reach = z * np.sqrt(size * p * (1 - p) + z * z / 4)
-    low, high = ((size * p + z * z / 2 + side * reach) / (size + z * z) for side in (-1, 1))
+    margin = z * np.sqrt(size * p * (1 - p) + z * z / 4)
+    low, high = ((size * p + z * z / 2 + side * margin) / (size + z * z) for side in (-1, 1))
     return np.clip(low, 0, p), np.clip(high, p, 1)
 
 
 def proportion(yes: Tally, no: Tally) -> Estimate:
+    """The share of `yes` among both, with Wilson's interval at the effective sample size."""
     share = ratio(yes.weight, yes.weight + no.weight)
     # The effective size allows for one unseen row of each kind. Without it, a log that kept one negative in
-    # a hundred and caught no false alarm would be sure of its precision. Unweighted, it is the row count.
+    # a hundred and has no false alarm would seem certain of its precision. Unweighted, it is the row count.
     weight = yes.weight + no.weight + yes.unit + no.unit
     effective = weight * ratio(weight, yes.squares + no.squares + yes.unit**2 + no.unit**2) - 2
     return Estimate(share, *wilson(share, np.maximum(effective, 0)))
 
 
-def around(value: Floats, variance: Floats, lowest: float = 0, highest: float = 1) -> Estimate:
+def normal_interval(value: Floats, variance: Floats, lowest: float = 0, highest: float = 1) -> Estimate:
+    """A value with the normal (Wald) interval for its variance, kept within the metric's range."""
     value = np.clip(value, lowest, highest)
-    reach = Z * np.sqrt(np.maximum(variance, 0))
-    return Estimate(value, np.maximum(value - reach, lowest), np.minimum(value + reach, highest))
+    margin = Z * np.sqrt(np.maximum(variance, 0))
+    return Estimate(value, np.maximum(value - margin, lowest), np.minimum(value + margin, highest))
 
 
 def padded(b: OneVsRest) -> tuple[Floats, ...]:
@@ -52,13 +41,13 @@ def padded(b: OneVsRest) -> tuple[Floats, ...]:
 
 
 def binary_variance(b: OneVsRest, *slopes: Floats | float) -> Floats:
-    """The delta method, from a figure's slopes in tp, fp, fn and tn at the padded counts."""
+    """A metric's variance by the delta method, from its derivatives in the padded tp, fp, fn and tn."""
     cells = (b.tp, b.fp, b.fn, b.tn)
     parts = [(cell.squares + cell.unit**2) * slope**2 for cell, slope in zip(cells, slopes, strict=True)]
     return np.asarray(np.sum(parts, axis=0), float)
 
 
-def padded_classes(c: Counts) -> tuple[Floats, Floats, Floats]:
+def padded_classes(c: ConfusionMatrices) -> tuple[Floats, Floats, Floats]:
     """Each class's support, predictions and hits, with one hit and one miss added to it.
 
     With two classes that is one row a cell. With more, the miss is shared among the other classes: a row for
@@ -73,8 +62,8 @@ def padded_classes(c: Counts) -> tuple[Floats, Floats, Floats]:
     )
 
 
-def class_variance(c: Counts, by_support: Floats, by_predicted: Floats, by_hits: Floats) -> Floats:
-    """The delta method, from a figure's slopes in each class's padded support, predictions and hits."""
+def class_variance(c: ConfusionMatrices, by_support: Floats, by_predicted: Floats, by_hits: Floats) -> Floats:
+    """The same for any number of classes, from the derivatives in each one's `padded_classes` sums."""
     k = c.classes
     slope = by_support[k.of_actual] + by_predicted[k.of_predicted]
     slope = slope + np.where(c.actual == c.predicted, by_hits[k.of_actual], 0)
@@ -89,6 +78,6 @@ def class_variance(c: Counts, by_support: Floats, by_predicted: Floats, by_hits:
     )
 
 
-def _mean_of_others(c: Counts, values: Floats) -> Floats:
+def _mean_of_others(c: ConfusionMatrices, values: Floats) -> Floats:
     slices = c.classes.slice
     return ratio(c.over_classes(values)[slices] - values, c.over_classes(np.ones(len(slices)))[slices] - 1, 0)

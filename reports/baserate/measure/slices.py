@@ -1,27 +1,28 @@
-"""From the store's tables of counts to every metric of every slice."""
+"""From a table of counts to every metric of every slice."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from baserate.config.objectives import Costs
-from baserate.measure import binary, matrix, scores
-from baserate.measure.arrays import Floats, Ints
-from baserate.measure.counts import Counts
-from baserate.measure.intervals import Estimate
+from baserate.data.figures import Estimate
+from baserate.data.source_counts import SUMS
+from baserate.measure import binary, matrix, scores, tables
+from baserate.measure.arrays import Floats
+from baserate.measure.confusion import ConfusionMatrices
 from baserate.measure.registry import METRICS, Metric
-from baserate.measure.scores import Histograms
 
-__all__ = ["METRICS", "Measured", "Metric", "Scheme", "binary", "histograms", "matrix", "measure", "scores"]
+# Importing `binary`, `matrix` and `scores` fills METRICS, so take it from this module.
+__all__ = ["METRICS", "Measured", "Metric", "MetricSettings", "binary", "matrix", "measure", "scores"]
 
 
 @dataclass(frozen=True)
-class Scheme:
-    """What a source's figures are about."""
+class MetricSettings:
+    """The settings that some metrics need, besides the counts."""
 
     positive: str | None = None
     beta: float | None = None
@@ -30,130 +31,85 @@ class Scheme:
 
 @dataclass(frozen=True)
 class Measured:
-    """Slices with their counts. A metric is computed when it is first asked for."""
+    """Slices with their confusion matrices. `measured["recall"]` computes a metric on first use."""
 
-    keys: pd.DataFrame  # one row a slice, sorted; a missing key is None
-    counts: Counts
+    keys: pd.DataFrame  # one row a slice, sorted; a null key is None
+    matrices: ConfusionMatrices
     _estimates: dict[str, Estimate] = field(default_factory=dict)
+    _class_estimates: dict[str, Estimate] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Estimate:
         if name not in self._estimates:
             declared = METRICS[name]
-            given = self.counts.binary if declared.needs == "positive" else self.counts
+            given = self.matrices.binary if declared.needs == "positive" else self.matrices
             self._estimates[name] = declared.formula(given)
         return self._estimates[name]
 
-    @property
+    @cached_property
     def metrics(self) -> list[Metric]:
-        """The metrics that these counts allow."""
-        c = self.counts
-        allowed = {"matrix": True, "positive": True, "beta": c.beta is not None, "costs": c.cost is not None}
+        """The metrics that these matrices allow."""
+        m = self.matrices
+        allowed = {"matrix": True, "positive": True, "beta": m.beta is not None, "costs": m.cost is not None}
         return [
             each
             for each in METRICS.values()
-            if allowed.get(each.needs) and (each.needs == "matrix" or c.positive is not None)
+            if allowed.get(each.needs) and (each.needs == "matrix" or m.positive is not None)
         ]
 
     def has(self, name: str) -> bool:
-        return METRICS[name] in self.metrics
-
-    def key(self, i: int) -> tuple[Any, ...]:
-        return self._keys[i]
-
-    @cached_property
-    def index(self) -> dict[tuple[Any, ...], int]:
-        """Each slice's number, by its keys."""
-        return {key: i for i, key in enumerate(self._keys)}
+        """Whether these matrices allow a metric."""
+        return any(each.name == name for each in self.metrics)
 
     def classes_of(self, i: int) -> range:
-        """The entries of `counts.classes` that belong to slice `i`."""
+        """The entries of `matrices.classes` that belong to slice `i`."""
         return range(self._class_starts[i], self._class_starts[i + 1])
 
     def of_class(self, name: str) -> Estimate:
-        """A metric of each entry of `counts.classes` against the rest."""
-        key = f"class {name}"
-        if key not in self._estimates:
-            self._estimates[key] = METRICS[name].formula(self.counts.classes)
-        return self._estimates[key]
+        """A metric of each entry of `matrices.classes` against the rest."""
+        if name not in self._class_estimates:
+            self._class_estimates[name] = METRICS[name].formula(self.matrices.classes)
+        return self._class_estimates[name]
 
     def label(self, entry: int) -> str:
-        return self.counts.labels[int(self.counts.classes.label[entry])]
-
-    @cached_property
-    def _keys(self) -> list[tuple[Any, ...]]:
-        return list(self.keys.itertuples(index=False, name=None))
+        """The class of an entry of `matrices.classes`."""
+        return self.matrices.labels[int(self.matrices.classes.label[entry])]
 
     @cached_property
     def _class_starts(self) -> list[int]:
-        return list(np.searchsorted(self.counts.classes.slice, np.arange(self.counts.size + 1)).tolist())
+        return list(np.searchsorted(self.matrices.classes.slice, np.arange(self.matrices.size + 1)).tolist())
 
 
-def measure(cells: pd.DataFrame, by: Sequence[str], scheme: Scheme) -> Measured:
-    """`cells` has the columns in `by`, actual, predicted, n, weight, weight_squares and the summed costs."""
-    keys, slices = _group(cells, by)
-    codes, found = pd.factorize(pd.concat([cells["actual"], cells["predicted"]]), sort=True)
-    labels = [str(label) for label in found]
-    if scheme.positive is not None and scheme.positive not in labels:
-        labels.append(scheme.positive)
-    positive = None if scheme.positive is None else labels.index(scheme.positive)
+def measure(table: pd.DataFrame, by: Sequence[str], settings: MetricSettings) -> Measured:
+    """Sums a table's labelled rows into one confusion matrix for each combination of the columns in `by`."""
+    table = tables.labelled(table)
+    keys, slices = tables.distinct(table, by)
+    cells = tables.Groups.of_codes([slices, tables.codes(table["actual"]), tables.codes(table["predicted"])])
+    classes = [table[name].take(cells.member) for name in ("actual", "predicted")]
+    codes, found = pd.factorize(pd.concat(classes), sort=True)
     actual, predicted = np.split(codes, 2)
-    cost = None
-    if scheme.costs and positive is not None:
-        true, said = actual == positive, predicted == positive
-        cost = prices(cells, scheme.costs, "fp") * (said & ~true) + prices(cells, scheme.costs, "fn") * (
-            true & ~said
-        )
-    fp, fn = (scheme.costs.fp, scheme.costs.fn) if scheme.costs else (None, None)
-    fixed = (fp, fn) if isinstance(fp, float) and isinstance(fn, float) else None
-    rows, weight, squares = (floats(cells[name]) for name in ("n", "weight", "weight_squares"))
-    counts = Counts(
-        len(keys),
-        labels,
-        slices,
-        actual,
-        predicted,
-        rows,
-        weight,
-        squares,
-        positive,
-        scheme.beta,
-        cost,
-        fixed,
+    labels = [str(label) for label in found]
+    if settings.positive is not None and settings.positive not in labels:
+        labels.append(settings.positive)
+    positive = None if settings.positive is None else labels.index(settings.positive)
+    cost, prices = None, None
+    if (costs := settings.costs) and positive is not None:
+        fp, fn = (cells.sum(error_costs(table, costs, error)) for error in ("fp", "fn"))
+        cost = np.where(actual == positive, fn, fp) * ((actual == positive) != (predicted == positive))
+        if not isinstance(costs.fp, str) and not isinstance(costs.fn, str):
+            prices = costs.fp, costs.fn
+    rows, weight, squares = (cells.sum(table[name]) for name in SUMS)
+    matrices = ConfusionMatrices(
+        len(keys), labels, slices[cells.member], actual, predicted, rows, weight, squares,
+        positive, settings.beta, cost, prices,
+    )  # fmt: skip
+    return Measured(keys, matrices)
+
+
+def error_costs(table: pd.DataFrame, costs: Costs, error: Literal["fp", "fn"]) -> Floats:
+    """What each row of a table would cost if all that it counts were this error."""
+    price = costs.fp if error == "fp" else costs.fn
+    return (
+        tables.floats(table[f"{error}_cost"])
+        if isinstance(price, str)
+        else price * tables.floats(table["weight"])
     )
-    return Measured(keys, counts)
-
-
-def histograms(bins: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, Histograms]:
-    """`bins` has the columns in `by`, `edge`, and one for each of the sums in `Histograms`."""
-    keys, slices = _group(bins, by)
-    order = np.lexsort((-floats(bins["edge"]), slices))
-    names = list(Histograms.__dataclass_fields__)[2:]
-    return keys, Histograms(len(keys), slices[order], *(floats(bins[name])[order] for name in names))
-
-
-def prices(table: pd.DataFrame, costs: Costs, error: str, weight: str = "weight") -> Floats:
-    """What it would cost if every row of each entry were this error: "fp" or "fn"."""
-    price = getattr(costs, error)
-    return floats(table[f"{error}_cost"] if isinstance(price, str) else price * table[weight])
-
-
-def floats(column: "pd.Series[Any]") -> Floats:
-    return np.asarray(np.nan_to_num(column.to_numpy(float, na_value=np.nan)), float)
-
-
-def _group(table: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, Ints]:
-    """The distinct keys, missing ones first, and each row's number among them."""
-    slices = np.zeros(len(table), np.int64)
-    for name in by:
-        codes, values = pd.factorize(table[name], sort=True)
-        slices = slices * (len(values) + 1) + codes + 1
-    _, first, slices = np.unique(slices, return_index=True, return_inverse=True)
-    chosen = table.iloc[first]
-    return pd.DataFrame({name: _plain(chosen[name]) for name in by}), slices
-
-
-def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Dates as dates, and a missing key as None, so that keys can be looked up with plain values."""
-    values = column.to_numpy("datetime64[D]" if column.dtype.kind == "M" else object).astype(object)
-    values[column.isna().to_numpy()] = None
-    return pd.Series(values, dtype="object")

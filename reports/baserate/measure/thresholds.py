@@ -1,133 +1,89 @@
-"""One model's confusion counts at every threshold, from running sums over its score bins."""
+"""One model's confusion matrix at every threshold, from running sums over its score bins."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from baserate.measure.arrays import Floats
-from baserate.measure.counts import Counts
-from baserate.measure.slices import Measured, Scheme, floats, prices
+from baserate.data.curves import Curve, OperatingPoint
+from baserate.measure import tables
+from baserate.measure.arrays import Flags, Floats, ratio
+from baserate.measure.confusion import ConfusionMatrices
+from baserate.measure.slices import Measured, MetricSettings, error_costs
 
 
-@dataclass(frozen=True)
-class Point:
-    """What one way of flagging gives. `threshold` is None for the log's own decisions."""
+def threshold_curve(
+    scores: pd.DataFrame, settings: MetricSettings, days: int, new_threshold: float | None = None
+) -> Curve:
+    """The curve of one model's part of a table like `SourceCounts.scores`.
 
-    threshold: float | None
-    tp: float
-    fp: float
-    fn: float
-    tn: float
-    flagged: float  # unlabelled rows too: somebody has to review them all the same
-    cost: float | None
+    Today's decisions are those in the table, unless `new_threshold` has since replaced them.
+    """
+    edges, weight = tables.floats(scores["edge"]), tables.floats(scores["weight"])
+    bins = tables.Groups.of_codes([pd.factorize(-edges, sort=True)[0]])
+    edges, squares = edges[bins.member], tables.floats(scores["weight_squares"])
+    positive, flagged = (tables.equals(scores[name], settings.positive) for name in ("actual", "predicted"))
+    negative = tables.is_labelled(scores) & ~positive
 
-    @property
-    def recall(self) -> float | None:
-        return self.tp / (self.tp + self.fn) if self.tp + self.fn else None
+    def running(values: Floats, rows: Flags | None = None) -> Floats:
+        return np.concatenate([[0], np.cumsum(bins.sum(values, rows))])
 
-    @property
-    def precision(self) -> float | None:
-        return self.tp / (self.tp + self.fp) if self.tp + self.fp else None
+    cost, cost_today = None, None
+    if settings.costs:
+        fp_cost, fn_cost = (error_costs(scores, settings.costs, error) for error in ("fp", "fn"))
+        saved = running(fn_cost, positive)
+        cost = running(fp_cost, negative) + saved[-1] - saved
+        cost_today = float(fp_cost[negative & flagged].sum() + fn_cost[positive & ~flagged].sum())
+    cells = (positive & flagged, negative & flagged, positive & ~flagged, negative & ~flagged, flagged)
+    tp, fp, fn, tn, all_flagged = (float(weight[rows].sum()) for rows in cells)
+    curve = Curve(
+        thresholds=np.concatenate([[_above(edges[0]) if len(edges) else 1.0], edges]),
+        tp=running(weight, positive),
+        fp=running(weight, negative),
+        flagged=running(weight),
+        cost=cost,
+        today=OperatingPoint(None, tp, fp, fn, tn, all_flagged, cost_today),
+        days=max(days, 1),
+        positive_weight=float(ratio(squares[positive].sum(), tp + fn, 1)),
+        negative_weight=float(ratio(squares[negative].sum(), fp + tn, 1)),
+    )
+    return curve if new_threshold is None else replace(curve, today=curve.at(new_threshold))
 
-    def f_score(self, beta: float = 1) -> float:
-        gain = (1 + beta**2) * self.tp
-        return gain / (gain + beta**2 * self.fn + self.fp) if gain else 0
+
+def at_every_threshold(curve: Curve, beta: float | None) -> Measured:
+    """Each entry of a curve as a slice, so that any metric can be had at every threshold."""
+    return _measured(curve, curve.tp, curve.fp, curve.cost, beta)
 
 
-class Curve:
-    """Entry 0 flags nothing. Each later entry lowers the threshold by one occupied bin."""
+def at_point(
+    curve: Curve, point: OperatingPoint, names: Iterable[str], beta: float | None
+) -> dict[str, float]:
+    """Some metrics at one operating point of a curve."""
+    cost = None if point.cost is None else np.array([point.cost])
+    measured = _measured(curve, np.array([point.tp]), np.array([point.fp]), cost, beta)
+    return {name: float(measured[name].value[0]) for name in names}
 
-    def __init__(
-        self, bins: pd.DataFrame, scheme: Scheme, days: int, new_threshold: float | None = None
-    ) -> None:
-        """`new_threshold` is the one in use, when some of these rows were decided by an earlier one."""
-        self.scheme, self.days, self.new_threshold = scheme, max(days, 1), new_threshold
-        self._bins = bins.groupby("edge").sum(numeric_only=True).sort_index(ascending=False)
-        edges = self._bins.index.to_numpy(float)
-        self.thresholds = np.concatenate([[_above(edges[0]) if len(edges) else 1.0], edges])
-        self.tp, self.fp = self._running(self._column("positives")), self._running(self._column("negatives"))
-        self.positives, self.negatives = float(self.tp[-1]), float(self.fp[-1])
-        self.flagged = self.tp + self.fp + self._running(self._column("unlabelled"))
-        self.cost: Floats | None = None
-        if scheme.costs:
-            saved = self._running(prices(self._bins, scheme.costs, "fn", "positives"))
-            self.cost = self._running(prices(self._bins, scheme.costs, "fp", "negatives")) + saved[-1] - saved
 
-    def point(self, i: int) -> Point:
-        cost = None if self.cost is None else float(self.cost[i])
-        return self._point(float(self.thresholds[i]), self.tp[i], self.fp[i], self.flagged[i], cost)
-
-    def position(self, threshold: float) -> int:
-        """The entry that flags the bins from this threshold up."""
-        return int(np.sum(self.thresholds[1:] >= threshold))
-
-    def at(self, threshold: float) -> Point:
-        found = self.point(self.position(threshold))
-        return self._point(threshold, found.tp, found.fp, found.flagged, found.cost)
-
-    @cached_property
-    def today(self) -> Point:
-        """The decisions that were really made on the same rows, or that a new threshold would have made."""
-        if self.new_threshold is not None:
-            return self.at(self.new_threshold)
-        parts = self._bins.filter(like="flagged_").rename(columns=lambda name: name.removeprefix("flagged_"))
-        tp, fp, unlabelled = (float(parts[name].sum()) for name in ("positives", "negatives", "unlabelled"))
-        cost = None
-        if self.scheme.costs and self.cost is not None:
-            spent = prices(parts, self.scheme.costs, "fp", "negatives").sum()
-            cost = float(self.cost[0] + spent - prices(parts, self.scheme.costs, "fn", "positives").sum())
-        return self._point(None, tp, fp, tp + fp + unlabelled, cost)
-
-    @cached_property
-    def measured(self) -> Measured:
-        """Each entry as a slice, so that any metric can be had at every threshold."""
-        return self._measure(self.tp, self.fp, self.cost)
-
-    def figures(self, point: Point, names: Iterable[str]) -> dict[str, float]:
-        cost = None if point.cost is None else np.array([point.cost])
-        measured = self._measure(np.array([point.tp]), np.array([point.fp]), cost)
-        return {name: float(measured[name].value[0]) for name in names}
-
-    def typical_weight(self, side: str) -> float:
-        """What a "positive" or a "negative" row weighs: 1 unless the log is sampled."""
-        total = self._column(f"{side}s").sum()
-        return float(self._column(f"{side}_squares").sum() / total) if total else 1
-
-    def _measure(self, tp: Floats, fp: Floats, cost: Floats | None) -> Measured:
-        size = len(tp)
-        weight = np.maximum(np.concatenate([tp, fp, self.positives - tp, self.negatives - fp]), 0)
-        actual, predicted = np.repeat([1, 0, 1, 0], size), np.repeat([1, 1, 0, 0], size)
-        unit = np.where(actual == 1, self.typical_weight("positive"), self.typical_weight("negative"))
-        counts = Counts(
-            size,
-            ["negative", "positive"],
-            np.tile(np.arange(size), 4),
-            actual,
-            predicted,
-            weight / unit,
-            weight,
-            weight * unit,
-            positive=1,
-            beta=self.scheme.beta,
-            cost=None if cost is None else np.concatenate([cost, np.zeros(3 * size)]),
-        )
-        return Measured(pd.DataFrame(index=range(size)), counts)
-
-    def _point(
-        self, threshold: float | None, tp: float, fp: float, flagged: float, cost: float | None
-    ) -> Point:
-        fn, tn = max(self.positives - tp, 0), max(self.negatives - fp, 0)
-        return Point(threshold, float(tp), float(fp), float(fn), float(tn), float(flagged), cost)
-
-    def _column(self, name: str) -> Floats:
-        return floats(self._bins[name])
-
-    @staticmethod
-    def _running(values: Floats) -> Floats:
-        return np.concatenate([[0], np.cumsum(values)])
+def _measured(curve: Curve, tp: Floats, fp: Floats, cost: Floats | None, beta: float | None) -> Measured:
+    size = len(tp)
+    weight = np.maximum(np.concatenate([tp, fp, curve.positives - tp, curve.negatives - fp]), 0)
+    actual, predicted = np.repeat([1, 0, 1, 0], size), np.repeat([1, 1, 0, 0], size)
+    unit = np.where(actual == 1, curve.positive_weight, curve.negative_weight)
+    matrices = ConfusionMatrices(
+        size,
+        ["negative", "positive"],
+        np.tile(np.arange(size), 4),
+        actual,
+        predicted,
+        weight / unit,
+        weight,
+        weight * unit,
+        positive=1,
+        beta=beta,
+        cost=None if cost is None else np.concatenate([cost, np.zeros(3 * size)]),
+    )
+    return Measured(pd.DataFrame(index=range(size)), matrices)
 
 
 def _above(edge: float) -> float:

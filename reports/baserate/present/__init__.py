@@ -1,1 +1,4 @@
-"""Step 5: one `Report` becomes a page, an email, JSON and terminal text. Templates compute nothing."""
+"""One `Report` becomes a page, an email, JSON and terminal text.
+
+`build/` turns an assessment into the plain data of `contents/`. Everything else only formats that data.
+"""

@@ -1,23 +1,31 @@
 """One model's scorecard, in words and bar lengths. The page and the email both show it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from baserate import formatting as fmt
-from baserate.judge.assessment import Assessment, at
 from baserate.judge.finding import KINDS, Finding
-from baserate.measure.binary import bounds
-from baserate.measure.slices import METRICS, Metric
-from baserate.present.report import Section
+from baserate.present.contents.model import Cells, ModelFigures
+from baserate.present.contents.source import SourceFigures
+
+_BARS = ("accuracy", "baseline_accuracy", "balanced_accuracy")
+_WITHOUT_A_POSITIVE_CLASS = {
+    "precision_macro": "The mean share of each answer that is right.",
+    "f1_macro": "Recall and precision in one, every class counting alike.",
+    "mcc": "0 is guessing and 1 is perfect, whatever the class sizes.",
+}
 
 
 @dataclass(frozen=True)
-class Figure:
+class Tile:
+    """One figure with its words."""
+
     title: str
     text: str
-    length: float  # of its bar, from 0 to 100
+    length: float = 0  # of its bar, from 0 to 100
     interval: str = ""
-    change: str = ""  # from the period before
+    change: str = ""  # since the previous period
     about: str = ""
     goal: str = ""
     is_lead: bool = False
@@ -25,118 +33,83 @@ class Figure:
 
 @dataclass(frozen=True)
 class Card:
-    model: str
+    """A model's status and main figures."""
+
     name: str
-    level: str  # alert, warning or ok: that of its worst open finding
-    standing: str
+    level: str  # alert or warning, as its worst open finding is; else note or ok, by its verdict
+    status: str
     rows: str
-    scale: list[Figure]  # accuracy, the baseline and balanced accuracy
-    figures: list[Figure]
+    bars: list[Tile]  # accuracy, the baseline and balanced accuracy
+    tiles: list[Tile]
 
 
-def card(section: Section, a: Assessment, model: str) -> Card:
-    i = a.models[model]
-    level, standing = _standing([each for each in section.findings if each.model == model], a, i)
-    largest = fmt.label(fmt.name(a.slices.label(int(a.verdicts.largest[i])), 24))
-    scale = [
-        _figure(a, model, "accuracy"),
-        _figure(a, model, "baseline_accuracy", title=f"Always {largest}"),
-        _figure(a, model, "balanced_accuracy"),
-    ]
-    about = _explanations(a, model)
-    figures = [_figure(a, model, name, about=text) for name, text in about.items()]
+def card(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]) -> Card:
+    """The scorecard of one model. `findings` are its source's, worst first."""
+    level, status = _status(model, findings)
+    titles = {"baseline_accuracy": f"Always {fmt.label(fmt.name(model.largest_class, 24))}"}
     return Card(
-        model,
-        fmt.name(model),
-        level,
-        standing,
-        fmt.plural(a.slices.counts.all.rows[i], "row"),
-        scale,
-        figures,
+        name=fmt.name(model.name),
+        level=level,
+        status=status,
+        rows=fmt.plural(model.rows, "row"),
+        bars=[_tile(source, model, name, title=titles.get(name, "")) for name in _BARS],
+        tiles=[_tile(source, model, name, about=text) for name, text in _explanations(source, model).items()],
     )
 
 
-def interval(metric: Metric, low: float, high: float) -> str:
-    if math.isnan(low):
-        return ""
-    ends = metric.show(low), metric.show(high)
-    if ends[0] == ends[1] and metric.is_share:
-        ends = fmt.percent(low, 3), fmt.percent(high, 3)
-    return " to ".join(ends)
-
-
-def _standing(own: list[Finding], a: Assessment, i: int) -> tuple[str, str]:
-    if worst := next((finding for finding in own if finding.is_loud), None):
+def _status(model: ModelFigures, findings: Sequence[Finding]) -> tuple[str, str]:
+    if worst := next((each for each in findings if each.is_loud and each.model == model.name), None):
         return worst.level, KINDS[worst.kind] + (f" in {fmt.name(worst.value, 24)}" if worst.segment else "")
-    if (verdict := a.verdicts.names[i]) != "ok":
-        return "note", KINDS[verdict]
-    return "ok", "Sound, on imbalanced classes" if a.verdicts.imbalanced[i] else "Sound"
+    if model.verdict != "ok":
+        return "note", KINDS[model.verdict]
+    return "ok", "Sound, on imbalanced classes" if model.imbalanced else "Sound"
 
 
-def _figure(a: Assessment, model: str, name: str, title: str = "", about: str = "") -> Figure:
-    metric = METRICS[name]
-    value, low, high = a.whole_figure(model, name)
-    undefined = math.isnan(value)
-    goal = a.source.goal.get(name)
-    return Figure(
-        title=title or (f"F{a.source.beta:g}" if name == "f_beta" else metric.title),
-        text=metric.show(value),
-        length=0 if undefined else round(100 * min(max(value, 0), 1), 1),
-        interval=interval(metric, low, high),
-        change=_change(a, model, metric, value),
-        about=f"Undefined: {metric.reason(a.positive)}." if undefined else about,
+def _tile(source: SourceFigures, model: ModelFigures, name: str, title: str = "", about: str = "") -> Tile:
+    metric, figure, goal = source.metrics[name], model.metrics[name], source.goals.get(name)
+    undefined = math.isnan(figure.value)
+    return Tile(
+        title=title or (f"F{source.beta:g}" if name == "f_beta" else metric.title),
+        text=metric.show(figure.value),
+        length=0 if undefined else round(100 * min(max(figure.value, 0), 1), 1),
+        interval=metric.show_interval(figure),
+        change=_change(model.changes[name], metric.is_share) if name in model.changes else "",
+        about=f"Undefined: {metric.reason(source.positive)}." if undefined else about,
         goal=""
         if goal is None
-        else f"goal {'≤' if metric.lower_is_better else '≥'} {metric.show(goal).replace('.0%', '%')}",
-        is_lead=metric is a.lead,
+        else f"goal {'≤' if metric.lower_is_better else '≥'} {metric.show_goal(goal)}",
+        is_lead=metric == source.lead_metric,
     )
 
 
-def _change(a: Assessment, model: str, metric: Metric, value: float) -> str:
-    before = a.slices.index.get(("before", model, None, None))
-    if before is None or not a.slices.has(metric.name):
-        return ""
-    difference = value - at(a.slices[metric.name], before)[0]
-    if math.isnan(difference):
-        return ""
-    if abs(difference) < (0.0005 if metric.is_share else 1e-12):
+def _change(size: float, is_share: bool) -> str:
+    if abs(size) < (0.0005 if is_share else 1e-12):
         return "unchanged"
-    return (
-        f"{fmt.points(difference)} pts"
-        if metric.is_share
-        else ("+" if difference > 0 else "") + fmt.decimal(difference)
-    )
+    return f"{fmt.points(size)} pts" if is_share else ("+" if size > 0 else "") + fmt.decimal(size)
 
 
-def _explanations(a: Assessment, model: str) -> dict[str, str]:
-    """The figures to show after accuracy, each in the reader's own class names."""
-    about = _in_class_names(a, model) if a.positive is not None else {
-        "precision_macro": "The mean share of each answer that is right.",
-        "f1_macro": "Recall and precision in one, every class counting alike.",
-        "mcc": "0 is guessing and 1 is perfect, whatever the class sizes.",
-    }  # fmt: skip
-    if a.slices.has("cost"):
+def _explanations(source: SourceFigures, model: ModelFigures) -> dict[str, str]:
+    """The metrics to show after accuracy, each with a sentence about it."""
+    about = _in_class_names(source, model, model.cells) if model.cells else dict(_WITHOUT_A_POSITIVE_CLASS)
+    if "cost" in model.metrics:
         about["cost"] = "What its errors cost, spread over all rows."
-    shown = ("accuracy", "baseline_accuracy", "balanced_accuracy")
-    return about | {name: "" for name in a.source.goal if name not in (*shown, *about) and a.slices.has(name)}
+    others = (name for name in source.goals if name in source.slices.metrics and name not in (*_BARS, *about))
+    return about | dict.fromkeys(others, "")
 
 
-def _in_class_names(a: Assessment, model: str) -> dict[str, str]:
-    b, i, name = a.slices.counts.binary, a.models[model], fmt.label(a.positive)
-    tp, fp, fn, tn = (float(cell.weight[i]) for cell in (b.tp, b.fp, b.fn, b.tn))
+def _in_class_names(source: SourceFigures, model: ModelFigures, cells: Cells) -> dict[str, str]:
+    (tp, fp, fn, tn), name = cells, fmt.label(source.positive)
     about = {
         "recall": f"Of {fmt.plural(tp + fn, f'{name} case')}, it found {fmt.count(tp)}.",
         "precision": f"Of {fmt.count(tp + fp)} flagged, {fmt.plural(tp, 'was', 'were')} {name}.",
         "specificity": f"Of {fmt.plural(tn + fp, 'other row')}, it flagged {fmt.count(fp)} wrongly.",
     }
-    gaps = a.unlabelled.get(model)
-    if gaps and gaps.flagged + gaps.unflagged:
-        for metric, ends in bounds(tp, fp, fn, gaps.flagged, gaps.unflagged).items():
-            worst, best = map(fmt.percent, ends)
-            if worst != best and fmt.UNDEFINED not in (worst, best):
-                about[metric] += f" With the unlabelled rows it could be {worst} to {best}."
-    if a.source.beta not in (None, 1):
+    for metric, ends in model.bounds.items():
+        worst, best = map(fmt.percent, ends)
+        if worst != best and fmt.UNDEFINED not in (worst, best):
+            about[metric] += f" With the unlabelled rows it could be {worst} to {best}."
+    if source.beta not in (None, 1):
         return about | {
-            "f_beta": f"Recall and precision in one, recall counting {a.source.beta:g} times as much."
+            "f_beta": f"Recall and precision in one, recall counting {source.beta:g} times as much."
         }
     return about | {"f1": "Recall and precision in one figure."}

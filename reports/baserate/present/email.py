@@ -1,16 +1,19 @@
 """The email: the report itself, small enough for any mail client, with the full page attached."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, make_msgid, parseaddr
 
 from baserate import formatting as fmt
-from baserate.judge.assessment import Assessment
-from baserate.present import cards, heat, overview, templating, text, trends
-from baserate.present.report import Report, Section
-from baserate.present.segments import models_worst_first
+from baserate.judge.finding import Finding
+from baserate.present import cards, overview, templating
+from baserate.present.contents.model import ModelDetail, ModelFigures
+from baserate.present.contents.report import ReportContents
+from baserate.present.contents.source import SourceFigures
+from baserate.present.report import Report
 
 # Gmail clips near 102 KB. This leaves room under 80 KB for the transfer encoding.
 MOST_BYTES = 68_000
@@ -22,6 +25,8 @@ _LEAST_SPAN = 0.1
 
 @dataclass(frozen=True)
 class Scorecard:
+    """A model's card, with a small chart of its lead metric and its worst segment values."""
+
     card: cards.Card
     trend_title: str
     heights: list[int]  # in pixels; 0 for a day with no figure
@@ -29,7 +34,8 @@ class Scorecard:
     worst: str
 
 
-def subject(report: Report) -> str:
+def subject(report: ReportContents) -> str:
+    """The report's level and headline, on one line."""
     resolved = sum(finding.status == "resolved" for finding in report.findings)
     others = len(report.loud) - 1
     lead = f"{report.level.capitalize()}: " if report.loud else ""
@@ -39,6 +45,7 @@ def subject(report: Report) -> str:
 
 
 def compose(report: Report, sender: str, recipients: list[str]) -> EmailMessage:
+    """The whole message: plain text, HTML, and the page as an attachment."""
     message = EmailMessage(policy=SMTP)
     message["Subject"] = subject(report)
     message["From"] = sender
@@ -56,74 +63,74 @@ def compose(report: Report, sender: str, recipients: list[str]) -> EmailMessage:
     return message
 
 
-def bodies(report: Report) -> tuple[str, str]:
+def bodies(report: ReportContents) -> tuple[str, str]:
     """The plain text and the HTML, showing as much as fits."""
     for findings, models in _BUDGETS:
-        values = _contents(report, findings, models)
+        values = _template_values(report, findings, models)
         html = templating.render("email/email.html.j2", **values)
         if len(html.encode("utf-8", "replace")) < MOST_BYTES:
             break
     return templating.render("email/email.txt.j2", **values), html
 
 
-def _contents(report: Report, most_findings: int, most_models: int) -> dict[str, object]:
-    told = [finding for finding in report.findings if finding.level != "note"]
+def _template_values(report: ReportContents, most_findings: int, most_models: int) -> dict[str, object]:
+    listed = [finding for finding in report.findings if finding.level != "note"]
     groups = []
     for status in ("new", "ongoing", "resolved"):
-        own = [overview.item(report, finding) for finding in told if finding.status == status]
+        own = [overview.item(report, finding) for finding in listed if finding.status == status]
         if own:
             groups.append(
                 {"status": status, "shown": own[:most_findings], "left_out": len(own[most_findings:])}
             )
-    assessed = [(each, each.assessment) for each in report.sections if each.assessment]
-    sources = []
-    for section, a in assessed[:most_models]:
-        models = models_worst_first(a, section.findings)[: max(most_models // len(assessed), 1)]
-        scorecards = [_scorecard(section, a, model) for model in models]
+    measured, sources = report.measured, []
+    for section, source in measured[:most_models]:
+        models = source.models[: max(most_models // len(measured), 1)]
         sources.append(
             {
-                "name": a.name,
-                "scope": overview.scope(a),
-                "compared_with": overview.compared_with(a),
-                "scorecards": scorecards,
+                "name": source.name,
+                "scope": overview.scope(source),
+                "compared_with": overview.compared_with(source),
+                "scorecards": [_scorecard(source, model, section.findings) for model in models],
             }
         )
     shown = sum(len(source["scorecards"]) for source in sources)
     return {
         "report": report,
-        "tally": text.tally(report),
+        "level_counts": overview.level_counts(report),
         "groups": groups,
         "sources": sources,
-        "models_left_out": sum(len(a.models) for _, a in assessed) - shown,
-        "notes": len(report.findings) - len(told),
+        "models_left_out": sum(len(source.models) for _, source in measured) - shown,
+        "notes": len(report.findings) - len(listed),
     }
 
 
-def _scorecard(section: Section, a: Assessment, model: str) -> Scorecard:
-    days = trends.calendar(a, _TREND_DAYS, provisional=False)
-    values = [value for _, value in trends.series(a, model, a.lead.name, days)]
+def _scorecard(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]) -> Scorecard:
+    metric, detail, days = source.lead_metric, model.detail, source.window.calendar(_TREND_DAYS)
+    values = [figure.value for figure in detail.daily.on(metric.name, days)] if detail else []
     known = [value for value in values if not math.isnan(value)]
-    card, worst = cards.card(section, a, model), _worst(section, a, model)
+    card, worst = cards.card(source, model, findings), _worst_values(source, detail) if detail else ""
     if len(known) < 2:
         return Scorecard(card, "", [], "", worst)
-    # The marks span the figure's own range, but never so little that noise looks like a cliff.
-    span = max(max(known) - min(known), _LEAST_SPAN * (max(known) if a.lead.needs == "costs" else 1)) or 1
+    # The bars span the figure's own range, but never so little that noise looks like a large change.
+    span = max(max(known) - min(known), _LEAST_SPAN * (max(known) if metric.name == "cost" else 1)) or 1
     middle = (max(known) + min(known)) / 2
-    first, last = a.lead.show(known[0]), a.lead.show(known[-1])
+    first, last = metric.show(known[0]), metric.show(known[-1])
     places = [None if math.isnan(value) else 0.5 + (value - middle) / span for value in values]
     return Scorecard(
         card=card,
-        trend_title=f"{a.lead.title} over {len(days)} days: {first}\u00a0→\u00a0{last}",
+        trend_title=f"{metric.title} over {len(days)} days: {first}\u00a0→\u00a0{last}",
         heights=[0 if place is None else 1 + round(place * _TREND_HEIGHT) for place in places],
         sparks="".join(" " if place is None else _SPARKS[round(place * 7)] for place in places),
         worst=worst,
     )
 
 
-def _worst(section: Section, a: Assessment, model: str) -> str:
-    """The segment values that are surely worse than their model."""
-    tables = heat.segment_tables(section, a, model, with_days=False)
-    rows = [(row, table.name) for table in tables for row in table.rows if row.shortfall > 0]
-    rows.sort(key=lambda pair: -pair[0].shortfall)
-    named = [f"{segment} {row.value} ({row.figure})" for row, segment in rows[:3]]
-    return f"Worst {a.lead.in_sentence}: {fmt.listing(named)}." if named else ""
+def _worst_values(source: SourceFigures, detail: ModelDetail) -> str:
+    """Names the segment values whose whole interval is worse than their model's figure."""
+    metric = source.lead_metric
+    worse = [(each, segment) for segment in detail.segments for each in segment.values if each.shortfall > 0]
+    named = [
+        f"{fmt.name(segment.name)} {fmt.name(each.value, 48)} ({metric.show(each.lead.value)})"
+        for each, segment in sorted(worse, key=lambda pair: -pair[0].shortfall)[:3]
+    ]
+    return f"Worst {metric.in_sentence}: {fmt.listing(named)}." if named else ""

@@ -1,53 +1,63 @@
-"""The parts that the page and the email word alike: the findings in order, and what a source covers."""
+"""The parts that the page, the email and the terminal word alike."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from baserate import formatting as fmt
-from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
-from baserate.present.report import Report
+from baserate.present.contents.report import ReportContents
+from baserate.present.contents.source import SourceFigures
 
 
 @dataclass(frozen=True)
 class Item:
+    """A finding in a list, with its labels."""
+
     finding: Finding
     level: str  # alert, warning, note or resolved
     when: str
     source: str  # empty when the report has only one
 
 
-def item(report: Report, finding: Finding) -> Item:
+def item(report: ReportContents, finding: Finding) -> Item:
+    """One of the report's findings, ready to list."""
     resolved = finding.status == "resolved"
     when = ""
     if report.nightly and not resolved:
         when = "New" if finding.status == "new" or not finding.since else f"Since {fmt.day(finding.since)}"
-    return Item(
-        finding, "resolved" if resolved else finding.level, when, finding.source * (len(report.sections) > 1)
-    )
+    source = finding.source if len(report.sections) > 1 else ""
+    return Item(finding, "resolved" if resolved else finding.level, when, source)
 
 
-def period(a: Assessment) -> str:
-    window = a.window
-    if not a.dated:
+def level_counts(report: ReportContents) -> str:
+    """As in: 2 alerts and 1 warning."""
+    levels = Counter(finding.level for finding in report.loud)
+    return fmt.listing(fmt.plural(n, level) for level, n in levels.items()) or "No alerts or warnings"
+
+
+def period(source: SourceFigures) -> str:
+    """The days of the window; empty for a log without times."""
+    window = source.window
+    if not source.dated:
         return ""
     return fmt.days(window.days[0], window.last, year=True) if window.days else "No day is ready to be judged"
 
 
-def scope(a: Assessment) -> str:
-    """ "1 Mar to 28 Mar 2026 · 3 models · looking for “fraud”"."""
-    young = a.window.provisional
+def scope(source: SourceFigures) -> str:
+    """As in: 1 Mar to 28 Mar 2026 · 3 models · the positive class is “fraud”."""
+    waiting = source.window.provisional
     parts = [
-        period(a),
-        fmt.plural(len(a.models), "model") if len(a.models) > 1 else "",
-        f"the positive class is {fmt.label(a.positive)}" if a.positive is not None else "",
-        "figures are weighted" if a.plan.columns.weight else "",
-        f"{fmt.days(young[0], young[-1])} await{'s' * (len(young) == 1)} labels" if young else "",
+        period(source),
+        fmt.plural(len(source.models), "model") if len(source.models) > 1 else "",
+        f"the positive class is {fmt.label(source.positive)}" if source.positive is not None else "",
+        "figures are weighted" if source.weighted else "",
+        f"{fmt.days(waiting[0], waiting[-1])} await{'s' * (len(waiting) == 1)} labels" if waiting else "",
     ]
     text = " · ".join(filter(None, parts))
     return text[:1].upper() + text[1:]
 
 
-def compared_with(a: Assessment) -> str:
-    if not a.in_period("before").any():
-        return ""
-    return f"Changes are against the {fmt.plural(a.window.days_before, 'day')} before."
+def compared_with(source: SourceFigures) -> str:
+    """What the changes beside the figures are measured from."""
+    days = fmt.plural(source.window.previous_days, "day")
+    return f"Changes are against the {days} before." if source.has_previous_period else ""

@@ -1,129 +1,108 @@
-"""The figures as plain data: `summary.json`, and the DataFrame of the Python API. Nothing is rounded."""
+"""A report as `summary.json`, and as the DataFrame of the Python API. Nothing is rounded."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from baserate.judge.advice import Scoring
-from baserate.judge.assessment import Assessment, at
-from baserate.measure.arrays import Floats
-from baserate.measure.intervals import Estimate
-from baserate.measure.slices import METRICS
-from baserate.measure.thresholds import Point
-
-CELLS = ("tp", "fp", "fn", "tn")
-_PERIODS = ("window", "day", "provisional")
-_OF_A_CLASS = ("precision", "recall", "f1")
+from baserate.data.curves import OperatingPoint
+from baserate.data.figures import Estimate
+from baserate.data.row_totals import RowTotals
+from baserate.present.contents.model import Cells
+from baserate.present.contents.report import ReportContents, Section
+from baserate.present.contents.source import SourceFigures
 
 
-def source_dict(name: str, a: Assessment | None) -> dict[str, Any]:
-    """A source that failed keeps its place in the list, with no rows and no slices."""
-    has_days = a is not None and a.dated and bool(a.window.days)
+def to_dict(report: ReportContents) -> dict[str, Any]:
+    """What `summary.json` holds."""
     return {
-        "name": name,
-        "positive": a and a.positive,
-        "first_day": a.window.days[0].isoformat() if a and has_days else None,
-        "last_day": a.window.last.isoformat() if a and has_days else None,
-        "rows": a.fates.to_dict()
-        if a
-        else dict.fromkeys(("read", "counted", "unlabelled", "rejected", "duplicate"), 0),
-        "slices": _slices(a) if a else [],
+        "schema": 1,
+        "date": report.date and report.date.isoformat(),
+        "sources": [_source(section) for section in report.sections],
+        "findings": [finding.to_dict() for finding in report.findings],
     }
 
 
-def slice_frame(assessments: Sequence[Assessment]) -> pd.DataFrame:
-    frames = []
-    for a in assessments:
-        columns = _plain_columns(a) | {each.name: a.slices[each.name].value for each in a.slices.metrics}
-        frame = a.slices.keys[["model", "segment", "value", "period"]].assign(**columns)
-        for model, scoring in a.scores.items():
-            for name, estimate in scoring.metrics.items():
-                frame.loc[a.models[model], name] = estimate.value[0]
-        frame.insert(0, "source", a.name)
-        frames.append(frame.iloc[_order(a)])
+def to_frame(report: ReportContents) -> pd.DataFrame:
+    """A row per slice of every source, whole models first, and a column per metric."""
+    frames = [_frame(source) for _, source in report.measured]
     if not frames:
         return pd.DataFrame(columns=["source", "model", "segment", "value", "period", "n"])
     return pd.concat(frames).sort_values("segment", key=pd.Series.notna, kind="stable").reset_index(drop=True)
 
 
-def _order(a: Assessment) -> list[int]:
-    """Whole models first, and the window before the other periods."""
-    return [
-        int(i)
-        for whole in (a.is_whole, ~a.is_whole)
-        for period in _PERIODS
-        for i in np.flatnonzero(whole & a.in_period(period))
-    ]
-
-
-def _plain_columns(a: Assessment) -> dict[str, Any]:
-    counts = a.slices.counts
-    cells = {cell: _amounts(getattr(counts.binary, cell).weight) for cell in CELLS if a.positive is not None}
-    # Days that await labels are shown, not judged.
-    judged = [
-        None if young else name
-        for young, name in zip(a.in_period("provisional"), a.verdicts.names, strict=True)
-    ]
-    return {
-        "n": _amounts(counts.all.rows),
-        **cells,
-        "imbalanced": a.verdicts.imbalanced.tolist(),
-        "verdict": judged,
-    }
-
-
-def _slices(a: Assessment) -> list[dict[str, Any]]:
-    plain = _plain_columns(a)
-    metrics = {each.name: _figures(a.slices[each.name], each.reason(a.positive)) for each in a.slices.metrics}
-    classes, whole = _classes(a), a.is_whole.tolist()
-    found = {}
-    for i in _order(a):
-        period, model, segment, value = a.slices.key(i)
-        found[i] = {
-            "model": model,
-            "segment": segment,
-            "value": value,
-            "period": period,
-            **{name: column[i] for name, column in plain.items()},
-            "metrics": {name: column[i] for name, column in metrics.items()},
-            "classes": [
-                classes[each] | (_of_class(a, each) if whole[i] else {}) for each in a.slices.classes_of(i)
-            ],
-        }
-    for model, scoring in a.scores.items():
-        _add_scores(found[a.models[model]], scoring, a.positive)
-    return list(found.values())
-
-
-def _classes(a: Assessment) -> list[dict[str, Any]]:
-    k, labels = a.slices.counts.classes, a.slices.counts.labels
-    counts = zip(
-        k.label.tolist(), *map(_amounts, (k.support.weight, k.predicted.weight, k.tp.weight)), strict=True
+def _frame(source: SourceFigures) -> pd.DataFrame:
+    table = source.slices
+    frame = pd.DataFrame(dict(table.keys), dtype=object).assign(
+        **table.columns, **{name: estimate.value for name, estimate in table.metrics.items()}
     )
-    return [{"label": labels[i], "support": s, "predicted": p, "hits": h} for i, s, p, h in counts]
+    frame.insert(0, "source", source.name)
+    rows = _window_rows(source)
+    for model in source.models:
+        for name, figure in model.metrics.items():
+            if name not in table.metrics:
+                frame.loc[rows[model.name], name] = figure.value
+    return frame
 
 
-def _of_class(a: Assessment, entry: int) -> dict[str, Any]:
-    """Only a whole model's classes get these: with thousands of slices they would double the file."""
-    label = a.slices.label(entry)
+def _source(section: Section) -> dict[str, Any]:
+    """A source that failed keeps its place in the list, with no rows and no slices."""
+    source = section.figures
+    days = source.window.days if source and source.dated else []
     return {
-        name: _figure(*at(a.slices.of_class(name), entry), METRICS[name].reason(label))
-        for name in _OF_A_CLASS
+        "name": section.name,
+        "positive": source and source.positive,
+        "first_day": days[0].isoformat() if days else None,
+        "last_day": days[-1].isoformat() if days else None,
+        "rows": (source.row_totals if source else RowTotals()).to_dict(),
+        "slices": _slices(source) if source else [],
     }
 
 
-def _add_scores(whole: dict[str, Any], scoring: Scoring, positive: str | None) -> None:
-    for name, estimate in scoring.metrics.items():
-        [whole["metrics"][name]] = _figures(estimate, METRICS[name].reason(positive))
-    whole["thresholds"] = {each.aim: each.overall and _point(each.overall) for each in scoring.advice}
+def _slices(source: SourceFigures) -> list[dict[str, Any]]:
+    table = source.slices
+    columns = {name: column.tolist() for name, column in (*table.keys.items(), *table.columns.items())}
+    metrics = {name: _figures(each, _reason(source, name)) for name, each in table.metrics.items()}
+    entries = zip(*(column.tolist() for column in table.classes.values()), strict=True)
+    classes = [dict(zip(table.classes, entry, strict=True)) for entry in entries]
+    slices = []
+    for i, (first, end) in enumerate(zip(table.first_class.tolist(), table.end_class.tolist(), strict=True)):
+        # Only a whole model's classes get their metrics: with thousands of slices they would double the file.
+        for entry in range(first, end) if columns["segment"][i] is None else ():
+            for name, estimate in table.class_metrics.items():
+                reason = source.metrics[name].reason(classes[entry]["label"])
+                classes[entry][name] = _figure(*estimate.at(entry), reason)
+        slices.append(
+            {
+                **{name: column[i] for name, column in columns.items()},
+                "metrics": {name: column[i] for name, column in metrics.items()},
+                "classes": classes[first:end],
+            }
+        )
+    rows = _window_rows(source)
+    for model in source.models:
+        if model.advice:
+            whole = slices[rows[model.name]]
+            whole["metrics"] = {
+                name: _figure(*each, _reason(source, name)) for name, each in model.metrics.items()
+            }
+            whole["thresholds"] = {each.aim: each.overall and _point(each.overall) for each in model.advice}
+    return slices
 
 
-def _point(point: Point) -> dict[str, Any]:
-    amounts = _amounts(np.array([getattr(point, cell) for cell in CELLS]))
-    return {"threshold": point.threshold, **dict(zip(CELLS, amounts, strict=True))}
+def _window_rows(source: SourceFigures) -> dict[str, int]:
+    """Each whole model's row over the window. They are the first rows of the table."""
+    return {model: i for i, model in enumerate(source.slices.keys["model"][: len(source.models)])}
+
+
+def _point(point: OperatingPoint) -> dict[str, Any]:
+    cells = {cell: getattr(point, cell) for cell in Cells._fields}
+    whole = all(amount.is_integer() for amount in cells.values())
+    return {"threshold": point.threshold, **{cell: int(n) if whole else n for cell, n in cells.items()}}
+
+
+def _reason(source: SourceFigures, metric: str) -> str:
+    return source.metrics[metric].reason(source.positive)
 
 
 def _figures(estimate: Estimate, reason: str) -> list[dict[str, Any]]:
@@ -134,13 +113,6 @@ def _figures(estimate: Estimate, reason: str) -> list[dict[str, Any]]:
 def _figure(value: float, low: float, high: float, reason: str) -> dict[str, Any]:
     if math.isnan(value):
         return {"value": None, "reason": reason}
-    return (
-        {"value": value, "low": None, "high": None}
-        if math.isnan(low)
-        else {"value": value, "low": low, "high": high}
-    )
-
-
-def _amounts(values: Floats) -> list[float]:
-    """Whole numbers, unless weights have made them fractions."""
-    return list((values.astype(np.int64) if (values == values.round()).all() else values).tolist())
+    if math.isnan(low):
+        return {"value": value, "low": None, "high": None}
+    return {"value": value, "low": low, "high": high}

@@ -12,7 +12,7 @@ from baserate import formatting as fmt
 from baserate.count.reading import REASONS
 
 if TYPE_CHECKING:
-    from baserate.present.report import Report
+    from baserate.present.contents.report import ReportContents
 
 Row = Sequence[object]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -38,6 +38,7 @@ def aligned_lines(names: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
 
 
 def csv_lines(rows: Iterable[Row]) -> Iterator[str]:
+    """Rows as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     for row in rows:
         line = io.StringIO()
         # The writer quotes only the line ends that it writes itself, so it is told of both.
@@ -60,13 +61,13 @@ def json_lines(names: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
     yield "\n]\n"
 
 
-def rejected_csv(report: "Report") -> str:
-    """Empty when no row was rejected. A database has no lines, so its rows are given by reason."""
+def rejected_csv(report: "ReportContents") -> str:
+    """The text of `rejected.csv`; empty when no row was rejected. A database's rows are given by reason."""
     rows: list[Row] = []
     for section in report.sections:
         rows += [(section.name, r.file, r.line, r.reason, r.value, 1) for r in section.rejected]
-        if section.assessment and not section.rejected:
-            reasons = section.assessment.fates.reasons
+        if section.figures and not section.rejected:
+            reasons = section.figures.row_totals.reasons
             rows += [(section.name, None, None, REASONS[why], None, n) for why, n in reasons.items()]
     return "".join(csv_lines([("source", "file", "line", "reason", "value", "rows"), *rows])) if rows else ""
 

@@ -12,6 +12,7 @@ from baserate import resources
 
 @cache
 def environment(html: bool = True) -> jinja2.Environment:
+    """The environment for HTML or for plain text, with the formatting filters."""
     found = resources.environment("templates", escape=html)
     shown = (
         fmt.percent,
@@ -28,6 +29,7 @@ def environment(html: bool = True) -> jinja2.Environment:
 
 
 def render(template: str, /, **values: object) -> str:
+    """Fills in a file of `templates/`."""
     return environment(".html" in template).get_template(template).render(values)
 
 

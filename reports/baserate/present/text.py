@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from baserate import formatting as fmt
-from baserate.judge.assessment import Assessment
 from baserate.judge.finding import KINDS, Finding
-from baserate.measure.slices import METRICS
-from baserate.present.report import Report
-from baserate.present.segments import models_worst_first
+from baserate.present.contents.report import ReportContents
+from baserate.present.contents.source import SourceFigures
+from baserate.present.overview import level_counts
 
-_MOST = 8
+_MOST_FINDINGS, _MOST_MODELS = 8, 20
 _COLOURS = {"alert": "bold red", "warning": "bold yellow", "note": "dim", "resolved": "green"}
 _COLUMNS = {
     "accuracy": "Accuracy",
@@ -22,23 +21,19 @@ _COLUMNS = {
 }
 
 
-def tally(report: Report) -> str:
-    """ "2 alerts and 1 warning"."""
-    levels = Counter(finding.level for finding in report.loud)
-    return fmt.listing(fmt.plural(n, level) for level, n in levels.items()) or "No alerts or warnings"
-
-
-def log_lines(report: Report) -> Iterator[str]:
-    told = [finding for finding in report.findings if finding.level != "note"]
-    for finding in told[:_MOST]:
+def log_lines(report: ReportContents) -> Iterator[str]:
+    """The alerts and warnings, one a line, for output that is not a terminal."""
+    listed = [finding for finding in report.findings if finding.level != "note"]
+    for finding in listed[:_MOST_FINDINGS]:
         if finding.is_loud:
             yield f"{finding.level} ({finding.status}): {finding.message}"
         else:
             yield f"resolved, and no longer so: {finding.headline}"
-    yield f"{tally(report)}. {'' if report.loud else report.headline}".strip()
+    yield f"{level_counts(report)}. {'' if report.loud else report.headline}".strip()
 
 
-def print_summary(report: Report) -> None:
+def print_summary(report: ReportContents) -> None:
+    """Prints the findings and a table of the models, in colour on a terminal."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -46,19 +41,19 @@ def print_summary(report: Report) -> None:
     console = Console(highlight=False)
     lines = Table.grid(padding=(0, 2))
     lines.add_column(no_wrap=True)
-    for finding in report.findings[:_MOST]:
+    for finding in report.findings[:_MOST_FINDINGS]:
         tag = "resolved" if finding.status == "resolved" else finding.level
         sentence = Text(fmt.one_line(finding.headline), style="bold" if finding.is_loud else "")
         sentence.append(f" {fmt.one_line(finding.evidence)}" if finding.is_loud else "", style="not bold")
         lines.add_row(Text(tag, style=_COLOURS[tag]), sentence)
-    if len(report.findings) > _MOST:
-        lines.add_row("", f"and {len(report.findings) - _MOST:,} more in the report")
+    if len(report.findings) > _MOST_FINDINGS:
+        lines.add_row("", f"and {len(report.findings) - _MOST_FINDINGS:,} more in the report")
     if not report.loud:
         console.print(Text(report.headline, style="bold green"))
     console.print(lines)
-    for section in report.sections:
-        if (a := section.assessment) and a.models:
-            header, *rows = _model_rows(a, section.findings)
+    for _, source in report.measured:
+        if source.models:
+            header, *rows = _model_rows(source)
             table = Table(box=None, pad_edge=False, header_style="dim")
             for i, title in enumerate(header):
                 table.add_column(Text(title), justify="right" if i else "left", overflow="fold")
@@ -86,10 +81,10 @@ def backtest_lines(nights: Mapping[date, Sequence[Finding]]) -> Iterator[str]:
     yield f"`when: changes` would have sent {emails}, and `when: findings` {with_open:,}."
 
 
-def _model_rows(a: Assessment, findings: Sequence[Finding]) -> list[list[str]]:
-    names = [name for name in _COLUMNS if a.slices.has(name)]
+def _model_rows(source: SourceFigures) -> list[list[str]]:
+    names = [name for name in _COLUMNS if name in source.slices.metrics]
     rows = [["Model", "Rows", *(_COLUMNS[name] for name in names)]]
-    for model in models_worst_first(a, findings)[:20]:
-        figures = [METRICS[name].show(a.whole_figure(model, name)[0]) for name in names]
-        rows.append([fmt.name(model, 40), fmt.count(a.slices.counts.all.rows[a.models[model]]), *figures])
+    for model in source.models[:_MOST_MODELS]:
+        figures = [source.metrics[name].show(model.metrics[name].value) for name in names]
+        rows.append([fmt.name(model.name, 40), fmt.count(model.rows), *figures])
     return rows

@@ -1,4 +1,4 @@
-"""The record of past nights: their findings, their runs and their emails."""
+"""The record of past reports, and of their findings."""
 
 import json
 from collections.abc import Mapping
@@ -15,10 +15,12 @@ _FIELDS = (
 
 
 def next_run(store: Store) -> int:
+    """The number that the next run gets."""
     return int(store.rows("reports.next_run")[0][0])
 
 
 def previous_date(store: Store, tonight: date) -> date | None:
+    """The date of the latest report before this one."""
     return next((day for day, *_ in store.rows("reports.nights") if day < tonight), None)
 
 
@@ -31,7 +33,7 @@ def previous_findings(store: Store, tonight: date) -> list[dict[str, Any]]:
 def save_report(
     store: Store, tonight: date, level: str, headline: str, findings: Mapping[str, Mapping[str, Any]]
 ) -> None:
-    """`findings` gives each one's fields by its id, worst first."""
+    """Records a report, in place of any for its date. `findings` has their fields by id, worst first."""
     store.run("reports.forget_report", date=tonight)
     store.insert("reports", [(tonight, level, headline)])
     store.insert(

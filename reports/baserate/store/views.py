@@ -1,6 +1,6 @@
 """The views and macros that people query. They are made anew on each run, from what is kept."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 import duckdb
@@ -64,14 +64,11 @@ COLUMNS = {
 }
 
 
-def add_metric_columns(store: Store, metrics: Collection[str]) -> None:
-    present = {name for (name,) in store.rows("read.metric_columns")}
-    for name in sorted(set(metrics) - present):
-        store.run("read.add_metric", name=name)
-
-
 def publish(store: Store, metrics: Mapping[str, str]) -> None:
-    """`metrics` gives each metric's title by name. A source that left the config keeps its views."""
+    """Makes the views and macros. `metrics` gives each metric's title by its name.
+
+    A source that has left the config keeps its views.
+    """
     states = {source: load_state(store, source) for (source,) in store.rows("state.everyone")}
     statements = [
         resources.sql("store/macros"),
@@ -83,6 +80,7 @@ def publish(store: Store, metrics: Mapping[str, str]) -> None:
 
 
 def publish_rows(store: Store, source: str, select: str | None) -> None:
+    """Makes the view `<source>_rows` from a query on the log's files, or drops it when there is none."""
     name = resources.identifier(f"{source}_rows")
     store.db.execute(f"drop view if exists {name}")
     # The view is a convenience: a file that has just rotated away must not fail the night.

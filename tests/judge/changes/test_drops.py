@@ -6,8 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
-from baserate.judge.changes import drops, episodes, strays
-from baserate.judge.changes.series import Key, Series, deviance
+from baserate.data.keys import SliceKey
+from baserate.judge.changes import drops, episodes, noise
+from baserate.judge.changes.series import Series, SeriesKey
+from baserate.measure.recall import deviance
 from benchmarks import alerts
 
 GOOD, BAD = [(40, 50)], [(20, 50)]
@@ -18,27 +20,27 @@ def grid(days):
     return hits[None], support[None]
 
 
-def lives(days, min_drop=0.005):
+def episode_days(days, min_drop=0.005):
     """(began, opened, closed) of each episode, with the first day as day 1."""
-    series = Series.from_grid([Key("m", "1")], date(2026, 1, 1), *grid(days))
+    series = Series.from_grid([SeriesKey(SliceKey("m"), "1")], date(2026, 1, 1), *grid(days))
     return [(each.began + 1, each.opened + 1, each.closed + 1) for each in episodes.replay(series, min_drop)]
 
 
 @pytest.mark.parametrize(
-    ("days", "g", "day_variance", "p", "fires"),
+    ("days", "g", "day_variance", "p", "significant"),
     [
         (GOOD * 28 + BAD, 36.495371, 0, 9.49212e-7, True),
         ([(1500, 2000), (1700, 2000)] * 14 + [(1400, 2000)], 108.378293, 0.098144, 0.0532324, False),
         ([(10, 10)] * 28 + [(8, 10)], 13.885062, 0, 4.54406e-4, False),
     ],
 )
-def test_worked_examples(days, g, day_variance, p, fires):
-    found = drops.weigh(*grid(days), width=1)
+def test_worked_examples(days, g, day_variance, p, significant):
+    found = drops.g_test(*grid(days), width=1)
     assert found.deviance[0] == pytest.approx(g, abs=1e-6)
     assert found.day_variance[0] == pytest.approx(day_variance, abs=1e-6)
     assert found.p(np.array([True]))[0] == pytest.approx(p, rel=1e-5)
-    limit = drops.limits(np.full((1, 29), 96))
-    assert (drops.firing_widths(*grid(days), limit, np.zeros((1, 29)), 0.005)[0, -1] > 0) == fires
+    alpha = drops.alphas(np.full((1, 29), 96))
+    assert (drops.significant_widths(*grid(days), alpha, np.zeros((1, 29)), 0.005)[0, -1] > 0) == significant
 
 
 @settings(derandomize=True, max_examples=50)
@@ -50,28 +52,28 @@ def test_deviance_is_the_g_test(cells):
 
 
 def test_a_short_drop_opens_once_and_resolves_after_three_good_days():
-    assert lives(GOOD * 28 + BAD * 3 + GOOD * 40) == [(29, 29, 34)]
+    assert episode_days(GOOD * 28 + BAD * 3 + GOOD * 40) == [(29, 29, 34)]
 
 
 def test_a_lasting_drop_never_becomes_normal():
-    assert lives(GOOD * 28 + BAD * 200) == [(29, 29, 229)]
+    assert episode_days(GOOD * 28 + BAD * 200) == [(29, 29, 229)]
 
 
 def test_a_second_drop_is_tested_against_the_days_before_the_first():
-    assert lives(GOOD * 28 + BAD * 40 + GOOD * 3 + BAD) == [(29, 29, 71), (72, 72, 73)]
+    assert episode_days(GOOD * 28 + BAD * 40 + GOOD * 3 + BAD) == [(29, 29, 71), (72, 72, 73)]
 
 
 def test_a_drop_is_dated_from_its_first_day_not_from_its_window():
-    ((began, opened, _),) = lives(GOOD * 28 + [(34, 50)] * 7)
+    ((began, opened, _),) = episode_days(GOOD * 28 + [(34, 50)] * 7)
     assert began == 29 and opened > 31
 
 
 def test_recovery_needs_thirty_rows():
-    assert lives([(4, 5)] * 28 + [(0, 20)] + [(4, 5)] * 10) == [(29, 29, 35)]
+    assert episode_days([(4, 5)] * 28 + [(0, 20)] + [(4, 5)] * 10) == [(29, 29, 35)]
 
 
 def test_an_episode_lapses_when_its_series_is_gone():
-    assert lives(GOOD * 28 + BAD + [(0, 0)] * 40) == [(29, 29, 57)]
+    assert episode_days(GOOD * 28 + BAD + [(0, 0)] * 40) == [(29, 29, 57)]
 
 
 @pytest.mark.parametrize(
@@ -84,13 +86,13 @@ def test_an_episode_lapses_when_its_series_is_gone():
     ],
     ids=["six days", "thin baseline", "thin window", "a rise"],
 )
-def test_nothing_fires(days):
-    assert lives(days) == []
+def test_nothing_opens(days):
+    assert episode_days(days) == []
 
 
 def test_min_drop_sets_the_smallest_drop():
     days = [(99_000, 100_000)] * 28 + [(98_000, 100_000)]
-    assert lives(days) and not lives(days, min_drop=0.02)
+    assert episode_days(days) and not episode_days(days, min_drop=0.02)
 
 
 def test_a_past_improvement_does_not_blind_the_rule():
@@ -102,15 +104,15 @@ def test_a_past_improvement_does_not_blind_the_rule():
 
 def test_day_noise_is_recovered_from_counts():
     hits, support = alerts.simulate(np.random.default_rng(2), alerts.ORDINARY[2], 300, 182)
-    assert np.sqrt(strays.day_noise(hits, support)[0].mean()) == pytest.approx(0.25, rel=0.05)
+    assert np.sqrt(noise.day_noise(hits, support)[0].mean()) == pytest.approx(0.25, rel=0.05)
 
 
 def test_a_young_series_borrows_its_day_noise_from_the_others():
-    """Alone, it could be a noisy series having a freak day."""
-    jumpy = ([(350, 400)] * 2 + [(330, 400)] * 2) * 10 + [(236, 400)]
+    """Alone, it could be a noisy series having an outlier day."""
+    noisy = ([(350, 400)] * 2 + [(330, 400)] * 2) * 10 + [(236, 400)]
     calm = [(340, 400)] * 41
-    assert lives(jumpy) == []
-    hits, support = np.array([jumpy, calm, calm], float).transpose(2, 0, 1)
+    assert episode_days(noisy) == []
+    hits, support = np.array([noisy, calm, calm], float).transpose(2, 0, 1)
     assert alerts.openings(hits, support)[0, -1]
 
 
@@ -128,10 +130,10 @@ def test_later_days_change_nothing_that_was_said_earlier():
     ("scenario", "most"), [(alerts.ORDINARY[1], 0.005), *((s, 0.03) for s in alerts.HARD[:2])]
 )
 def test_quiet_nights_stay_quiet(scenario, most):
-    rule, bands = alerts.false_alerts(scenario, 20_000, alerts.SETTLED, nights=1500, run=500)
+    rule, bands = alerts.false_alerts(scenario, 20_000, alerts.OLD, nights=1500, run=500)
     assert rule <= most < bands
 
 
 @pytest.mark.parametrize(("after", "rows"), alerts.DROPS)
 def test_drops_are_caught_by_the_third_night(after, rows):
-    assert alerts.caught(after, rows, alerts.SETTLED, trials=192)[0][2] >= 0.9
+    assert alerts.caught(after, rows, alerts.OLD, trials=192)[0][2] >= 0.9

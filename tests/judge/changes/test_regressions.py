@@ -1,102 +1,102 @@
-from datetime import date, timedelta
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from baserate.config.model import Source
 from baserate.judge.changes.breakdown import Breakdown
-from baserate.judge.changes.regressions import MOST_AT_ONCE, Regressions
-from baserate.judge.changes.series import Key, Series
+from baserate.judge.rules.regressions import MOST_AT_ONCE, open_regressions
+from judge.builder import each_night
+from support import day as on
 
-START = date(2026, 3, 1)
 REGIONS, CHANNELS = ("north", "south", "east", "west"), ("web", "app")
-
-
-def on(day):
-    return START + timedelta(day - 1)
 
 
 def replayed(days, recall, size=lambda *_: 400, *, seed=1, labels="1", second="channel", **settings):
     """One model over regions and channels. `recall` and `size` take a day from 1, a region and a channel."""
     rng = np.random.default_rng(seed)
-    cells = list(product(REGIONS, CHANNELS))
-    slices = [(None, None), *(("region", each) for each in REGIONS), *((second, each) for each in CHANNELS)]
-    member = np.array([[value is None or value in cell for cell in cells] for _, value in slices])
-    support, share = (
-        np.array([[of(day, *cell) for day in range(1, days + 1)] for cell in cells]) for of in (size, recall)
-    )
-    hits = np.vstack([member @ rng.binomial(support, share) for _ in labels])
-    keys = [Key("m", label, *each) for label in labels for each in slices]
-    series = Series.from_grid(keys, START, hits, np.tile(member @ support, (len(labels), 1)))
-    columns = {"actual": "y", "predicted": "p", **({"version": "v"} if second == "version" else {})}
-    return Regressions("s", Source(path="a.csv", columns=columns, **settings), series)
+    cells = [(day, *cell) for cell in product(REGIONS, CHANNELS) for day in range(1, days + 1)]
+    support, share = (np.array([of(*cell) for cell in cells]) for of in (size, recall))
+    keys, parts = pd.DataFrame(cells, columns=["day", "region", second]), []
+    for label in labels:
+        hits = rng.binomial(support, share)
+        parts += [
+            keys.assign(actual=label, predicted=p, n=n) for p, n in ((label, hits), ("0", support - hits))
+        ]
+    return each_night(pd.concat(parts, ignore_index=True), **settings)
 
 
-def said(regressions, day):
-    return [(each.kind, each.value) for each in regressions.findings(on(day))]
+def findings(nights, day):
+    return list(open_regressions(nights[day]))
 
 
-def east_falls(day, region, channel):
+def said(nights, day):
+    return [(each.kind, each.value) for each in findings(nights, day)]
+
+
+def east_drops(day, region, channel):
     return 0.6 if region == "east" and day >= 40 else 0.85
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_one_region_is_one_finding_for_as_long_as_it_lasts(seed):
-    found = replayed(100, lambda day, *cell: east_falls(day, *cell) if day < 80 else 0.85, seed=seed)
-    assert said(found, 39) == []
-    assert all(said(found, day) == [("regression", "east")] for day in range(40, 82))
-    assert all(said(found, day) == [] for day in range(85, 101))
+    nights = replayed(100, lambda day, *cell: east_drops(day, *cell) if day < 80 else 0.85, seed=seed)
+    assert said(nights, 39) == []
+    assert all(said(nights, day) == [("regression", "east")] for day in range(40, 82))
+    assert all(said(nights, day) == [] for day in range(85, 101))
 
 
 @pytest.mark.parametrize("seed", [21, 54, 59, 80])
 def test_slices_that_feel_the_cause_faintly_do_not_alert_later(seed):
-    found = replayed(75, lambda *cell: max(east_falls(*cell), 0.72), lambda *_: 200, seed=seed)
-    assert len(found.marks(START)) == 1
+    nights = replayed(75, lambda *cell: max(east_drops(*cell), 0.72), lambda *_: 200, seed=seed)
+    assert len(nights[75].history.regressions.causes) == 1
 
 
 def test_the_finding_gives_its_day_and_counts():
-    found = replayed(42, lambda day, region, _: 0.0 if region == "east" and day >= 40 else 1.0)
-    (finding,) = found.findings(on(42))
+    nights = replayed(42, lambda day, region, _: 0.0 if region == "east" and day >= 40 else 1.0)
+    (finding,) = findings(nights, 42)
     assert (finding.since, finding.level, finding.period) == (on(40), "alert", "day")
     assert finding.message == (
-        "m finds fewer “1” cases in region east. From 9 Apr to 11 Apr it found 0 of 2,400 (0%); "
+        "m finds fewer “1” cases in region east. "
+        "From 10 Jul to 12 Jul it found 0 of 2,400 (0%); "
         "in the 28 days before, 22,400 of 22,400 (100%). Elsewhere it found 100%, and 100% before."
     )
-    assert found.marks(START) == [("m", on(40), "Recall fell for “1” in region east")]
 
 
 @pytest.mark.parametrize("after", [0.6, 0.79])
 @pytest.mark.parametrize("seed", range(10))
 def test_a_drop_everywhere_is_the_models(seed, after):
-    found = replayed(70, lambda day, *_: after if day >= 40 else 0.85, seed=seed)
-    assert all(said(found, day) == [("regression", None)] for day in range(42, 71))
-    assert after > 0.7 or "No one segment value stands out" in found.findings(on(42))[0].message
+    nights = replayed(70, lambda day, *_: after if day >= 40 else 0.85, seed=seed)
+    assert all(said(nights, day) == [("regression", None)] for day in range(42, 71))
+    assert after > 0.7 or "No one segment value stands out" in findings(nights, 42)[0].message
 
 
 def test_the_models_finding_says_where_it_lost_most():
-    found = replayed(40, lambda day, region, _: 0.85 if day < 40 else 0.2 if region == "west" else 0.7)
-    (finding,) = found.findings(on(40))
+    nights = replayed(40, lambda day, region, _: 0.85 if day < 40 else 0.2 if region == "west" else 0.7)
+    (finding,) = findings(nights, 40)
     assert finding.segment is None and "lost most in region west" in finding.message
 
 
 def test_a_later_drop_elsewhere_is_a_finding_of_its_own():
     def recall(day, region, channel):
-        return 0.5 if region == "west" and day >= 60 else east_falls(day, region, channel)
+        return 0.5 if region == "west" and day >= 60 else east_drops(day, region, channel)
 
     assert said(replayed(65, recall), 65) == [("regression", "east"), ("regression", "west")]
 
 
 def test_a_drop_that_spreads_to_the_whole_model_alerts_again():
-    found = replayed(65, lambda day, *cell: 0.6 if day >= 50 else east_falls(day, *cell))
-    assert said(found, 65) == [("regression", "east"), ("regression", None)]
+    nights = replayed(65, lambda day, *cell: 0.6 if day >= 50 else east_drops(day, *cell))
+    assert said(nights, 65) == [("regression", "east"), ("regression", None)]
 
 
 def test_a_slice_that_stays_down_after_its_cause_is_over_is_raised():
-    found = replayed(80, lambda day, region, _: 0.6 if day >= 40 and (day < 50 or region == "east") else 0.85,
-                     lambda day, region, _: 100 if region == "east" else 2000)  # fmt: skip
-    assert said(found, 45) == [("regression", None)]
-    assert said(found, 80) == [("regression", "east")]
+    nights = replayed(
+        80,
+        lambda day, region, _: 0.6 if day >= 40 and (day < 50 or region == "east") else 0.85,
+        lambda day, region, _: 100 if region == "east" else 2000,
+    )
+    assert said(nights, 45) == [("regression", None)]
+    assert said(nights, 80) == [("regression", "east")]
 
 
 def harder_west(days, **settings):
@@ -109,57 +109,59 @@ def harder_west(days, **settings):
 
 
 def test_a_harder_mix_is_a_warning_that_ends_like_a_regression():
-    found = harder_west(60)
-    (finding,) = found.findings(on(45))
+    nights = harder_west(60)
+    (finding,) = findings(nights, 45)
     assert (finding.kind, finding.level) == ("mix_shift", "warning")
-    assert "region west" in finding.message and said(found, 55) == []
+    assert "region west" in finding.message and said(nights, 55) == []
 
 
 def test_mix_and_rate_add_up_to_the_drop():
-    found = harder_west(45)
-    episode = found.causes[0].episode
-    for rows in ([1, 2, 3, 4], [5, 6]):
-        parts = Breakdown.of(found.series, np.array(rows), episode)
+    history = harder_west(45)[45].history.regressions
+    episode = history.causes[0].episode
+    for segment in ("region", "channel"):
+        rows = np.flatnonzero([key.slice.segment == segment for key in history.series.keys])
+        parts = Breakdown.of(history.series, rows, episode)
         assert parts.mix.sum() + parts.rate.sum() == pytest.approx(episode.drop)
 
 
 def test_a_worse_version_taking_over_is_not_harder_traffic():
-    found = replayed(
+    nights = replayed(
         42,
         lambda day, _, version: 0.6 if version == "app" else 0.9,
         lambda day, _, version: 800 if (version == "app") == (day >= 40) else 40,
         second="version",
     )
-    (finding,) = found.findings(on(42))
+    (finding,) = findings(nights, 42)
     assert (finding.kind, finding.segment) == ("regression", None)
     assert "version app went from 4.8% to 95.2%" in finding.message
 
 
 def test_one_broken_model_raises_few_findings_however_many_classes_fall():
-    found = replayed(40, lambda day, *_: 0.5 if day == 40 else 0.85, labels="abcdefghij").findings(on(40))
-    assert len(found) == MOST_AT_ONCE and "and 4 more" in found[-1].message
+    nights = replayed(40, lambda day, *_: 0.5 if day == 40 else 0.85, labels="abcdefghij")
+    shown = findings(nights, 40)
+    assert len(shown) == MOST_AT_ONCE and "and 4 more" in shown[-1].message
 
 
 @pytest.mark.parametrize("scope", [{}, {"segment": "region", "value": "east"}, {"model": "m", "class": "1"}])
 def test_an_accepted_change_closes_the_alert_and_is_the_new_normal(scope):
-    found = replayed(
+    nights = replayed(
         90,
-        lambda day, *cell: east_falls(day, *cell) - 0.3 * (day == 90),
+        lambda day, *cell: east_drops(day, *cell) - 0.3 * (day == 90),
         accept_changes=[{"since": on(50), **scope}],
     )
-    assert said(found, 49) == [("regression", "east")]
-    assert all(said(found, day) == [] for day in range(50, 90))
-    assert said(found, 90) == [("regression", None)]
+    assert said(nights, 49) == [("regression", "east")]
+    assert all(said(nights, day) == [] for day in range(50, 90))
+    assert said(nights, 90) == [("regression", None)]
 
 
 @pytest.mark.parametrize(
     "scope", [{"model": "other"}, {"class": "0"}, {"segment": "region", "value": "west"}]
 )
 def test_accepting_something_else_closes_nothing(scope):
-    found = replayed(60, east_falls, accept_changes=[{"since": on(50), **scope}])
-    assert said(found, 60) == [("regression", "east")]
+    nights = replayed(60, east_drops, accept_changes=[{"since": on(50), **scope}])
+    assert said(nights, 60) == [("regression", "east")]
 
 
 def test_a_short_history_is_named_as_untested():
-    assert replayed(7, east_falls).untested() == [Key("m", "1")]
-    assert replayed(8, east_falls).untested() == []
+    assert [key.label for key in replayed(7, east_drops)[7].history.regressions.untested()] == ["1"]
+    assert replayed(8, east_drops)[8].history.regressions.untested() == []

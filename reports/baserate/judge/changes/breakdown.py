@@ -1,20 +1,26 @@
-"""A whole model's drop, taken apart by the values of one segment column."""
+"""A whole model's drop, split among the values of one segment.
+
+It is Kitagawa's decomposition, into the part from the change in the values' shares (`mix`) and the part from
+the change in their own recall (`rate`).
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from baserate.data.figures import RecallCounts
 from baserate.judge.changes import drops
 from baserate.judge.changes.episodes import Episode
-from baserate.judge.changes.series import Pooled, Series, log_odds
+from baserate.judge.changes.series import Series
 from baserate.measure.arrays import Flags, Floats, Ints, ratio
+from baserate.measure.recall import log_odds
 
-_CLEARLY = 2  # standard errors
+_Z = 2  # standard errors
 
 
 @dataclass(frozen=True)
 class Breakdown:
-    """Each value's counts over an episode's baseline and over its window."""
+    """Each value's counts over an episode's baseline and over its recent days."""
 
     segment: str
     rows: Ints
@@ -25,12 +31,13 @@ class Breakdown:
 
     @classmethod
     def of(cls, series: Series, rows: Ints, episode: Episode) -> "Breakdown":
-        segment = str(series.keys[rows[0]].segment)
+        """The breakdown of an episode by the series in `rows`, which are one segment's values."""
+        segment = str(series.keys[rows[0]].slice.segment)
         return cls(
             segment,
             rows,
             *series.pooled(rows, episode.baseline_days),
-            *series.pooled(rows, episode.window_days),
+            *series.pooled(rows, episode.recent_days),
         )
 
     @property
@@ -40,57 +47,63 @@ class Breakdown:
 
     @property
     def recalls(self) -> tuple[Floats, Floats]:
-        """A new value is held to the model's old recall: nothing shows that its rows are harder."""
-        usual = float(ratio(self.hits_before.sum(), self.before.sum(), 0))
-        before = ratio(self.hits_before, self.before, usual)
+        """Each value's recall, before and during.
+
+        A new value is given the model's old recall, since nothing shows that its rows are harder.
+        """
+        overall = float(ratio(self.hits_before.sum(), self.before.sum(), 0))
+        before = ratio(self.hits_before, self.before, overall)
         return before, np.where(self.during > 0, ratio(self.hits_during, self.during), before)
 
     @property
     def mix(self) -> Floats:
         """What each value's change of share took from the model's recall."""
-        (w0, w1), (r0, r1) = self.shares, self.recalls
-        middle = (r0 + r1) / 2
-        # Centring leaves the sum as it is, and gives the blame to values that are hard, not just large.
-        part: Floats = (w0 - w1) * (middle - (middle * w0).sum())
+        (share_before, share_during), (recall_before, recall_during) = self.shares, self.recalls
+        middle = (recall_before + recall_during) / 2
+        # Centring does not change the sum. It attributes the drop to values that are hard, not just large.
+        part: Floats = (share_before - share_during) * (middle - (middle * share_before).sum())
         return part
 
     @property
     def rate(self) -> Floats:
         """What each value's own change of recall took. With `mix` it adds up to the drop."""
-        (w0, w1), (r0, r1) = self.shares, self.recalls
-        part: Floats = (r0 - r1) * (w0 + w1) / 2
+        (share_before, share_during), (recall_before, recall_during) = self.shares, self.recalls
+        part: Floats = (recall_before - recall_during) * (share_before + share_during) / 2
         return part
 
     @property
     def excess(self) -> Floats:
-        """Each value's `rate` part, less what it would be had all fallen alike."""
-        w0, w1 = self.shares
-        part: Floats = self.rate - (w0 + w1) / 2 * self.rate.sum()
+        """Each value's `rate` part, less what it would be if all values had dropped alike."""
+        share_before, share_during = self.shares
+        part: Floats = self.rate - (share_before + share_during) / 2 * self.rate.sum()
         return part
 
-    def counts(self, which: Flags) -> tuple[Pooled, Pooled]:
+    def counts(self, which: Flags) -> tuple[RecallCounts, RecallCounts]:
         """These values together, before and during."""
         return (
-            Pooled(float(self.hits_before[which].sum()), float(self.before[which].sum())),
-            Pooled(float(self.hits_during[which].sum()), float(self.during[which].sum())),
+            RecallCounts(float(self.hits_before[which].sum()), float(self.before[which].sum())),
+            RecallCounts(float(self.hits_during[which].sum()), float(self.during[which].sum())),
         )
 
-    def sure_fall(self, which: Flags, worth: float) -> float | None:
-        """How far these values together fell in log-odds, with their mix held still.
+    def significant_drop(self, which: Flags, effective: float) -> float | None:
+        """How far these values together dropped in log-odds, at a fixed mix (direct standardisation).
 
-        It is 0 when counting noise can explain it, and None when they have too few rows to say.
+        It is 0 unless a two-proportion z-test finds the drop, and None when they have too few rows.
         """
-        before, during = (Pooled(hits * worth, support * worth) for hits, support in self.counts(which))
-        if before.support < drops.FEWEST_BEFORE or during.support < drops.FEWEST_NOW:
+        before, during = (
+            RecallCounts(hits * effective, support * effective) for hits, support in self.counts(which)
+        )
+        if before.support < drops.FEWEST_BASELINE_CASES or during.support < drops.FEWEST_RECENT_CASES:
             return None
-        expected = float((self.recalls[0] * self.during)[which].sum()) * worth / during.support
+        expected = float((self.recalls[0] * self.during)[which].sum()) * effective / during.support
         middle = (expected * before.support + during.hits + 0.5) / (before.support + during.support + 1)
         error = np.sqrt(middle * (1 - middle) * (1 / before.support + 1 / during.support))
-        if expected - during.recall < _CLEARLY * error:
+        if expected - during.recall < _Z * error:
             return 0.0
-        return fall_between(Pooled(expected * before.support, before.support), during)
+        return log_odds_drop(RecallCounts(expected * before.support, before.support), during)
 
 
-def fall_between(before: Pooled, during: Pooled) -> float:
+def log_odds_drop(before: RecallCounts, during: RecallCounts) -> float:
+    """How much lower the log-odds of recall are during than before."""
     hits, support = np.array([before, during]).T
     return -float(np.diff(log_odds(hits, support))[0])

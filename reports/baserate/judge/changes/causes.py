@@ -1,6 +1,7 @@
-"""One cause, one finding: which of the episodes in one model's class lead, and which only follow.
+"""Which of the episodes in one model's class are causes, and which only follow from one.
 
-A drop in one region also shows in the whole model, and in every channel that serves the region.
+A drop in one region also shows in the whole model, and in every channel that serves the region. Only the
+cause becomes a finding.
 """
 
 from collections import defaultdict
@@ -11,48 +12,52 @@ from heapq import heapify, heappop, heappush
 import numpy as np
 
 from baserate.judge.changes import drops
-from baserate.judge.changes.breakdown import Breakdown, fall_between
-from baserate.judge.changes.episodes import RECOVERY_SUPPORT, Episode, follow
-from baserate.judge.changes.series import Series, deviance
+from baserate.judge.changes.breakdown import Breakdown, log_odds_drop
+from baserate.judge.changes.episodes import RECOVERY_SUPPORT, Episode, episode_from
+from baserate.judge.changes.series import Series, SeriesKey
 from baserate.measure.arrays import Floats, Ints
+from baserate.measure.recall import deviance
 
-MIX_PART = 0.8  # of the drop
-REACH_DAYS = 21  # a slice that starts to fall later than this after a cause has a cause of its own
-GRACE_DAYS = 7  # that a follower gets to recover after its cause is over
+MIX_PART = 0.8  # the share of a drop that a change of mix must explain to be its cause
+FOLLOW_DAYS = 21  # a slice that starts to drop later than this after a cause has a cause of its own
+GRACE_DAYS = 7  # how long a follower may take to recover after its cause is over
 
 
 @dataclass(frozen=True, eq=False)
 class Cause:
+    """An episode that is reported, with the episodes that it explains."""
+
     episode: Episode
     opened: int  # later than its episode when that first followed another cause
     whole: int  # the whole model's series
-    breakdowns: list[Breakdown] = field(default_factory=list)  # of a whole model's drop, by segment column
-    is_mix: bool = False  # then the only breakdown is by the column whose mix changed
+    breakdowns: list[Breakdown] = field(default_factory=list)  # of a whole model's drop, by segment
+    is_mix: bool = False  # then the only breakdown is by the segment whose mix changed
     followers: list[Episode] = field(default_factory=list)
 
     def is_open(self, day: int) -> bool:
+        """Whether it is a finding on this day."""
         return self.opened <= day < self.episode.closed
 
 
 def find(series: Series, episodes: Iterable[Episode], version: str | None = None) -> list[Cause]:
     """The causes, oldest first. `version` names a segment that is the model's own, not the traffic's."""
-    by_class: dict[tuple[str, str], list[Episode]] = defaultdict(list)
+    by_class: dict[SeriesKey, list[Episode]] = defaultdict(list)
     for episode in episodes:
-        by_class[series.keys[episode.row][:2]].append(episode)
-    columns: dict[tuple[str, str], dict[str | None, list[int]]] = {key: defaultdict(list) for key in by_class}
-    for row, key in enumerate(series.keys):
-        if key[:2] in columns:
-            columns[key[:2]][key.segment].append(row)
+        by_class[series.keys[episode.row].whole].append(episode)
+    columns: dict[SeriesKey, dict[str | None, list[int]]] = {key: defaultdict(list) for key in by_class}
+    for row, key in enumerate(series.keys if by_class else ()):
+        if (its_columns := columns.get(key.whole)) is not None:
+            its_columns[key.slice.segment].append(row)
     found: list[Cause] = []
-    for family, its_episodes in by_class.items():
-        whole = columns[family].pop(None)[0]
-        values = {str(name): np.array(rows) for name, rows in columns[family].items()}
-        found += _Class(series, whole, values, version, its_episodes).replay()
+    for model_class, its_episodes in by_class.items():
+        whole = columns[model_class].pop(None)[0]
+        values = {str(name): np.array(rows) for name, rows in columns[model_class].items()}
+        found += _ModelClass(series, whole, values, version, its_episodes).replay()
     return sorted(found, key=lambda cause: (cause.opened, -cause.episode.extra_misses))
 
 
 @dataclass
-class _Class:
+class _ModelClass:
     """One class of one model, with all of its slices."""
 
     series: Series
@@ -63,6 +68,7 @@ class _Class:
     causes: list[Cause] = field(default_factory=list)
 
     def replay(self) -> list[Cause]:
+        """The causes, from going through the episodes in the order in which they opened."""
         due: dict[int, list[Episode]] = defaultdict(list)
         for episode in self.episodes:
             due[episode.opened].append(episode)
@@ -70,67 +76,74 @@ class _Class:
         heapify(days)
         while days:
             day = heappop(days)
-            for cause, follower in self._settle(day, due.pop(day)):
+            for cause, follower in self._attribute(day, due.pop(day)):
                 cause.followers.append(follower)
-                if (again := self._outlives(follower, cause)) is not None:
+                if (again := self._still_down_on(follower, cause)) is not None:
                     if again not in due:
                         heappush(days, again)
                     due[again].append(follower)
         return self.causes
 
-    def _settle(self, day: int, waiting: list[Episode]) -> list[tuple[Cause, Episode]]:
-        """Opens causes until each of the day's episodes leads or follows. Returns those that follow."""
+    def _attribute(self, day: int, waiting: list[Episode]) -> list[tuple[Cause, Episode]]:
+        """Opens causes until each of the day's episodes is one or follows one. Returns the followers."""
         earlier, today = [cause for cause in self.causes if cause.is_open(day)], list[Cause]()
         while True:
-            reach, leading = _Reach(self.series, earlier + today), {cause.episode for cause in today}
-            placed = [(reach.cause_of(each), each) for each in waiting if each not in leading]
+            open_causes, new_causes = (
+                _OpenCauses(self.series, earlier + today),
+                {cause.episode for cause in today},
+            )
+            placed = [(open_causes.cause_of(each), each) for each in waiting if each not in new_causes]
             unexplained = [each for cause, each in placed if not cause]
             if not unexplained:
                 self.causes += today
                 return [(cause, each) for cause, each in placed if cause]
-            opened = self._open(day, unexplained, set(reach.by_row))
-            # A regression of the whole model takes in the values that were blamed a moment ago.
+            opened = self._open(day, unexplained, set(open_causes.by_row))
+            # A regression of the whole model replaces the day's causes in single values.
             is_model = opened[0].episode.row == self.whole and not opened[0].is_mix
             today = opened if is_model else today + opened
 
-    def _open(self, day: int, waiting: list[Episode], leading_rows: set[int]) -> list[Cause]:
-        """Slices do not all fire on one night. The one that is to blame leads from the first of them."""
+    def _open(self, day: int, waiting: list[Episode], cause_rows: set[int]) -> list[Cause]:
+        """The causes for some unexplained episodes.
+
+        Slices do not all become significant on one night. So the cause may be a slice that has no episode
+        yet, and it then gets one from today.
+        """
         whole = next((each for each in waiting if each.row == self.whole), None)
         values = [each for each in waiting if each.row != self.whole]
         if whole:
             as_whole = self._whole_cause(day, whole)
-            values += self._suspect(as_whole, leading_rows | {each.row for each in values})
+            values += self._stronger_value(as_whole, cause_rows | {each.row for each in values})
             if as_whole.is_mix or not values:
                 return [as_whole]
-        best = values[int(np.argmax(_strength(values)))]
-        segment = str(self.series.keys[best.row].segment)
-        siblings = [each for each in values if self.series.keys[each.row].segment == segment]
+        best = values[int(np.argmax(_deviances(values)))]
+        segment = str(self.series.keys[best.row].slice.segment)
+        siblings = [each for each in values if self.series.keys[each.row].slice.segment == segment]
         column = Breakdown.of(self.series, self.columns[segment], best)
-        rest = column.sure_fall(
-            ~np.isin(column.rows, [best.row, *leading_rows]), self.series.worth[self.whole]
+        rest = column.significant_drop(
+            ~np.isin(column.rows, [best.row, *cause_rows]), self.series.effective[self.whole]
         )
-        much = fall_between(best.before, best.during) / 2
+        large_drop = log_odds_drop(best.before, best.during) / 2
         if len(siblings) > 1:
-            much = min(much, drops.SMALLEST_FALL)
-        # With no rest to compare it with, the value is the model.
-        if self.whole not in leading_rows and (whole is not None if rest is None else rest >= much):
-            whole = whole or follow(self.series, self.whole, best.baseline_days, best.window_days)
+            large_drop = min(large_drop, drops.SMALLEST_DROP)
+        # Report the whole model if the other values dropped too, or if this one holds nearly all the rows.
+        if self.whole not in cause_rows and (whole is not None if rest is None else rest >= large_drop):
+            whole = whole or episode_from(self.series, self.whole, best.baseline_days, best.recent_days)
             if whole.drop > 0 and whole.closed > day:
                 return [self._whole_cause(day, whole)]
         return [Cause(each, day, self.whole) for each in siblings]
 
-    def _suspect(self, whole: Cause, known_rows: set[int]) -> list[Episode]:
-        """A value that has not fired itself, though it shows the drop more strongly than the whole model."""
-        strongest, row = float(_strength([whole.episode])[0]), None
+    def _stronger_value(self, whole: Cause, known_rows: set[int]) -> list[Episode]:
+        """A value that has no episode, though its G statistic is larger than the whole model's."""
+        largest, row = float(_deviances([whole.episode])[0]), None
         for column in whole.breakdowns:
             counts = column.hits_before, column.before, column.hits_during, column.during
-            usable = (column.before >= drops.FEWEST_BEFORE) & (column.rate > 0)
-            strength = deviance(*counts) * (usable & ~np.isin(column.rows, list(known_rows)))
-            if strength.max() > strongest:
-                strongest, row = float(strength.max()), int(column.rows[strength.argmax()])
+            usable = (column.before >= drops.FEWEST_BASELINE_CASES) & (column.rate > 0)
+            statistic = deviance(*counts) * (usable & ~np.isin(column.rows, list(known_rows)))
+            if statistic.max() > largest:
+                largest, row = float(statistic.max()), int(column.rows[statistic.argmax()])
         if row is None:
             return []
-        episode = follow(self.series, row, whole.episode.baseline_days, whole.episode.window_days)
+        episode = episode_from(self.series, row, whole.episode.baseline_days, whole.episode.recent_days)
         return [episode] if episode.closed > whole.opened else []
 
     def _whole_cause(self, day: int, episode: Episode) -> Cause:
@@ -141,31 +154,33 @@ class _Class:
             return Cause(episode, day, self.whole, [hardest], is_mix=True)
         return Cause(episode, day, self.whole, columns)
 
-    def _outlives(self, follower: Episode, cause: Cause) -> int | None:
-        """The day on which a follower is plainly still down although its cause is over."""
+    def _still_down_on(self, follower: Episode, cause: Cause) -> int | None:
+        """The day on which a follower is clearly still down although its cause is over, if there is one."""
         over = cause.episode.closed
         if follower.closed <= over + GRACE_DAYS:
             return None
         hits, support = (np.cumsum(each[over : follower.closed]) for each in self.series.daily(follower.row))
         down = hits < support * (follower.before.recall - follower.drop / 2)
-        down &= support * self.series.worth[follower.row] >= RECOVERY_SUPPORT
+        down &= support * self.series.effective[follower.row] >= RECOVERY_SUPPORT
         days = np.flatnonzero(down[GRACE_DAYS:])
         return over + GRACE_DAYS + int(days[0]) if len(days) else None
 
 
-class _Reach:
-    """What a day's open causes can account for."""
+class _OpenCauses:
+    """The causes that are open on one day, and what they can explain."""
 
     def __init__(self, series: Series, causes: list[Cause]) -> None:
         self.series = series
         self.by_row = {cause.episode.row: cause for cause in causes}
         self.followed = {each.row for cause in causes for each in cause.followers}
-        self.whole = [cause for cause in causes if series.keys[cause.episode.row].segment is None]
+        self.whole = [cause for cause in causes if series.keys[cause.episode.row].slice.segment is None]
         self.columns: dict[str, list[Cause]] = defaultdict(list)
         self.lost = defaultdict[str, Floats](lambda: np.zeros(series.length))  # extra misses by day
         self.steepest = defaultdict[str, float](float)
         for cause in causes:
-            segment = cause.breakdowns[0].segment if cause.is_mix else series.keys[cause.episode.row].segment
+            segment = (
+                cause.breakdowns[0].segment if cause.is_mix else series.keys[cause.episode.row].slice.segment
+            )
             if segment is not None:
                 hits, support = series.daily(cause.episode.row)
                 self.columns[segment].append(cause)
@@ -175,27 +190,28 @@ class _Reach:
                 )
 
     def cause_of(self, episode: Episode) -> Cause | None:
+        """The open cause that explains an episode, if any does."""
         if episode.row in self.by_row:
             return self.by_row[episode.row]
-        own = self.series.keys[episode.row].segment
+        own = self.series.keys[episode.row].slice.segment
         for cause in self.whole:
             if not cause.is_mix and self._is_in_time(episode, cause):
                 return cause
         for segment, causes in self.columns.items():
-            # Values of one column share no rows. Other slices can lose about what the cause lost, no more.
+            # Values of one segment share no rows. A slice of another can lose only about what the cause lost.
             if (
                 segment != own
                 and self._is_in_time(episode, causes[-1])
-                and episode.extra_misses <= 2 * self.lost[segment][episode.window_days].sum()
+                and episode.extra_misses <= 2 * self.lost[segment][episode.recent_days].sum()
                 and episode.drop <= 2 * self.steepest[segment]
             ):
                 return causes[-1]
         return None
 
     def _is_in_time(self, episode: Episode, cause: Cause) -> bool:
-        """A slice that feels the cause only faintly seems to recover now and then, and falls again."""
-        return episode.began <= cause.opened + REACH_DAYS or episode.row in self.followed
+        """Whether it began soon after the cause, or has followed before: a faint effect comes and goes."""
+        return episode.began <= cause.opened + FOLLOW_DAYS or episode.row in self.followed
 
 
-def _strength(episodes: list[Episode]) -> Floats:
+def _deviances(episodes: list[Episode]) -> Floats:
     return deviance(*np.array([[*each.before, *each.during] for each in episodes]).T)

@@ -1,79 +1,97 @@
-"""The test for a drop in recall: the last few days against the four weeks before them."""
+"""The test for a drop in recall: the last few days against the four weeks before them.
+
+It is a quasi-binomial G-test: the likelihood-ratio test of two shares, widened for overdispersion, which is
+the variation between days beyond counting noise. The level has a Bonferroni correction for the number of
+series and widths. A drop that passes must also be outside the series' long-run `noise`.
+"""
 
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
-from baserate.judge.changes import strays
-from baserate.judge.changes.series import deviance, log_odds, stretch, trailing
+from baserate.judge.changes import noise
+from baserate.judge.changes.series import days_ending, trailing
 from baserate.measure.arrays import Flags, Floats, Ints, ratio
 from baserate.measure.distributions import student_tail
+from baserate.measure.recall import deviance, log_odds
 
-WIDTHS = (1, 2, 3, 7)
+WIDTHS = (1, 2, 3, 7)  # the numbers of recent days that are tested
 BASELINE_DAYS = 28
-FEWEST_DAYS, FEWEST_BEFORE, FEWEST_NOW = 7, 20, 5
-SMALLEST_FALL = 0.25  # in log-odds: about 28% more misses for each hit
-FALSE_ALERTS = 0.005  # the share of quiet nights that may alert, over all series and windows
-_AT_ONCE = 512  # windows; bounds the memory
+FEWEST_DAYS, FEWEST_BASELINE_CASES, FEWEST_RECENT_CASES = 7, 20, 5
+SMALLEST_DROP = 0.25  # in log-odds: about 28% more misses for each hit
+FALSE_ALERTS = 0.005  # the share of nights without a change that may alert, over all series and widths
+_TESTS_AT_ONCE = 512  # bounds the memory
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """The test's figures, one for each window that was tried."""
+class GTests:
+    """The results of several tests, in columns."""
 
-    fall: Floats  # in log-odds
-    deviance: Floats
-    day_variance: Floats  # of the log-odds from day to day, beyond counting noise
+    drop: Floats  # in log-odds
+    deviance: Floats  # the G statistic
+    day_variance: Floats  # the overdispersion: the variance of a day's log-odds beyond counting noise
     t: Floats
-    freedom: Floats
+    degrees_of_freedom: Floats
 
     def p(self, which: Flags) -> Floats:
-        return np.asarray(student_tail(self.t[which], self.freedom[which]))
+        """The one-sided p-values of the chosen tests."""
+        return np.asarray(student_tail(self.t[which], self.degrees_of_freedom[which]))
 
 
-def weigh(hits: Floats, support: Floats, width: int) -> Evidence:
-    """Each row's last `width` days against the days before them."""
-    hits_before, before, now = hits[:, :-width], support[:, :-width], support[:, -width:]
-    h0, n0, h1, n1 = hits_before.sum(1), before.sum(1), hits[:, -width:].sum(1), now.sum(1)
-    fall, g = log_odds(h0, n0) - log_odds(h1, n1), deviance(h0, n0, h1, n1)
-    spread = (h0 + 0.5) * (n0 - h0 + 0.5) / (n0 + 1) ** 2
-    scatter = ratio((hits_before - before * (h0 / n0)[:, None]) ** 2, before, 0).sum(1) / spread
-    # One over these is the number of equal days that the baseline and the window are worth.
-    c0, c1 = (before**2).sum(1) / n0**2, (now**2).sum(1) / n1**2
-    excess = scatter - (np.count_nonzero(before, axis=1) - 1)
-    day_variance = np.maximum(0, ratio(excess, spread * n0 * (1 - c0), 0))
-    t = np.sqrt(ratio(g * fall**2, fall**2 + g * day_variance * (c0 + c1), 0))
-    return Evidence(fall, g, day_variance, t, np.maximum(1, 1 / c0 - 1))
+def g_test(hits: Floats, support: Floats, width: int) -> GTests:
+    """Tests each row's last `width` days against the days before them."""
+    daily_hits, daily_base, daily_recent = hits[:, :-width], support[:, :-width], support[:, -width:]
+    base_hits, base = daily_hits.sum(1), daily_base.sum(1)
+    recent_hits, recent = hits[:, -width:].sum(1), daily_recent.sum(1)
+    drop = log_odds(base_hits, base) - log_odds(recent_hits, recent)
+    g = deviance(base_hits, base, recent_hits, recent)
+
+    # The method of moments: the part of the baseline's Pearson chi-squared that is over its expectation.
+    row_variance = (base_hits + 0.5) * (base - base_hits + 0.5) / (base + 1) ** 2
+    residuals = daily_hits - daily_base * (base_hits / base)[:, None]
+    pearson = ratio(residuals**2, daily_base, 0).sum(1) / row_variance
+    excess = pearson - (np.count_nonzero(daily_base, axis=1) - 1)
+    # The share of one day's variance that is left in each side's pooled recall: 1 / its effective days.
+    base_part, recent_part = (daily_base**2).sum(1) / base**2, (daily_recent**2).sum(1) / recent**2
+    day_variance = np.maximum(0, ratio(excess, row_variance * base * (1 - base_part), 0))
+
+    # drop² / G is the variance from counting, and the days' own variance is added to it.
+    t = np.sqrt(ratio(g * drop**2, drop**2 + g * day_variance * (base_part + recent_part), 0))
+    return GTests(drop, g, day_variance, t, np.maximum(1, 1 / base_part - 1))
 
 
-def limits(series_by_day: Ints) -> Floats:
-    """For each day, the p below which one test fires."""
+def alphas(series_by_day: Ints) -> Floats:
+    """For each day, the p-value below which one test is significant."""
     return ratio(FALSE_ALERTS, len(WIDTHS) * np.maximum(series_by_day, 1))
 
 
-def firing_widths(hits: Floats, support: Floats, limit: Floats, typical: Floats, min_drop: float) -> Ints:
-    """For each series and day, the width of the window that fires with the smallest p; else 0.
+def significant_widths(
+    hits: Floats, support: Floats, alpha: Floats, typical: Floats, min_drop: float
+) -> Ints:
+    """For each series and day, the width whose drop is the most significant; 0 where none is.
 
-    `limit` and the `typical` day noise have the shape of the counts. A limit of 0 leaves a day untested.
+    `alpha` and the `typical` day noise have the shape of the counts. An alpha of 0 leaves a day untested.
     """
-    widths, smallest = np.zeros(hits.shape, dtype=np.int64), limit.copy()
-    if not limit.any():
+    widths, smallest = np.zeros(hits.shape, dtype=np.int64), alpha.copy()
+    if not alpha.any():
         return widths
-    least_t = -NormalDist().inv_cdf(limit.max())  # Student's tail is never the thinner one
+    # Student's t has heavier tails than the normal, so a smaller t than this cannot be significant.
+    least_t = -NormalDist().inv_cdf(alpha.max())
     for width in WIDTHS:
-        candidates = _candidates(hits, support, limit > 0, width, min_drop, least_t)
-        for first in range(0, len(candidates[0]), _AT_ONCE):
-            rows, days = (each[first : first + _AT_ONCE] for each in candidates)
-            span = min(int(days.max()), strays.MEMORY_DAYS) + width
-            tested = BASELINE_DAYS + width
-            found = weigh(stretch(hits, rows, days, tested), stretch(support, rows, days, tested), width)
-            fires = found.t > least_t
-            rows, days, fall = rows[fires], days[fires], found.fall[fires]
-            past = stretch(hits, rows, days, span), stretch(support, rows, days, span)
-            unusual = fall > strays.margin(*past, fall, typical[rows, days - width], width, BASELINE_DAYS)
-            fires[fires] = unusual
-            rows, days, p = rows[unusual], days[unusual], found.p(fires)
+        candidates = _candidates(hits, support, alpha > 0, width, min_drop, least_t)
+        for first in range(0, len(candidates[0]), _TESTS_AT_ONCE):
+            rows, days = (each[first : first + _TESTS_AT_ONCE] for each in candidates)
+            tested, remembered = BASELINE_DAYS + width, min(int(days.max()), noise.MEMORY_DAYS) + width
+            tests = g_test(
+                days_ending(hits, rows, days, tested), days_ending(support, rows, days, tested), width
+            )
+            passes = tests.t > least_t
+            rows, days, drop = rows[passes], days[passes], tests.drop[passes]
+            past = days_ending(hits, rows, days, remembered), days_ending(support, rows, days, remembered)
+            unusual = drop > noise.margin(*past, drop, typical[rows, days - width], width, BASELINE_DAYS)
+            passes[passes] = unusual
+            rows, days, p = rows[unusual], days[unusual], tests.p(passes)
             best = p < smallest[rows, days]
             smallest[rows[best], days[best]] = p[best]
             widths[rows[best], days[best]] = width
@@ -81,20 +99,26 @@ def firing_widths(hits: Floats, support: Floats, limit: Floats, typical: Floats,
 
 
 def has_history(support: Floats, width: int = max(WIDTHS)) -> Flags:
-    """For each series and day, whether there is enough to test the window that ends on it."""
+    """For each series and day, whether there is enough data to test the `width` days that end on it."""
     days = trailing((support > 0).astype(float), BASELINE_DAYS, width)
-    enough: Flags = (days >= FEWEST_DAYS) & (trailing(support, BASELINE_DAYS, width) >= FEWEST_BEFORE)
-    return enough & (trailing(support, width) >= FEWEST_NOW)
+    enough: Flags = (days >= FEWEST_DAYS) & (trailing(support, BASELINE_DAYS, width) >= FEWEST_BASELINE_CASES)
+    return enough & (trailing(support, width) >= FEWEST_RECENT_CASES)
 
 
 def _candidates(
     hits: Floats, support: Floats, tested: Flags, width: int, min_drop: float, least_t: float
 ) -> tuple[Ints, Ints]:
-    """The windows whose drop is large enough, and beyond counting noise. A quiet history has next to none."""
-    h0, n0 = trailing(hits, BASELINE_DAYS, width), trailing(support, BASELINE_DAYS, width)
-    h1, n1 = trailing(hits, width), trailing(support, width)
-    fell = (h0 + 0.5) * (n1 - h1 + 0.5) >= np.exp(SMALLEST_FALL) * (h1 + 0.5) * (n0 - h0 + 0.5)
-    rows, days = np.nonzero(fell & tested & (support > 0) & has_history(support, width))
-    h0, n0, h1, n1 = (each[rows, days] for each in (h0, n0, h1, n1))
-    kept = (h0 / n0 - h1 / n1 >= min_drop) & (deviance(h0, n0, h1, n1) > least_t**2)
+    """The (series, day) whose drop is large enough and passes the plain G-test. Few need the full test."""
+    base_hits, base = trailing(hits, BASELINE_DAYS, width), trailing(support, BASELINE_DAYS, width)
+    recent_hits, recent = trailing(hits, width), trailing(support, width)
+    # The odds ratio, multiplied out to avoid a logarithm for every series and day.
+    dropped = (base_hits + 0.5) * (recent - recent_hits + 0.5) >= (
+        np.exp(SMALLEST_DROP) * (recent_hits + 0.5) * (base - base_hits + 0.5)
+    )
+    rows, days = np.nonzero(dropped & tested & (support > 0) & has_history(support, width))
+    base_hits, base, recent_hits, recent = (
+        each[rows, days] for each in (base_hits, base, recent_hits, recent)
+    )
+    large = base_hits / base - recent_hits / recent >= min_drop
+    kept = large & (deviance(base_hits, base, recent_hits, recent) > least_t**2)
     return rows[kept], days[kept]

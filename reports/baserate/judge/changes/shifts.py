@@ -1,119 +1,137 @@
-"""Days on which a model's traffic, its answers or the truth were far from the usual for such a day."""
+"""Days on which a model's volume, its predictions or the prevalence were far from the weekday's baseline."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import date, timedelta
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from baserate.judge.changes import drops, usual
-from baserate.judge.changes.series import deviance, log_odds
-from baserate.measure.arrays import Flags, Floats, ratio
+from baserate.judge.changes import drops, weekday_baseline
+from baserate.measure import tables
+from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
 from baserate.measure.distributions import normal_quantile
 from baserate.measure.intervals import wilson
+from baserate.measure.recall import deviance, log_odds
 
 VOLUME_FACTOR, SHARE_FACTOR = 2.0, 1.5
-_BY_CHANCE = {"volume_shift": 1e-6, "prediction_shift": 1e-5, "prevalence_shift": 1e-3}  # for one model's day
-_SUMS = ("support", "support_squares", "hits", "called", "answers", "answer_squares")
+# The two-sided level of the test of one model's day.
+_ALPHAS = {"volume_shift": 1e-6, "prediction_shift": 1e-5, "prevalence_shift": 1e-3}
 
-# For prevalence, by metric: its figure on a usual day, what the shift alone makes of it, and what it was.
-Effects = dict[str, tuple[float, float, float]]
+
+class Effect(NamedTuple):
+    """What a shift in prevalence does to one metric."""
+
+    before: float  # at the baseline's prevalence
+    expected: float  # at the day's, if the model's error rates are unchanged
+    seen: float
 
 
 @dataclass(frozen=True)
 class Shift:
+    """One model's unusual day."""
+
     kind: str
     model: str
     day: date
     label: str | None  # None for volume
     count: float
     total: float
-    usual: float  # a share of the total; for volume, a count
-    effects: Effects
+    baseline: float  # a share of the total; for volume, a count
+    effects: Mapping[str, Effect] = field(default_factory=dict)  # for prevalence, by metric
 
     @property
-    def now(self) -> float:
+    def value(self) -> float:
+        """The day's figure, in the unit of `baseline`."""
         return self.count if self.label is None else self.count / self.total
 
     @property
     def is_up(self) -> bool:
-        return self.now > self.usual
+        """Whether the figure rose."""
+        return self.value > self.baseline
 
 
-def find(classes: pd.DataFrame, positive: str | None, first: date) -> list[Shift]:
-    """The shifts from day `first` on, at most one of a kind for each model and day.
-
-    `classes` has a row for each day, model and label, with the weight of its true rows (`support`), of those
-    found (`hits`), of the labelled rows given it (`called`) and of all rows given it (`answers`).
-    """
+def find(whole_models: pd.DataFrame, positive: str | None, first: date) -> list[Shift]:
+    """The shifts from day `first` on, at most one of a kind for each model and day."""
     found = []
-    for model, rows in classes.groupby("model", sort=True):
-        days = _Days(str(model), rows, positive, first)
-        found += [*days.volume(), *days.predictions(), *days.prevalence()]
+    for model, table in tables.by_model(whole_models):
+        days = _ModelDays(model, table, positive, first)
+        found += [*days.volume_shifts(), *days.prediction_shifts(), *days.prevalence_shifts()]
     return found
 
 
-class _Days:
-    """One model's sums, each with a row for a label and a column for a day."""
+class _ModelDays:
+    """One model's sums, each with a row for a class and a column for a day."""
 
-    def __init__(self, model: str, rows: pd.DataFrame, positive: str | None, first: date) -> None:
-        days = rows["day"].to_numpy("datetime64[D]")
-        day = (days - days.min()).astype(int)
-        label, labels = pd.factorize(rows["label"], sort=True)
-        self.model, self.start, self.labels = model, days.min().item(), [str(each) for each in labels]
-        self.wanted = np.arange(day.max() + 1) >= (first - self.start).days
+    def __init__(self, model: str, table: pd.DataFrame, positive: str | None, first: date) -> None:
+        self.model, self.start = model, table["day"].min().date()
+        day = tables.days(table, self.start)
+        codes, labels = pd.factorize(pd.concat([table["actual"], table["predicted"]]), sort=True)
+        actual, predicted = np.split(codes, 2)
+        self.labels, length = [str(each) for each in labels], int(day.max()) + 1
+        self.wanted = np.arange(length) >= (first - self.start).days
         self.watched = np.flatnonzero([positive in (None, each) for each in self.labels])
-        self.sums: dict[str, Floats] = {name: np.zeros((len(labels), day.max() + 1)) for name in _SUMS}
-        for name, grid in self.sums.items():
-            grid[label, day] = rows[name].to_numpy(float)
 
-    def volume(self) -> Iterator[Shift]:
-        total, squares = self.sums["answers"].sum(0), self.sums["answer_squares"].sum(0)
+        def grid(label: Ints, name: str, rows: Flags) -> Floats:
+            cell = label[rows] * length + day[rows]
+            return sums(cell, tables.floats(table[name])[rows], len(labels) * length).reshape(-1, length)
+
+        labelled, every = actual >= 0, np.ones(len(table), bool)
+        self.support, self.support_squares = (
+            grid(actual, name, labelled) for name in ("weight", "weight_squares")
+        )
+        self.predicted, self.predicted_squares = (
+            grid(predicted, name, every) for name in ("weight", "weight_squares")
+        )
+        self.hits = grid(actual, "weight", actual == predicted)
+        self.predicted_labelled = grid(predicted, "weight", labelled)
+
+    def volume_shifts(self) -> Iterator[Shift]:
+        """A z-test on the square root of the count, which stabilises a Poisson count's variance."""
+        total, squares = self.predicted.sum(0), self.predicted_squares.sum(0)
         size = np.log(np.where(total > 0, total, np.nan))
-        level = usual.level(size)
-        # Twice the root of a count has unit variance. The usual level is a count too, so halve the square.
-        z = np.sqrt(2 * ratio(total, squares)) * np.abs(np.exp(size / 2) - np.exp(level / 2))
-        far = (np.abs(size - level) >= np.log(VOLUME_FACTOR) - 1e-9) & (z > self._z("volume_shift", 1))
-        for day in np.flatnonzero(far & usual.is_news(size, level) & self.wanted).tolist():
-            if usual.is_beyond_spread(size, level, day):
-                yield self._shift("volume_shift", day, None, total[day], total[day], np.exp(level[day]))
+        baseline = weekday_baseline.median(size)
+        # Twice the root of a count has a variance of 1. The baseline is a count too, which doubles that.
+        z = np.sqrt(2 * ratio(total, squares)) * np.abs(np.exp(size / 2) - np.exp(baseline / 2))
+        far = (np.abs(size - baseline) >= np.log(VOLUME_FACTOR) - 1e-9) & (z > _critical_z("volume_shift", 1))
+        for day in np.flatnonzero(far & weekday_baseline.is_new(size, baseline) & self.wanted).tolist():
+            if weekday_baseline.is_outlier(size, baseline, day):
+                yield self._shift("volume_shift", day, None, total[day], total[day], np.exp(baseline[day]))
 
-    def predictions(self) -> Iterator[Shift]:
-        shares = _Shares(self.sums["answers"], self.sums["answer_squares"], self.watched)
-        far = np.abs(shares.odds - shares.level) >= np.log(SHARE_FACTOR)
-        for at, day in shares.strongest(far & self.wanted, self._z("prediction_shift", len(self.watched))):
-            if usual.is_beyond_spread(shares.odds[at], shares.level[at], day):
+    def prediction_shifts(self) -> Iterator[Shift]:
+        """A G-test on each class's share of all predictions, labelled or not."""
+        shares = _Shares(self.predicted, self.predicted_squares, self.watched)
+        far = np.abs(shares.log_odds - shares.baseline_log_odds) >= np.log(SHARE_FACTOR)
+        for at, day in shares.significant(far & self.wanted, "prediction_shift"):
+            if weekday_baseline.is_outlier(shares.log_odds[at], shares.baseline_log_odds[at], day):
                 yield self._shift("prediction_shift", day, self.watched[at], *shares.figures(at, day))
 
-    def prevalence(self) -> Iterator[Shift]:
-        shares = _Shares(self.sums["support"], self.sums["support_squares"], self.watched)
+    def prevalence_shifts(self) -> Iterator[Shift]:
+        """A G-test on each class's share of the labelled rows."""
+        shares = _Shares(self.support, self.support_squares, self.watched)
         low, high = wilson(ratio(shares.count, shares.total), shares.effective)
-        far = (low > shares.usual * SHARE_FACTOR) | (high < shares.usual / SHARE_FACTOR)
-        for at, day in shares.strongest(far & self.wanted, self._z("prevalence_shift", len(self.watched))):
+        far = (low > shares.baseline * SHARE_FACTOR) | (high < shares.baseline / SHARE_FACTOR)
+        for at, day in shares.significant(far & self.wanted, "prevalence_shift"):
             label = self.watched[at]
-            effects = self._effects(label, day, float(shares.usual[at, day]))
+            effects = self._effects(label, day, float(shares.baseline[at, day]))
             yield self._shift("prevalence_shift", day, label, *shares.figures(at, day), effects)
 
-    def _effects(self, label: int, day: int, usual_share: float) -> Effects:
-        """What the class's share alone does to a model whose error rates stay as they were."""
-        before = slice(max(0, day - drops.BASELINE_DAYS), day)
-        support, hits, called = (self.sums[name][:, before].sum(1) for name in ("support", "hits", "called"))
+    def _effects(self, label: int, day: int, baseline_share: float) -> dict[str, Effect]:
+        """By Bayes' rule, what the class's share alone does to a model whose error rates are unchanged."""
+        grids = self.support, self.hits, self.predicted_labelled
+        support, hits, predicted = (each[:, max(0, day - drops.BASELINE_DAYS) : day].sum(1) for each in grids)
         rest = support.sum() - support[label]
-        recall, right = ratio(hits[label], support[label]), ratio(hits.sum() - hits[label], rest)
-        false_alarms = ratio(called[label] - hits[label], rest)
-        support, hits, called = (self.sums[name][:, day] for name in ("support", "hits", "called"))
-        share = np.array([usual_share, support[label] / support.sum()])
-        precision = ratio(share * recall, share * recall + (1 - share) * false_alarms)
+        recall, rest_accuracy = ratio(hits[label], support[label]), ratio(hits.sum() - hits[label], rest)
+        fpr = ratio(predicted[label] - hits[label], rest)
+        support, hits, predicted = (each[:, day] for each in grids)
+        share = np.array([baseline_share, support[label] / support.sum()])
+        precision = ratio(share * recall, share * recall + (1 - share) * fpr)
         figures = {
-            "precision": (*precision, ratio(hits[label], called[label])),
-            "accuracy": (*(share * recall + (1 - share) * right), hits.sum() / support.sum()),
+            "precision": (*precision, ratio(hits[label], predicted[label])),
+            "accuracy": (*(share * recall + (1 - share) * rest_accuracy), hits.sum() / support.sum()),
         }
-        return {
-            name: (float(a), float(b), float(c))
-            for name, (a, b, c) in figures.items()
-            if np.isfinite(a + b + c)
-        }
+        return {name: Effect(*map(float, each)) for name, each in figures.items() if np.isfinite(sum(each))}
 
     def _shift(
         self,
@@ -122,35 +140,37 @@ class _Days:
         label: int | None,
         count: float,
         total: float,
-        level: float,
-        effects: Effects | None = None,
+        baseline: float,
+        effects: Mapping[str, Effect] | None = None,
     ) -> Shift:
         name = None if label is None else self.labels[label]
         when = self.start + timedelta(day)
-        return Shift(kind, self.model, when, name, float(count), float(total), float(level), effects or {})
-
-    @staticmethod
-    def _z(kind: str, tried: int) -> float:
-        return -float(normal_quantile(_BY_CHANCE[kind] / 2 / max(tried, 1)))
+        return Shift(kind, self.model, when, name, float(count), float(total), float(baseline), effects or {})
 
 
 class _Shares:
-    """The watched labels' shares of each day, beside the usual ones."""
+    """The watched classes' shares of each day, beside their baselines."""
 
-    def __init__(self, counts: Floats, squares: Floats, watched: np.ndarray) -> None:
+    def __init__(self, counts: Floats, squares: Floats, watched: Ints) -> None:
         self.count, self.total = counts[watched], counts.sum(0)
-        self.effective = ratio(self.total**2, squares.sum(0))
+        self.effective = ratio(self.total**2, squares.sum(0))  # Kish's effective sample size
         share = ratio(self.count, self.total)
-        self.odds = log_odds(share * self.effective, self.effective)
-        self.level, self.usual = usual.level(self.odds), usual.level(share)
-        before = np.nansum(usual.weeks_before(self.effective), axis=0)
-        self.strength = deviance(self.usual * before, before, share * self.effective, self.effective)
+        self.log_odds = log_odds(share * self.effective, self.effective)
+        self.baseline, self.baseline_log_odds = map(weekday_baseline.median, (share, self.log_odds))
+        before = np.nansum(weekday_baseline.weeks_before(self.effective), axis=0)
+        self.deviance = deviance(self.baseline * before, before, share * self.effective, self.effective)
 
-    def strongest(self, far: Flags, z: float) -> Iterator[tuple[int, int]]:
-        """(label, day) for each day on which a label is far off, beyond counting noise."""
-        strength = np.where(far & usual.is_news(self.odds, self.level), self.strength, 0)
-        for day in np.flatnonzero((strength > z**2).any(axis=0)).tolist():
-            yield int(np.nanargmax(strength[:, day])), day
+    def significant(self, far: Flags, kind: str) -> Iterator[tuple[int, int]]:
+        """(class, day) for each day on which a class is far off and significant; of several, the most so."""
+        g = np.where(far & weekday_baseline.is_new(self.log_odds, self.baseline_log_odds), self.deviance, 0)
+        for day in np.flatnonzero((g > _critical_z(kind, len(self.count)) ** 2).any(axis=0)).tolist():
+            yield int(np.nanargmax(g[:, day])), day
 
     def figures(self, at: int, day: int) -> tuple[float, float, float]:
-        return self.count[at, day], self.total[day], self.usual[at, day]
+        """A class's count on a day, the day's total, and the baseline's share."""
+        return self.count[at, day], self.total[day], self.baseline[at, day]
+
+
+def _critical_z(kind: str, tests: int) -> float:
+    """With a Bonferroni correction for the number of classes that are tested."""
+    return -float(normal_quantile(_ALPHAS[kind] / 2 / max(tests, 1)))

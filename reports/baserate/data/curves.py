@@ -1,0 +1,100 @@
+"""What a model would do at each threshold, and the advice on which to use."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from baserate.data.figures import Floats
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """The confusion matrix at one threshold. `threshold` is None for the decisions that were really made."""
+
+    threshold: float | None
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+    flagged: float  # includes unlabelled rows, since they have to be reviewed too
+    cost: float | None
+
+    @property
+    def recall(self) -> float | None:
+        """None when there are no positives."""
+        return self.tp / (self.tp + self.fn) if self.tp + self.fn else None
+
+    @property
+    def precision(self) -> float | None:
+        """None when nothing is flagged."""
+        return self.tp / (self.tp + self.fp) if self.tp + self.fp else None
+
+    def f_score(self, beta: float = 1) -> float:
+        """F-beta, and 0 when nothing is found."""
+        gain = (1 + beta**2) * self.tp
+        return gain / (gain + beta**2 * self.fn + self.fp) if gain else 0
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One model's operating points, in columns. Entry 0 flags nothing, and each next one adds a score bin."""
+
+    thresholds: Floats
+    tp: Floats
+    fp: Floats
+    flagged: Floats
+    cost: Floats | None
+    today: OperatingPoint  # what today's decisions give on the same rows
+    days: int  # that the rows cover
+    positive_weight: float  # what a positive row typically weighs: 1 unless the log is sampled
+    negative_weight: float
+
+    @property
+    def positives(self) -> float:
+        """The weight of all positive rows."""
+        return float(self.tp[-1])
+
+    @property
+    def negatives(self) -> float:
+        """The weight of all negative rows."""
+        return float(self.fp[-1])
+
+    @property
+    def prevalence(self) -> float:
+        """The share of the labelled rows that are positive."""
+        return self.positives / (self.positives + self.negatives)
+
+    def point(self, i: int) -> OperatingPoint:
+        """The operating point of one entry."""
+        tp, fp = float(self.tp[i]), float(self.fp[i])
+        fn, tn = max(self.positives - tp, 0.0), max(self.negatives - fp, 0.0)
+        cost = None if self.cost is None else float(self.cost[i])
+        return OperatingPoint(float(self.thresholds[i]), tp, fp, fn, tn, float(self.flagged[i]), cost)
+
+    def position(self, threshold: float) -> int:
+        """The entry that flags the bins from this threshold up."""
+        return int(np.sum(self.thresholds[1:] >= threshold))
+
+    def at(self, threshold: float) -> OperatingPoint:
+        """The operating point of any threshold. It is exact when the threshold is the edge of a bin."""
+        return replace(self.point(self.position(threshold)), threshold=threshold)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The best threshold for one aim, and whether to move to it."""
+
+    aim: str  # best_f1, best_f_beta, lowest_cost, goal or capacity
+    title: str
+    overall: OperatingPoint | None  # chosen and counted on the whole window; None when no threshold serves
+    result: OperatingPoint | None  # chosen on the tuning days, and counted on the holdout days
+    recommended: bool
+    remark: str
+
+
+class CalibrationBin(NamedTuple):
+    """One point of a reliability diagram."""
+
+    mean_score: float
+    positive_share: float

@@ -1,0 +1,73 @@
+"""`SourceCounts`: all that the later steps know of one source."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from baserate.config.columns import Columns
+from baserate.count.plan import Threshold
+from baserate.data.row_totals import Outcome
+from baserate.data.run_record import RunRecord
+from baserate.data.window import Window
+
+# The sums that every table of counts has. Without a weight column, all three are equal.
+SUMS = ("n", "weight", "weight_squares")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceInfo:
+    """What a source's counts mean."""
+
+    name: str
+    columns: Columns
+    positive: str | None = None
+    # Today's. Beside logged predictions it decides nothing, and only says where the scores were cut.
+    threshold: Threshold | None = None
+    assumes_labels: bool = False  # a mature row that got no label takes `labels.missing`
+    labels_have_times: bool = False
+    filters: Sequence[str] = ()  # the config's keys that leave rows out
+    in_files: bool = True  # or else in a database
+
+    @property
+    def dated(self) -> bool:
+        """Whether the rows have times. If not, they are all stored as one day."""
+        return bool(self.columns.time)
+
+    @property
+    def deciding_threshold(self) -> Threshold | None:
+        """The threshold that turns scores into predictions; None when the log holds the predictions."""
+        return None if self.columns.predicted else self.threshold
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceCounts:
+    """One source's counts by day, read for the report on `window`.
+
+    Each table has the columns `day`, `model`, `actual` and `predicted`, the `SUMS`, and those named beside
+    it. `actual` is null for rows without a label. A key can occur more than once, so sum before use. Text
+    columns are categorical, with sorted categories; all that hold a class share theirs. A table is None
+    when the source has no such counts.
+    """
+
+    source: SourceInfo
+    window: Window
+    nightly: bool  # the report's date should be a whole day of rows; a file given by hand can end anywhere
+    thresholds: Mapping[date, Threshold | None]  # every stored day, oldest first, with what decided its rows
+    outcomes: Sequence[Outcome]  # from the window's first day on
+
+    # The whole history. `segment` (null for a whole model) and `value`; `fp_cost` and `fn_cost` if summed.
+    slices: pd.DataFrame
+    # These start on the window's first day.
+    cells: pd.DataFrame | None = None  # `value_0`, `value_1`, ...: one for each of `columns.segments`
+    scores: pd.DataFrame | None = None  # `edge` of the score's bin, `score_sum`, `score_squares`, the costs
+    pairs: pd.DataFrame | None = None  # `reference`: the first model's prediction for the same rows
+    assumed: pd.DataFrame | None = None  # the whole models' rows that took `labels.missing`
+    # These reach back to the last days of the version before the window's.
+    versions: pd.DataFrame | None = None  # `version`, `segment` and `value`
+    # `version`; `label_age` in days, null if no label came; `actual_until_then`, the class assumed meanwhile.
+    ages: pd.DataFrame | None = None
+
+    label_feed: Sequence[date] = ()  # the days on which labels came, oldest first
+    run: RunRecord | None = None  # None when a past night is replayed

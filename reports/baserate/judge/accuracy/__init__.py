@@ -1,0 +1,1 @@
+"""Whether accuracy tells the truth about a slice, and whether the slice meets its goals."""

@@ -1,0 +1,1 @@
+"""Model against model, and version against version."""

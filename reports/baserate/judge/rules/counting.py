@@ -1,0 +1,138 @@
+"""Findings about how a run made its counts. They find nothing on a night that is only replayed."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import partial
+
+from baserate import formatting as fmt
+from baserate.dates import date_ranges
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import Finding
+from baserate.judge.rules.registry import rule
+
+_MOST_NAMED = 5
+_note = partial(Finding, level="note")
+
+
+@rule(kinds=["recount_held"])
+def recount_held(a: Assessment) -> Iterator[Finding]:
+    """Days that kept their stored counts.
+
+    A deleted file is normal, and gets one note. A file that shrank warns while its day is in the window.
+    """
+    held = [
+        each
+        for each in (a.counts.run.held if a.counts.run else ())
+        if each.run_date == a.window.date or (each.reason == "shrunk" and each.day >= a.window.first)
+    ]
+    if not held:
+        return
+    days, shrunk = [each.day for each in held], next((each for each in held if each.reason == "shrunk"), None)
+    cause = f"A file that {fmt.day(days[0])} was counted from is gone, so changes to that day are left out."
+    if shrunk:
+        before, after = fmt.count(shrunk.before), fmt.count(shrunk.after)
+        cause = f"{fmt.day(shrunk.day)} was counted from {before} rows or labels, and {after} are left."
+    yield Finding(
+        kind="recount_held",
+        level="warning" if shrunk else "note",
+        source=a.source.name,
+        headline=f"{_spans(days)} could not be recounted without losing rows.",
+        evidence=f"{cause} The stored counts stand.",
+        next_step=f"To count what is there now, run `baserate run --since {days[0]}`.",
+        details={"days": [str(day) for day in days]},
+    )
+
+
+@rule(kinds=["restated"])
+def restated(a: Assessment) -> Iterator[Finding]:
+    """Finished days whose counts tonight's recount changed."""
+    if not (a.counts.run and (changed := a.counts.run.restated)):
+        return
+    days = sorted({each.day for each in changed})
+    before, after = sum(each.before for each in changed), sum(each.after for each in changed)
+    change = f"the counted rows went from {fmt.count(before)} to {fmt.count(after)}"
+    yield _note(
+        kind="restated",
+        source=a.source.name,
+        headline=f"The figures for {_spans(days)} have changed.",
+        evidence=f"On a recount, {change if before != after else 'some rows changed class'}.",
+        next_step="`baserate sql restated_days` lists the changes.",
+        details={"days": [str(day) for day in days]},
+    )
+
+
+@rule(kinds=["settings_changed"])
+def earlier_settings(a: Assessment) -> Iterator[Finding]:
+    """Days counted under other settings: all on the night of the change, and after it those in the window."""
+    run = a.counts.run
+    days = (
+        [day for day in run.under_old_settings if run.settings_changed or day in a.window.days] if run else []
+    )
+    if days:
+        yield _note(
+            kind="settings_changed",
+            source=a.source.name,
+            headline=f"{_spans(days)} {'was' if len(days) == 1 else 'were'} counted under earlier settings.",
+            evidence="The rows can no longer be read in full, so the counts were kept as they were. If the "
+            "time zone changed, the hours at their border may be counted twice or not at all.",
+            details={"topic": "counting", "days": [str(day) for day in days]},
+        )
+
+
+@rule(kinds=["settings_changed"])
+def earlier_threshold(a: Assessment) -> Iterator[Finding]:
+    """Days of the report that were decided by another threshold than today's."""
+    current, used = a.source.deciding_threshold, a.counts.thresholds
+    earlier = [day for day in (*a.window.days, *a.window.provisional) if used[day] not in (None, current)]
+    if a.counts.run and earlier and current is not None:
+        last = used[earlier[-1]]
+        which = f", {fmt.threshold(last)}" if isinstance(last, float) else ""
+        yield _note(
+            kind="settings_changed",
+            source=a.source.name,
+            headline=f"Days up to {fmt.day(earlier[-1])} keep their earlier threshold{which}.",
+            evidence="A new threshold applies only to the days counted after it was set.",
+            next_step=f"To apply it to them too, run `baserate run --since {earlier[0]}`.",
+            details={"topic": "threshold"},
+        )
+
+
+@rule(kinds=["merged_labels"])
+def merged_labels(a: Assessment) -> Iterator[Finding]:
+    """Classes that the log spells in several ways."""
+    if not (a.counts.run and (merged := a.counts.run.merged_labels)):
+        return
+    parts = [f"{fmt.listing(map(fmt.quoted, texts))} as {fmt.label(name)}" for name, texts in merged.items()]
+    more = [f"and {len(parts) - _MOST_NAMED:,} more"] if len(parts) > _MOST_NAMED else []
+    yield _note(
+        kind="merged_labels",
+        source=a.source.name,
+        headline="Some labels are spelt in more than one way.",
+        evidence=f"Counted together: {'; '.join([*parts[:_MOST_NAMED], *more])}.",
+        next_step="If letter case tells classes apart, set `case_sensitive`.",
+    )
+
+
+@rule(kinds=["skipped_input"])
+def skipped_input(a: Assessment) -> Iterator[Finding]:
+    """The run's notes on its input, all in one finding."""
+    if not a.counts.run:
+        return
+    notes, columns, costs = list(dict.fromkeys(a.counts.run.notes)), a.source.columns, a.objectives.costs
+    if (truth := columns.actual) and truth == columns.predicted:
+        notes.insert(0, f"{fmt.quoted(truth)} is named as both the truth and the answer, so no row is wrong.")
+    if a.row_totals.uncosted and costs and (isinstance(costs.fp, str) or isinstance(costs.fn, str)):
+        notes.append(
+            f"{fmt.plural(a.row_totals.uncosted, 'row has', 'rows have')} no amount, and so no cost."
+        )
+    if notes:
+        more = (
+            [f"There are {len(notes) - _MOST_NAMED:,} more such notes."] if len(notes) > _MOST_NAMED else []
+        )
+        headline, *rest = [*map(fmt.one_line, notes[:_MOST_NAMED]), *more]
+        yield _note(kind="skipped_input", source=a.source.name, headline=headline, evidence=" ".join(rest))
+
+
+def _spans(days: Sequence[date]) -> str:
+    """As in: 1 Mar to 4 Mar and 9 Mar."""
+    return fmt.listing((fmt.days(first, last) for first, last in date_ranges(days)), most=3)

@@ -1,0 +1,74 @@
+"""Findings about whether the labels arrive."""
+
+from collections.abc import Iterator
+
+from baserate import formatting as fmt
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import Finding
+from baserate.judge.label_feed import stalled_since
+from baserate.judge.rules.registry import rule
+
+# If under this share of at least this many flagged rows got a label, flagging probably prevents one.
+_FLAGGED_LABELLED, _FLAGGED_ROWS = 0.02, 50
+
+
+@rule(kinds=["labels_stale"])
+def labels_stale(a: Assessment) -> Iterator[Finding]:
+    """A label feed that has been silent for far longer than it usually is."""
+    if last := stalled_since(a.counts.label_feed, a.window.date):
+        evidence = f"That is {fmt.plural((a.window.date - last).days, 'day')}, far longer than usual."
+        if a.source.assumes_labels:
+            evidence += f" Days after {fmt.day(a.window.mature_through)} stay provisional until it resumes."
+        yield Finding(
+            kind="labels_stale",
+            level="alert",
+            source=a.source.name,
+            headline=f"No label has come for {a.source.name} since {fmt.day(last)}.",
+            evidence=evidence,
+            next_step="Check the job that writes the labels.",
+        )
+
+
+@rule(kinds=["labels_pending"])
+def labels_pending(a: Assessment) -> Iterator[Finding]:
+    """The provisional days, and the rows of the window that have no label."""
+    days, totals = a.window.provisional, a.row_totals
+    sentences = []
+    if days:
+        have, lack = (sum(totals.on(day)[outcome] for day in days) for outcome in ("counted", "unlabelled"))
+        sentences += [
+            f"Labels are still coming for {fmt.days(days[0], days[-1])}.",
+            f"So far {fmt.count(have)} of {fmt.plural(have + lack, 'row')} have one.",
+            "Early labels are a biased sample, so these days are shown but not judged.",
+        ]
+    if unlabelled := totals.rows["unlabelled"]:
+        rows = fmt.plural(unlabelled, "older row" if days else "row")
+        share = fmt.percent(unlabelled / (unlabelled + totals.rows["counted"]))
+        sentences += [
+            f"{rows} ({share}) {'has' if unlabelled == 1 else 'have'} no label.",
+            "Rows without a label are left out of every figure.",
+        ]
+    if sentences:
+        headline, evidence = sentences[0], " ".join(sentences[1:])
+        yield Finding(
+            kind="labels_pending", level="note", source=a.source.name, headline=headline, evidence=evidence
+        )
+
+
+@rule(kinds=["flagged_unlabelled"])
+def flagged_unlabelled(a: Assessment) -> Iterator[Finding]:
+    """A model whose flagged rows nearly all take `labels.missing`, and so count as false alarms."""
+    for model, rows in a.unlabelled.items():
+        flagged = rows.flagged_assumed + rows.flagged_labelled
+        if flagged >= _FLAGGED_ROWS and rows.flagged_labelled < _FLAGGED_LABELLED * flagged:
+            yield Finding(
+                kind="flagged_unlabelled",
+                level="warning",
+                source=a.source.name,
+                model=model,
+                metric="precision",
+                headline=f"Rows that {fmt.name(model)} flags almost never get a label.",
+                evidence=f"{fmt.count(rows.flagged_labelled)} of {fmt.count(flagged)} did. The rest take the "
+                "`missing` label, so its precision may be far better than it looks.",
+                next_step="If flagged rows are blocked, and so get no label, set `labels.missing_where`.",
+            )

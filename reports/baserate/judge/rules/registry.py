@@ -1,0 +1,56 @@
+"""A rule is declared once, with `@rule`."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import KINDS, Finding
+
+Function = TypeVar("Function", bound=Callable[..., Iterable[Finding]])
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A function that finds something, with the kinds of finding that it raises and reads."""
+
+    function: Callable[..., Iterable[Finding]]
+    kinds: frozenset[str]
+    reads: frozenset[str]
+
+
+RULES: list[Rule] = []
+
+
+def rule(kinds: Collection[str], reads: Collection[str] = ()) -> Callable[[Function], Function]:
+    """Declares a rule: a function from an `Assessment` to findings of these kinds.
+
+    A rule that must not repeat what others say names their kinds in `reads`. It is then given their findings
+    as a second argument.
+    """
+    if unknown := {*kinds, *reads} - KINDS.keys():
+        raise ValueError(f"add {', '.join(sorted(unknown))} to KINDS in judge/finding.py")
+
+    def declare(function: Function) -> Function:
+        RULES.append(Rule(function, frozenset(kinds), frozenset(reads)))
+        return function
+
+    return declare
+
+
+def apply_rules(a: Assessment) -> list[Finding]:
+    """What all the rules find. Each runs once, after those whose findings it reads."""
+    results: dict[Rule, list[Finding]] = {}
+
+    def of_kinds(kinds: Collection[str]) -> list[Finding]:
+        needed = [each for each in RULES if not each.kinds.isdisjoint(kinds)]
+        return [finding for each in needed for finding in apply(each) if finding.kind in kinds]
+
+    def apply(each: Rule) -> list[Finding]:
+        if each not in results:
+            results[each] = list(each.function(a, of_kinds(each.reads)) if each.reads else each.function(a))
+            if undeclared := {finding.kind for finding in results[each]} - each.kinds:
+                raise ValueError(f"{each.function.__name__} does not declare {', '.join(sorted(undeclared))}")
+        return results[each]
+
+    return of_kinds(KINDS)

@@ -1,0 +1,141 @@
+"""The regressions and harder mixes that are open on a night, as findings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from baserate import formatting as fmt
+from baserate.data.figures import RecallCounts
+from baserate.judge.assessment import Assessment
+from baserate.judge.changes import drops
+from baserate.judge.changes.breakdown import Breakdown
+from baserate.judge.changes.causes import Cause
+from baserate.judge.changes.regressions import Regressions
+from baserate.judge.finding import REGRESSION_KINDS, Finding, Sentences, place_of
+from baserate.judge.rules.registry import rule
+
+MOST_AT_ONCE = 3  # findings for one model's drops that opened within a week of each other
+_STANDS_OUT = 0.1  # of the drop, beyond a value's share of it
+_VERSION_GROWTH = 0.2  # the rise in a version's share of the cases that is worth mentioning
+_IF_LASTING = "If the change is meant to last, add it to `accept_changes`."
+
+
+@rule(kinds=REGRESSION_KINDS)
+def open_regressions(a: Assessment) -> Iterator[Finding]:
+    """The drops in recall that are open on the window's last day, one finding for each cause."""
+    if not a.source.dated:
+        return
+    history = a.history.regressions
+    day = min(history.series.day_of(a.window.last), history.series.length - 1)
+    for together in history.open_on(day):
+        shown = [_Wording(history, cause, day).finding(a.source.name) for cause in together[:MOST_AT_ONCE]]
+        if more := [str(history.key(cause)) for cause in together[MOST_AT_ONCE:]]:
+            also = f"Recall also fell for {fmt.listing(more, 3)}."
+            shown[-1] = replace(shown[-1], evidence=f"{shown[-1].evidence} {also}")
+        yield from shown
+
+
+@dataclass(frozen=True)
+class _Wording:
+    """Describes one cause as it stands on one day."""
+
+    history: Regressions
+    cause: Cause
+    day: int
+
+    def finding(self, source: str) -> Finding:
+        """The cause as a finding."""
+        series, cause, episode = self.history.series, self.cause, self.cause.episode
+        key, began = self.history.key(cause), self.history.began(cause)
+        hits, support = (each[episode.began : self.day + 1] for each in series.daily(episode.row))
+        since = RecallCounts(float(hits.sum()), float(support.sum()))
+        last = series.date_of(episode.began + int(np.flatnonzero(support)[-1]))
+        when = f"On {fmt.day(began)}" if began == last else f"From {fmt.days(began, last)}"
+        span = fmt.plural(len(episode.baseline_days), "day")
+        counts = f"{when} it found {since}; in the {span} before, {episode.before}."
+        finds_fewer = f"{fmt.name(key.slice.model)} finds fewer {fmt.label(key.label)} cases"
+        headline, where, next_step = self._mix(finds_fewer) if cause.is_mix else self._regression(finds_fewer)
+        followers = [
+            series.keys[each.row].slice for each in cause.followers if each.opened <= self.day < each.closed
+        ]
+        return Finding(
+            kind="mix_shift" if cause.is_mix else "regression",
+            level="warning" if cause.is_mix else "alert",
+            source=source,
+            **place_of(key.slice),
+            period="day",
+            class_=key.label,
+            metric="recall",
+            headline=headline,
+            evidence=f"{counts} {where}".strip(),
+            next_step=next_step,
+            details={
+                "before": episode.before._asdict(),
+                "after": since._asdict(),
+                "resolves_at": episode.resolves_at,
+                "also_fell": [{"segment": each.segment, "value": each.value} for each in followers[:20]],
+            },
+            since=began,
+        )
+
+    def _regression(self, finds_fewer: str) -> Sentences:
+        where, began = self.history.key(self.cause).slice.where, self.history.began(self.cause)
+        return Sentences(
+            f"{finds_fewer}{where}.",
+            self._elsewhere() if where else f"{self._largest_losses()} {self._new_version()}".strip(),
+            f"Look at what changed{where} around {fmt.day(began)}: the model, its inputs or the labels. "
+            f"{_IF_LASTING}",
+        )
+
+    def _mix(self, finds_fewer: str) -> Sentences:
+        column = self.cause.breakdowns[0]
+        at = int(column.mix.argmax())
+        place, shares = self._place(column, at), _from_to(column.shares[0][at], column.shares[1][at])
+        part = min(1.0, float(column.mix.sum()) / self.cause.episode.drop)
+        return Sentences(
+            f"{finds_fewer}: its traffic got harder.",
+            f"The share from {place}, where it usually finds {fmt.percent(column.recalls[0][at])}, "
+            f"went from {shares}. The change of mix accounts for {part:.0%} of the drop.",
+            f"Find out why the share from {place} changed. {_IF_LASTING}",
+        )
+
+    def _elsewhere(self) -> str:
+        series, episode = self.history.series, self.cause.episode
+        rest = np.subtract(series.daily(self.cause.whole), series.daily(episode.row))
+        before = RecallCounts(*rest[:, episode.baseline_days].sum(1))
+        since = RecallCounts(*rest[:, episode.began : self.day + 1].sum(1))
+        if min(before.support, since.support) < drops.FEWEST_RECENT_CASES:
+            return ""
+        return f"Elsewhere it found {fmt.percent(since.recall)}, and {fmt.percent(before.recall)} before."
+
+    def _largest_losses(self) -> str:
+        """The values that lost clearly more than their share, in the segment that has the worst of them."""
+        version = self.history.version
+        columns = [each for each in self.cause.breakdowns if each.segment != version and len(each.rows) > 1]
+        if not columns:
+            return ""
+        column = max(columns, key=lambda each: float(each.excess.max()))
+        (before, during), excess = column.recalls, column.excess
+        places = [
+            f"{self._place(column, at)} ({_from_to(before[at], during[at]) if column.before[at] else 'new'})"
+            for at in np.argsort(-excess, kind="stable")[:3]
+            if excess[at] >= _STANDS_OUT * self.cause.episode.drop
+        ]
+        return f"It lost most in {fmt.listing(places)}." if places else "No one segment value stands out."
+
+    def _new_version(self) -> str:
+        for column in self.cause.breakdowns:
+            growth = column.shares[1] - column.shares[0]
+            if column.segment == self.history.version and growth.max() >= _VERSION_GROWTH:
+                at = int(growth.argmax())
+                shares = _from_to(column.shares[0][at], column.shares[1][at])
+                return f"Meanwhile {self._place(column, at)} went from {shares} of these cases."
+        return ""
+
+    def _place(self, column: Breakdown, at: int) -> str:
+        return fmt.place(column.segment, self.history.series.keys[column.rows[at]].slice.value)
+
+
+def _from_to(before: float, after: float) -> str:
+    return f"{fmt.percent(before)} to {fmt.percent(after)}"

@@ -1,0 +1,78 @@
+"""Findings about whether a source's rows arrive, and can be used."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from baserate import formatting as fmt
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import Finding
+from baserate.judge.rules.registry import rule
+
+
+def source_failed(source: str, error: str) -> Finding:
+    """The one finding that no rule raises, since a source that failed has no assessment."""
+    return Finding(
+        kind="source_failed",
+        level="alert",
+        source=source,
+        headline=f"{source} could not be counted.",
+        evidence=error,
+        next_step="Mend it and run again. The stored counts are as they were, and missed days will catch up.",
+    )
+
+
+@rule(kinds=["no_data"])
+def no_data(a: Assessment) -> Iterator[Finding]:
+    """A source that has no rows for the report's date, or a model that has stopped since the last report."""
+    if not a.counts.nightly:
+        return
+    tonight, models, run = a.window.date, a.row_totals.models, a.counts.run
+    if tonight not in models:
+        yield _no_rows(a)
+        return
+    since = (run and run.previous_report) or tonight - timedelta(1)
+    recent = {model for day, names in models.items() if day >= since for model in names}
+    for model in sorted(recent - models[tonight]):
+        yield Finding(
+            kind="no_data",
+            level="warning",
+            source=a.source.name,
+            model=model,
+            period="day",
+            headline=f"{fmt.name(model)} has no rows for {fmt.day(tonight)}.",
+            evidence="It had rows until lately, and other models still do.",
+            next_step="If it was retired, nothing needs doing: this is said only once.",
+            details={"once": True},
+        )
+
+
+@rule(kinds=["rejected_rows"])
+def rejected_rows(a: Assessment) -> Iterator[Finding]:
+    """Rows of the report's days that could not be used."""
+    totals = a.row_totals
+    if totals.reasons:
+        refused = fmt.listing(fmt.quoted(text) for text, _ in totals.refused.most_common())
+        yield Finding(
+            kind="rejected_rows",
+            level="warning",
+            source=a.source.name,
+            headline=f"{fmt.plural(totals.reasons.total(), 'row')} of {a.source.name} could not be used.",
+            evidence=f"Left out: {totals.reasons_text}." + (f" Those labels: {refused}." if refused else ""),
+            next_step="rejected.csv, beside the report, gives each one's line." if a.source.in_files else "",
+            details={"reasons": dict(totals.reasons.most_common())},
+        )
+
+
+def _no_rows(a: Assessment) -> Finding:
+    tonight, last = a.window.date, max(a.row_totals.models, default=None)
+    filters = fmt.listing((f"`{key}`" for key in a.source.filters), last="or")
+    evidence = "It has none before that either" + (f": {filters} may leave them all out." if filters else ".")
+    other_year = last is not None and last.year != tonight.year
+    return Finding(
+        kind="no_data",
+        level="alert",
+        source=a.source.name,
+        headline=f"{a.source.name} has no rows for {fmt.day(tonight, other_year)}.",
+        evidence=f"Its newest rows are from {fmt.day(last, other_year)}." if last else evidence,
+        next_step="Check that the model runs, and that its log is written where the config looks.",
+    )

@@ -1,0 +1,128 @@
+"""What the reader is told for each verdict: a headline, the counts behind it, and what to look at next."""
+
+from collections.abc import Callable
+
+from baserate import formatting as fmt
+from baserate.judge.accuracy.verdict import ENOUGH_ROWS
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import Sentences
+
+
+class Facts:
+    """One slice's figures, and the class that its verdict is about, ready to go into sentences."""
+
+    def __init__(self, a: Assessment, i: int) -> None:
+        self._a, self._i = a, i
+        key = a.slices.key(i)
+        classes, entry = a.slices.matrices.classes, int(a.verdicts.worst_class[i])
+        self.model = fmt.name(key.model)
+        self.where = key.where + (f" on {fmt.day(a.window.last)}" if a.slices.period(i) == "day" else "")
+        self.is_whole = not self.where
+        self.label = a.slices.label(entry)
+        self.name = fmt.label(self.label)
+        self.largest = fmt.label(a.slices.label(int(a.verdicts.largest_class[i])))
+        self.support, self.hits = float(classes.support.weight[entry]), float(classes.tp.weight[entry])
+        self.rows = fmt.plural(a.slices.matrices.all.rows[i], "row")
+        self.true_classes = int(sum(classes.support.weight[each] > 0 for each in a.slices.classes_of(i)))
+        self.accuracy, self.baseline, self.balanced = (
+            fmt.percent(self.figure(name)) for name in ("accuracy", "baseline_accuracy", "balanced_accuracy")
+        )
+
+    def figure(self, name: str) -> float:
+        """One of the slice's metrics."""
+        return float(self._a.slices[name].value[self._i])
+
+    @property
+    def found(self) -> str:
+        """As in: found 3 of 50 “fraud” cases (6%)."""
+        share = f" ({fmt.percent(self.hits / self.support, 0)})" if self.hits and self.support else ""
+        return f"found {fmt.count(self.hits)} of {fmt.plural(self.support, f'{self.name} case')}{share}"
+
+    def small_classes(self) -> list[str]:
+        """The classes that have too few rows, each with their number."""
+        support = self._a.slices.matrices.classes.support.rows
+        entries = [each for each in self._a.slices.classes_of(self._i) if 0 < support[each] < ENOUGH_ROWS]
+        return [f"{fmt.label(self._a.slices.label(each))} ({fmt.count(support[each])})" for each in entries]
+
+
+def _one_class(f: Facts) -> Sentences:
+    return Sentences(
+        f"{f.model} saw only {f.largest} cases{f.where}.",
+        f"Its {f.accuracy} accuracy on {f.rows} says nothing of any other class.",
+        "Check that the other classes' labels reach the log, or report on a longer period.",
+    )
+
+
+def _hidden_class(f: Facts) -> Sentences:
+    fails = f"misses most {f.name} cases" if f.hits else f"finds no {f.name} cases"
+    guess = f"Always answering {f.largest} scores {'the same' if f.baseline == f.accuracy else f.baseline}."
+    if f.is_whole:
+        headline = f"{f.model} is {f.accuracy} accurate, but {fails}."
+        return Sentences(
+            headline,
+            f"It {f.found}. {guess}",
+            f"Judge it by its recall of {f.name}, not by its accuracy.",
+        )
+    return Sentences(
+        f"{f.model} {fails}{f.where}.",
+        f"It {f.found} there, behind an accuracy of {f.accuracy}.",
+        "Look at the missed rows, and at what sets their inputs apart.",
+    )
+
+
+def _no_skill(f: Facts) -> Sentences:
+    chance = 1 / f.true_classes
+    backwards = f.figure("balanced_accuracy") < 0.6 * chance
+    return Sentences(
+        f"{f.model} is {'far worse' if backwards else 'no better'} than guessing{f.where}.",
+        f"On {f.rows} its balanced accuracy is {f.balanced}, and guessing scores {fmt.percent(chance, 0)}. "
+        f"It {f.found}.",
+        "The labels may be swapped: check which value means which class."
+        if backwards
+        else "Check that the model gets its inputs, and that each prediction sits beside its own label.",
+    )
+
+
+def _flattering(f: Facts) -> Sentences:
+    return Sentences(
+        f"{f.model}'s {f.accuracy} accuracy flatters it{f.where}.",
+        f"Its balanced accuracy is {f.balanced}: it {f.found}.",
+        "Quote balanced accuracy or recall. If this is good enough, set a `goal` and the warning clears.",
+    )
+
+
+def _below_baseline(f: Facts) -> Sentences:
+    return Sentences(
+        f"Accuracy is the wrong measure for {f.model}{f.where}.",
+        f"Always answering {f.largest} scores {f.baseline} against its {f.accuracy}, yet it {f.found}.",
+        "Judge it by recall and precision. If they are good enough, set a `goal` and the warning clears.",
+    )
+
+
+def _weak_class(f: Facts) -> Sentences:
+    return Sentences(
+        f"{f.model} is much weaker on {f.name} than on the rest{f.where}.",
+        f"It {f.found}, while its accuracy is {f.accuracy}.",
+        f"See in the confusion matrix what {f.name} is taken for.",
+    )
+
+
+def _too_few(f: Facts) -> Sentences:
+    small = f.small_classes() if f.true_classes > 2 else []
+    return Sentences(
+        f"There are too few cases to judge {f.model}{f.where}.",
+        f"On {f.rows} it is {f.accuracy} accurate, and {f.found}."
+        + (f" Classes with few cases: {fmt.listing(small)}." if small else ""),
+        "Wait for more labelled rows, or report on a longer period.",
+    )
+
+
+VERDICT_SENTENCES: dict[str, Callable[[Facts], Sentences]] = {
+    "one_class": _one_class,
+    "hidden_class": _hidden_class,
+    "no_skill": _no_skill,
+    "flattering": _flattering,
+    "below_baseline": _below_baseline,
+    "weak_class": _weak_class,
+    "too_few": _too_few,
+}

@@ -1,0 +1,1 @@
+"""Where within a model the errors are: weak spots, and gaps between groups."""

@@ -1,0 +1,145 @@
+"""Filters and sums tables of counts. It works on integer codes, since a table can have millions of rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from baserate.data.source_counts import SUMS
+from baserate.measure.arrays import Flags, Floats, Ints, sums
+
+Column: TypeAlias = "pd.Series[Any]"
+
+_LARGEST_CODE = 2**62
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The rows of a table, grouped. The groups are numbered in the order of their keys."""
+
+    number: Ints  # for each row, its group
+    member: Ints  # for each group, one of its rows
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, by: Sequence[str], nulls_last: bool = False) -> "Groups":
+        """Groups by the values of some columns. A null is a value like any other."""
+        return cls.of_codes(codes(table[name], nulls_last) for name in by)
+
+    @classmethod
+    def of_codes(cls, keys: Iterable[Ints]) -> "Groups":
+        """Groups by arrays of codes from 0 up."""
+        first, *others = keys
+        combined = first.astype(np.int64)
+        for key in others:
+            size = int(key.max(initial=0)) + 1
+            if (int(combined.max(initial=0)) + 1) * size > _LARGEST_CODE:
+                combined = pd.factorize(combined, sort=True)[0]
+            combined *= size
+            combined += key
+        number, found = pd.factorize(combined, sort=True)
+        member = np.empty(len(found), np.int64)
+        member[number] = np.arange(len(number))
+        return cls(number, member)
+
+    def sum(self, values: "Column | Floats", rows: Flags | None = None) -> Floats:
+        """Each group's sum, over all of its rows or the chosen ones."""
+        amounts = np.asarray(values, float)
+        return sums(self.number, amounts if rows is None else np.where(rows, amounts, 0), len(self.member))
+
+
+def codes(column: Column, nulls_last: bool = False) -> Ints:
+    """A code from 0 up for each row, in the order of the values."""
+    found: Ints
+    if isinstance(column.array, pd.Categorical):
+        found = column.array.codes.astype(np.int32)
+    else:
+        found = pd.factorize(column, sort=True)[0]
+    return np.where(found < 0, found.max(initial=0) + 1, found) if nulls_last else found + 1
+
+
+def distinct(table: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, Ints]:
+    """The distinct keys as plain values, sorted with nulls first, and each row's position among them."""
+    groups = Groups.of(table, by)
+    keys = {name: plain(table[name], groups.member) for name in by}
+    return pd.DataFrame(keys, dtype=object), groups.number
+
+
+def sum_by(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """One row for each distinct key, sorted, with its `SUMS`."""
+    groups = Groups.of(table, by)
+    return table[list(by)].take(groups.member).assign(**{name: groups.sum(table[name]) for name in SUMS})
+
+
+def plain(column: Column, rows: Ints) -> np.ndarray:
+    """Some rows of a column as Python objects: days as dates, and a null as None."""
+    chosen = column.array.take(rows)
+    values = np.asarray(chosen, "datetime64[D]" if column.dtype.kind == "M" else object).astype(object)
+    values[np.asarray(chosen.isna())] = None
+    return values
+
+
+def floats(column: Column) -> Floats:
+    """A column as an array of floats."""
+    return np.asarray(column, float)
+
+
+def equals(column: Column, value: str | None) -> Flags:
+    """The rows that hold this value. None picks the nulls."""
+    values: Any = column.array
+    return np.asarray(values.isna() if value is None else values == value, bool)
+
+
+def is_labelled(table: pd.DataFrame) -> Flags:
+    """The rows that have a true class."""
+    return ~equals(table["actual"], None)
+
+
+def is_whole(table: pd.DataFrame) -> Flags:
+    """The rows that count a whole model, not one value of a segment."""
+    return equals(table["segment"], None)
+
+
+def is_correct(table: pd.DataFrame, predicted: str = "predicted") -> Flags:
+    """The rows whose prediction is the true class."""
+    return np.asarray(table["actual"].array == table[predicted].array, bool)
+
+
+def days(table: pd.DataFrame, start: date) -> Ints:
+    """Each row's day, as the number of days since `start`."""
+    return np.asarray(np.asarray(table["day"], "datetime64[D]") - np.datetime64(start)).astype(np.int32)
+
+
+def is_between(table: pd.DataFrame, first: date, last: date) -> Flags:
+    """The rows of the days from `first` to `last`."""
+    day = np.asarray(table["day"])
+    return np.asarray((day >= np.datetime64(first)) & (day <= np.datetime64(last)))
+
+
+def where(table: pd.DataFrame, rows: Flags) -> pd.DataFrame:
+    """The chosen rows. When that is all of them, nothing is copied."""
+    return table if rows.all() else table.take(np.flatnonzero(rows))
+
+
+def between(table: pd.DataFrame, first: date, last: date) -> pd.DataFrame:
+    """The part of a table from day `first` to day `last`."""
+    return where(table, is_between(table, first, last))
+
+
+def labelled(table: pd.DataFrame) -> pd.DataFrame:
+    """The part of a table that has a true class."""
+    return where(table, is_labelled(table))
+
+
+def rows_by_model(table: pd.DataFrame) -> dict[str, Ints]:
+    """The positions of each model's rows, in the order of the models' names."""
+    models = Groups.of(table, ["model"])
+    order, ends = np.argsort(models.number, kind="stable"), np.cumsum(np.bincount(models.number))
+    return dict(zip(plain(table["model"], models.member), np.split(order, ends)[:-1], strict=True))
+
+
+def by_model(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each model's part of a table, in the order of their names."""
+    return ((model, table.take(rows)) for model, rows in rows_by_model(table).items())

@@ -1,0 +1,51 @@
+"""Keeps the store's daily metrics in step with its counts."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+from baserate.data.keys import SLICE_COLUMNS
+from baserate.judge.accuracy.verdict import verdicts
+from baserate.measure.scores import histograms, score_metrics
+from baserate.measure.slices import METRICS, MetricSettings, measure
+from baserate.pipeline.stored_source import StoredSource
+from baserate.store import daily_metrics
+from baserate.store.state import fingerprint, save_state
+
+
+def refresh(stored: StoredSource, was_mature_through: date | None) -> None:
+    """Measures the days that were recounted or have matured, or all of them if a setting has changed."""
+    store, name, source, state = stored.store, stored.plan.name, stored.source, stored.state
+    settings = MetricSettings(state.positive, source.beta, source.costs)
+    measured_under = fingerprint(
+        state.positive, source.beta, source.costs, list(METRICS), source.classes, source.label_map,
+        source.case_sensitive, state.merges_booleans, source.labels and source.labels.missing,
+        not source.columns.predicted and len(stored.vocabulary.names),
+    )  # fmt: skip
+    before, now = was_mature_through or date.max, state.mature_through or date.max
+    measured = daily_metrics.measured_days(store, name)
+    unchanged = measured_under == state.measured_under
+    current = {day for day in measured if unchanged and (day <= before) == (day <= now)}
+    daily_metrics.forget(store, name, measured - current)
+    for days in daily_metrics.batches(store, name, stored.days.keys() - current):
+        daily_metrics.add(store, name, _metrics(stored, days, settings))
+    state.measured_under = measured_under
+    save_state(store, name, state)
+
+
+def _metrics(stored: StoredSource, days: Sequence[date], settings: MetricSettings) -> pd.DataFrame:
+    measured = measure(stored.reader.slices(days), ["day", *SLICE_COLUMNS], settings)
+    matrices = measured.matrices
+    columns: dict[str, Any] = {"n": matrices.all.rows, "verdict": verdicts(matrices).names}
+    if settings.positive is not None:
+        columns |= {cell: getattr(matrices.binary, cell).weight for cell in ("tp", "fp", "fn", "tn")}
+    table = measured.keys.assign(
+        **columns, **{each.name: measured[each.name].value for each in measured.metrics}
+    )
+    if not stored.state.scored or settings.positive is None:
+        return table
+    keys, histogram = histograms(stored.reader.scores(days), ["day", "model"], settings.positive)
+    of_scores = {name: estimate.value for name, estimate in score_metrics(histogram).items()}
+    return table.merge(keys.assign(segment=None, **of_scores), how="left", on=["day", "model", "segment"])

@@ -1,0 +1,104 @@
+"""What a report holds only for its worst models."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+
+from baserate.judge.assessment import Assessment
+from baserate.judge.compare import sentences as comparison_sentences
+from baserate.judge.compare.comparison import Comparison
+from baserate.judge.finding import Finding
+from baserate.judge.thresholds import sentences as threshold_sentences
+from baserate.measure.arrays import ratio
+from baserate.present.build import segments, trends
+from baserate.present.contents.model import (
+    ClassFigures,
+    ComparisonSummary,
+    Confused,
+    ModelDetail,
+    ScoreFigures,
+)
+
+_MOST_ERRORS = 10  # that are listed in place of a matrix
+
+
+def of_models(
+    a: Assessment,
+    models: Sequence[str],
+    findings: Sequence[Finding],
+    trend_days: Sequence[date],
+    heat_days: Sequence[date],
+) -> dict[str, ModelDetail]:
+    """The detail of each of these models."""
+    daily, worst = trends.daily_metrics(a, models), segments.worst_values(a, models, findings, heat_days)
+    untested = a.history.regressions.untested() if models and a.counts.nightly and a.source.dated else []
+    found = {}
+    for model in models:
+        confusion, left_out = _confusion(a, a.models[model])
+        found[model] = ModelDetail(
+            classes=_classes(a, a.models[model]),
+            confusion=confusion,
+            confusion_left_out=left_out,
+            daily=daily[model],
+            marks=trends.marks(a, model),
+            segments=worst[model],
+            scores=_scores(a, model, trend_days),
+            weak_spots=[spot for spot in a.weak_spots if spot.model == model],
+            gaps=[gap for gap in a.gaps if gap.model == model],
+            versions=[summary_of(each) for each in a.comparisons if each.of_versions and each.model == model],
+            untested=[key.label for key in untested if key.slice.model == model],
+        )
+    return found
+
+
+def summary_of(comparison: Comparison) -> ComparisonSummary:
+    """A comparison in words."""
+    headline, evidence = comparison_sentences.headline(comparison), comparison_sentences.evidence(comparison)
+    return ComparisonSummary(comparison.sign, headline, evidence)
+
+
+def _classes(a: Assessment, i: int) -> list[ClassFigures]:
+    slices, support = a.slices, a.slices.matrices.classes.support.weight
+    total = float(slices.matrices.all.weight[i])
+    classes = [
+        ClassFigures(
+            label=slices.label(entry),
+            support=float(support[entry]),
+            share=float(support[entry]) / total if total else 0,
+            metrics={name: slices.of_class(name).at(entry) for name in ("recall", "precision", "f1")},
+        )
+        for entry in slices.classes_of(i)
+    ]
+    return sorted(classes, key=lambda each: (each.label != a.source.positive, -each.support))
+
+
+def _confusion(a: Assessment, i: int) -> tuple[list[Confused], int]:
+    """The cells to show of slice `i`, and the number of errors that are left out."""
+    m = a.slices.matrices
+    cells, most = np.flatnonzero(m.slice == i), None
+    if len(a.slices.classes_of(i)) > ModelDetail.MOST_IN_A_MATRIX:
+        cells, most = cells[m.actual[cells] != m.predicted[cells]], _MOST_ERRORS
+    shown = cells[np.argsort(-m.weight[cells], kind="stable")][:most]
+    shares = ratio(m.weight[shown], m.classes.support.weight[m.classes.of_actual[shown]])
+    return [
+        Confused(m.labels[m.actual[cell]], m.labels[m.predicted[cell]], float(m.weight[cell]), share)
+        for cell, share in zip(shown, shares.tolist(), strict=True)
+    ], len(cells) - len(shown)
+
+
+def _scores(a: Assessment, model: str, trend_days: Sequence[date]) -> ScoreFigures | None:
+    if (scores := a.scores.get(model)) is None:
+        return None
+    curve = scores.curve
+    return ScoreFigures(
+        conclusion=threshold_sentences.conclusion(scores, a.source.dated),
+        threshold=scores.threshold,
+        curve=curve,
+        holdout=scores.holdout,
+        tuning_days=None if scores.holdout is curve else scores.tuning.days,
+        auc_binning_error=scores.auc_binning_error,
+        base_rate_brier=curve.prevalence * (1 - curve.prevalence),
+        reliability=scores.reliability,
+        daily=trends.daily_score_metrics(a, model, trend_days),
+    )

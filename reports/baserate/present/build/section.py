@@ -1,0 +1,91 @@
+"""One source's section of a report."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from baserate.data.keys import SliceKey
+from baserate.judge.assessment import Assessment
+from baserate.judge.changes import drops
+from baserate.judge.finding import SEVERITY, Finding
+from baserate.judge.segments import gaps
+from baserate.measure.binary import bounds
+from baserate.measure.slices import METRICS
+from baserate.present.build import details
+from baserate.present.build.segments import badness
+from baserate.present.build.slices import slice_table
+from baserate.present.contents.model import Cells, ModelDetail, ModelFigures
+from baserate.present.contents.report import Section
+from baserate.present.contents.source import Minimums, SourceFigures
+
+MOST_IN_DETAIL = 24  # models
+_MOST_TREND_DAYS, _MOST_HEAT_DAYS = 366, 60
+
+
+def build_section(a: Assessment, findings: list[Finding]) -> Section:
+    """The section for an assessment and the findings that the rules made of it."""
+    names = _models_worst_first(a, findings)
+    trend_days = a.window.calendar(_MOST_TREND_DAYS, provisional=True)
+    heat_days = a.window.calendar(_MOST_HEAT_DAYS) if len(a.window.days) > 1 else []
+    detailed = details.of_models(a, names[:MOST_IN_DETAIL], findings, trend_days, heat_days)
+    of_models = sorted((each for each in a.comparisons if not each.of_versions), key=lambda each: -each.gain)
+    figures = SourceFigures(
+        name=a.source.name,
+        positive=a.source.positive,
+        dated=a.source.dated,
+        weighted=bool(a.source.columns.weight),
+        window=a.window,
+        has_previous_period=bool(a.slices.in_period("previous").any()),
+        row_totals=a.row_totals,
+        metrics={name: metric.info for name, metric in METRICS.items()},
+        lead_metric=a.lead_metric.info,
+        goals=a.objectives.goal,
+        beta=a.objectives.beta,
+        slices=slice_table(a),
+        models=[_model(a, name, detailed.get(name)) for name in names],
+        comparisons=[details.summary_of(each) for each in of_models],
+        trend_days=trend_days,
+        heat_days=heat_days,
+        minimums=Minimums(gaps.FEWEST_ROWS, drops.FEWEST_DAYS, drops.FEWEST_BASELINE_CASES),
+    )
+    rejected = a.counts.run.rejected if a.counts.run and a.row_totals.reasons else ()
+    return Section(a.source.name, findings, figures, rejected=list(rejected))
+
+
+def _models_worst_first(a: Assessment, findings: Sequence[Finding]) -> list[str]:
+    """By their most severe open finding, then by the lead metric."""
+    severity: dict[str | None, int] = {}
+    for finding in findings:
+        if finding.is_loud:
+            severity[finding.model] = max(severity.get(finding.model, 0), SEVERITY[finding.level])
+    bad = badness(a)
+    return sorted(a.models, key=lambda model: (-severity.get(model, 0), -bad[a.models[model]]))
+
+
+def _model(a: Assessment, name: str, detail: ModelDetail | None) -> ModelFigures:
+    slices, i, scores = a.slices, a.models[name], a.scores.get(name)
+    metrics = {each.name: slices[each.name].at(i) for each in slices.metrics}
+    changes = {}
+    if (previous := slices.find(SliceKey(name), "previous")) is not None:
+        differences = {
+            each: figure.value - slices[each].at(previous).value for each, figure in metrics.items()
+        }
+        changes = {each: size for each, size in differences.items() if not np.isnan(size)}
+    cells, unlabelled, possible = None, a.unlabelled.get(name), {}
+    if a.source.positive is not None:
+        cells = Cells(*(float(getattr(slices.matrices.binary, cell).weight[i]) for cell in Cells._fields))
+        if unlabelled and unlabelled.flagged + unlabelled.unflagged:
+            possible = bounds(cells.tp, cells.fp, cells.fn, unlabelled.flagged, unlabelled.unflagged)
+    return ModelFigures(
+        name=name,
+        rows=float(slices.matrices.all.rows[i]),
+        verdict=a.verdicts.names[i],
+        imbalanced=bool(a.verdicts.imbalanced[i]),
+        largest_class=slices.label(int(a.verdicts.largest_class[i])),
+        cells=cells,
+        metrics={**metrics, **(scores.metrics if scores else {})},
+        changes=changes,
+        bounds=possible,
+        advice=scores.advice if scores else [],
+        detail=detail,
+    )

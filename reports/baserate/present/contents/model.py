@@ -1,0 +1,143 @@
+"""The figures of one model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from baserate.data.curves import Advice, CalibrationBin, Curve
+from baserate.data.figures import Estimate, Figure
+from baserate.data.segments import Gap, WeakSpot
+
+
+class Cells(NamedTuple):
+    """The positive class against the rest."""
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+
+class ClassFigures(NamedTuple):
+    """One class of a model."""
+
+    label: str
+    support: float
+    share: float  # of the model's labelled rows
+    metrics: Mapping[str, Figure]  # recall, precision and f1
+
+
+class Confused(NamedTuple):
+    """One cell of a confusion matrix."""
+
+    actual: str
+    predicted: str
+    weight: float
+    share: float  # of the true class; NaN if that has no weight
+
+
+class DayFigure(NamedTuple):
+    """A segment value's lead metric on one day."""
+
+    value: float
+    shortfall: float  # how much worse it is than the model's figure over the window
+
+
+class Mark(NamedTuple):
+    """Something that happened on a day, for the trend charts."""
+
+    day: date
+    text: str
+
+
+class ComparisonSummary(NamedTuple):
+    """One model or version against another."""
+
+    sign: int  # 1 for better, -1 for worse, and 0 for too close to call
+    headline: str
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Daily:
+    """Metrics by day, in columns."""
+
+    days: Mapping[date, int]  # the position of each day that has figures
+    metrics: Mapping[str, Estimate]
+
+    def on(self, name: str, days: Sequence[date]) -> list[Figure]:
+        """One metric on each of these days. It is undefined on a day without labelled rows."""
+        return [self.metrics[name].at(self.days[day]) if day in self.days else Figure() for day in days]
+
+
+@dataclass(frozen=True)
+class ValueFigures:
+    """One value of a segment."""
+
+    value: str | None
+    rows: float
+    lead: Figure
+    accuracy: float
+    shortfall: float  # how much worse than the model's figure even the better end of its interval is
+    days: Mapping[date, DayFigure]  # those that have labelled rows
+
+
+@dataclass(frozen=True)
+class SegmentFigures:
+    """The worst few values of one segment, worst first."""
+
+    name: str
+    values: list[ValueFigures]
+    left_out: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreFigures:
+    """What is drawn of a model's scores."""
+
+    conclusion: str
+    threshold: float | None  # the one in use, where it is known
+    curve: Curve  # over the window
+    holdout: Curve  # over the days on which the advice was checked
+    tuning_days: int | None  # None when the advice was chosen on those same days
+    auc_binning_error: float
+    base_rate_brier: float  # the Brier score of always giving the prevalence
+    reliability: list[CalibrationBin]  # empty unless the scores are probabilities
+    daily: Daily
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelDetail:
+    """What a report holds only for its worst models."""
+
+    classes: list[ClassFigures]  # the positive one, then the largest first
+    confusion: list[Confused]  # largest first; with many classes, only the largest errors
+    confusion_left_out: int
+    daily: Daily
+    marks: list[Mark]
+    segments: list[SegmentFigures]
+    scores: ScoreFigures | None
+    weak_spots: list[WeakSpot]
+    gaps: list[Gap]
+    versions: list[ComparisonSummary]
+    untested: list[str]  # the classes with too little history to test for a regression
+
+    MOST_IN_A_MATRIX = 8  # classes
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelFigures:
+    """One whole model over the window."""
+
+    name: str
+    rows: float
+    verdict: str
+    imbalanced: bool
+    largest_class: str
+    cells: Cells | None  # None without a positive class
+    metrics: Mapping[str, Figure]  # those that the source allows
+    changes: Mapping[str, float]  # since the previous period, where there is one
+    bounds: Mapping[str, tuple[float, float]]  # what precision and recall could be with the unlabelled rows
+    advice: list[Advice]  # on thresholds; empty without scores
+    detail: ModelDetail | None

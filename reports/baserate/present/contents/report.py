@@ -1,0 +1,68 @@
+"""A report, and its section for each source."""
+
+import datetime
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from baserate import formatting as fmt
+from baserate.count.reading import Rejected
+from baserate.judge.finding import Finding, worst_first
+from baserate.present.contents.source import SourceFigures
+
+
+@dataclass(frozen=True)
+class Section:
+    """One source's part of a report. A source that failed has an error, and no figures."""
+
+    name: str
+    findings: list[Finding]  # worst first
+    figures: SourceFigures | None = None
+    error: str | None = None
+    rejected: list[Rejected] = field(default_factory=list)
+
+
+@dataclass(frozen=True, repr=False)
+class ReportContents:
+    """All that one run found."""
+
+    date: datetime.date | None  # None for a log without times
+    sections: list[Section]
+    timezone: str = "UTC"
+    nightly: bool = False
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Every finding, worst first."""
+        return worst_first([finding for section in self.sections for finding in section.findings])
+
+    @cached_property
+    def loud(self) -> list[Finding]:
+        """The alerts and warnings that are open, worst first."""
+        return [finding for finding in self.findings if finding.is_loud]
+
+    @cached_property
+    def level(self) -> str:
+        """That of the worst open finding: alert, warning or ok."""
+        return self.loud[0].level if self.loud else "ok"
+
+    @cached_property
+    def top_finding(self) -> Finding | None:
+        """The worst open finding, a new one before an old one."""
+        worst = [finding for finding in self.loud if finding.level == self.level]
+        return min(worst, key=lambda finding: finding.status != "new", default=None)
+
+    @property
+    def measured(self) -> list[tuple[Section, SourceFigures]]:
+        """The sections of the sources that did not fail, each with its figures."""
+        return [(each, each.figures) for each in self.sections if each.figures]
+
+    @property
+    def headline(self) -> str:
+        """The whole report in one sentence."""
+        if self.top_finding:
+            return self.top_finding.headline
+        models = [model.name for _, source in self.measured for model in source.models]
+        if not models:
+            return "There is nothing to judge yet."
+        who = fmt.name(models[0]) if len(models) == 1 else fmt.plural(len(models), "model")
+        return f"All is well with {who}."

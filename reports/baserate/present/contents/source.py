@@ -1,0 +1,58 @@
+"""The figures of one source."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from baserate.data.figures import Estimate, Ints, MetricInfo
+from baserate.data.row_totals import RowTotals
+from baserate.data.window import Window
+from baserate.present.contents.model import ComparisonSummary, ModelFigures
+
+
+@dataclass(frozen=True)
+class SliceTable:
+    """Every slice over each period, in columns. Whole models come first, and the window before the rest."""
+
+    keys: Mapping[str, np.ndarray]  # model, segment, value and period
+    columns: Mapping[str, np.ndarray]  # n; tp, fp, fn and tn with a positive class; imbalanced and verdict
+    metrics: Mapping[str, Estimate]
+    # A slice's classes are the entries from its `first_class` up to its `end_class` of the next two.
+    first_class: Ints
+    end_class: Ints
+    classes: Mapping[str, np.ndarray]  # label, support, predicted and hits
+    class_metrics: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Minimums:
+    """How much data some tests need. The page says so where there is too little."""
+
+    group_rows: int  # behind a rate, for a gap between groups
+    baseline_days: int  # for a regression
+    baseline_cases: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceFigures:
+    """All that is shown of a source, besides its findings."""
+
+    name: str
+    positive: str | None
+    dated: bool
+    weighted: bool
+    window: Window
+    has_previous_period: bool
+    row_totals: RowTotals
+    metrics: Mapping[str, MetricInfo]  # every one, by name
+    lead_metric: MetricInfo
+    goals: Mapping[str, float]
+    beta: float | None
+    slices: SliceTable
+    models: list[ModelFigures]  # worst first
+    comparisons: list[ComparisonSummary]  # of models, best first
+    trend_days: list[date]  # the days of the charts, provisional ones too
+    heat_days: list[date]  # the days of each segment value's strip
+    minimums: Minimums

@@ -1,0 +1,118 @@
+"""The geometry of a small line chart. `templates/page/chart.html.j2` draws it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from itertools import groupby
+
+from baserate import formatting as fmt
+
+WIDTH, HEIGHT = 320, 168
+LEFT, RIGHT, TOP, BOTTOM = 38, 310, 10, 146
+
+XY = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The range of an axis, with its ticks."""
+
+    low: float
+    high: float
+    ticks: list[tuple[float, str]]
+    title: str = ""
+
+    def share(self, value: float) -> float:
+        """How far along the axis a value is, from 0 to 1."""
+        return min(max((value - self.low) / (self.high - self.low), 0), 1) if self.high > self.low else 0.5
+
+
+@dataclass
+class Chart:
+    """A chart's shapes. Styles are CSS classes: main, second and guide, differing in dash and colour."""
+
+    title: str
+    x: Axis
+    y: Axis
+    caption: str = ""
+    lines: list[tuple[str, str]] = field(default_factory=list)  # style, path
+    areas: list[tuple[str, str]] = field(default_factory=list)
+    dots: list[tuple[str, float, float]] = field(default_factory=list)
+    markers: list[tuple[float, str]] = field(default_factory=list)  # vertical lines: x, tooltip
+    tips: list[tuple[float, float, str]] = field(default_factory=list)  # x, width, text
+    legend: list[tuple[str, str]] = field(default_factory=list)
+    shaded_from: float | None = None
+    box = (WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM)
+
+    def across(self, value: float) -> float:
+        """The horizontal position of a value."""
+        return round(LEFT + (RIGHT - LEFT) * self.x.share(value), 1)
+
+    def up(self, value: float) -> float:
+        """The vertical position of a value."""
+        return round(BOTTOM - (BOTTOM - TOP) * self.y.share(value), 1)
+
+    @property
+    def x_ticks(self) -> list[tuple[float, str, str]]:
+        """Each tick's position, text and alignment."""
+        anchors = {LEFT: "start", RIGHT: "end"}
+        return [
+            (x := self.across(value), text, anchors.get(int(x), "middle")) for value, text in self.x.ticks
+        ]
+
+    @property
+    def y_ticks(self) -> list[tuple[float, str]]:
+        """Each tick's position and text."""
+        return [(self.up(value), text) for value, text in self.y.ticks]
+
+    def line(self, style: str, points: Sequence[XY], name: str = "") -> None:
+        """Adds a line. An undefined figure leaves a gap, and a point between two gaps becomes a dot."""
+        runs = _runs(points)
+        self.lines.append((style, "".join(self._path(run) for run in runs if len(run) > 1)))
+        self.dots += [(style, self.across(run[0][0]), self.up(run[0][1])) for run in runs if len(run) == 1]
+        if name:
+            self.legend.append((style, name))
+
+    def band(self, style: str, lows: Sequence[XY], highs: Sequence[XY]) -> None:
+        """Adds the area between two lines."""
+        pairs = zip(_runs(lows), _runs(highs), strict=True)
+        self.areas.append((style, "".join(self._path([*low, *high[::-1]]) + "Z" for low, high in pairs)))
+
+    def dot(self, style: str, x: float | None, y: float | None) -> None:
+        """Adds a dot, unless it is undefined."""
+        if x is not None and y is not None:
+            self.dots.append((style, self.across(x), self.up(y)))
+
+    def _path(self, points: Sequence[XY]) -> str:
+        steps = (f"{self.across(x):g} {self.up(y):g}" for x, y in points)
+        return "M" + " ".join(step for step, _ in groupby(steps))
+
+
+def shares(title: str = "") -> Axis:
+    """An axis from 0 to 100%."""
+    return Axis(0, 1, [(0, "0"), (0.5, "50%"), (1, "100%")], title)
+
+
+def numbers(low: float, high: float, title: str = "", show: Callable[[float], str] = "{:.6g}".format) -> Axis:
+    """An axis that ends on round numbers."""
+    span = high - low or abs(high) or 1
+    unit = 10 ** math.floor(math.log10(span / 4))
+    step = next(unit * times for times in (1, 2, 2.5, 5, 10) if span / (unit * times) <= 4)
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    return Axis(
+        first * step, last * step, [(i * step, show(i * step)) for i in range(first, last + 1)], title
+    )
+
+
+def days(first: date, last: date) -> Axis:
+    """An axis of days, by their ordinal numbers."""
+    length = (last - first).days
+    ticks = sorted({first, first + timedelta(length // 2), last})
+    return Axis(first.toordinal(), last.toordinal(), [(day.toordinal(), fmt.day(day)) for day in ticks])
+
+
+def _runs(points: Sequence[XY]) -> list[list[XY]]:
+    return [
+        list(run) for gap, run in groupby(points, lambda point: math.isnan(point[0] + point[1])) if not gap
+    ]

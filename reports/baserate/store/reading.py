@@ -1,0 +1,107 @@
+"""Reads one source's counts out of the store, as a `SourceCounts`."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+from baserate.config.objectives import Costs
+from baserate.count.reading import MOST_LISTED, Rejected
+from baserate.data.keys import VERSION
+from baserate.data.row_totals import Outcome
+from baserate.data.run_record import Held, Restated, RunRecord
+from baserate.data.source_counts import SourceCounts, SourceInfo
+from baserate.data.window import Window
+from baserate.store import reports
+from baserate.store.connection import Store
+from baserate.store.state import StoredDay
+
+
+class CountReader:
+    """Reads a source's tables of counts, with the meaning that its labels have now.
+
+    The enums that it declares belong to the connection, so finish with one reader before making the next.
+    """
+
+    def __init__(self, store: Store, source: SourceInfo, weighted: bool, costs: Costs | None) -> None:
+        """`weighted` says whether any stored day was counted with weights."""
+        self.store, self.source = store, source
+        prices = {"fp_cost": costs.fp, "fn_cost": costs.fn} if costs else {}
+        self._values: dict[str, Any] = {
+            "source": source.name,
+            "segments": list(source.columns.segments),
+            "version": VERSION,
+            "weighted": weighted,
+            "cost_columns": [name for name, price in prices.items() if isinstance(price, str)],
+        }
+        store.run("read.declare_names", **self._values)
+
+    def slices(self, days: Sequence[date]) -> pd.DataFrame:
+        """`SourceCounts.slices` for these days."""
+        return self._table("slices", days)
+
+    def scores(self, days: Sequence[date]) -> pd.DataFrame:
+        """`SourceCounts.scores` for these days."""
+        return self._table("scores", days)
+
+    def counts(
+        self,
+        stored: Mapping[date, StoredDay],
+        window: Window,
+        *,
+        nightly: bool,
+        label_feed: Sequence[date],
+        run: RunRecord | None = None,
+        since: date | None = None,
+    ) -> SourceCounts:
+        """The counts for the report on `window`; with `since`, for the windows from that day on too."""
+        source, columns, first = self.source, self.source.columns, since or window.first
+        history = [day for day in stored if day <= window.date]
+        recent = [day for day in history if day >= first]
+        version_days = self._version_days(history, first, window) if columns.version else []
+        span = {"first": first, "last": window.date}
+        return SourceCounts(
+            source=source,
+            window=window,
+            nightly=nightly,
+            thresholds={day: each.threshold for day, each in stored.items()},
+            outcomes=[Outcome(*row) for row in self.store.rows("read.outcomes", **self._values, **span)],
+            slices=self.slices(history),
+            cells=self._table("cells", recent) if columns.segments else None,
+            scores=self.scores(recent) if columns.score else None,
+            pairs=self._table("pairs", recent, reference=columns.models[0]) if columns.models else None,
+            assumed=self._table("assumed", recent) if source.assumes_labels else None,
+            versions=self._table("versions", version_days) if version_days else None,
+            ages=self._table("ages", version_days) if version_days and source.labels_have_times else None,
+            label_feed=label_feed,
+            run=run,
+        )
+
+    def _version_days(self, history: Sequence[date], first: date, window: Window) -> list[date]:
+        """The days on which the versions that ran since `first`, and their predecessors, may be compared."""
+        span = {"first": first, "last": window.date}
+        [(ended,)] = self.store.rows("read.replaced_version_ended", **self._values, **span)
+        if ended is None:
+            return []
+        return [day for day in history if (min(ended, first) - day).days <= window.version_days]
+
+    def _table(self, name: str, days: Sequence[date], **values: object) -> pd.DataFrame:
+        table = self.store.frame(f"read.{name}", days=list(days), **self._values, **values)
+        # pandas copies a column only when it is changed, so the three sums share one array.
+        return (
+            table if self._values["weighted"] else table.assign(weight=table["n"], weight_squares=table["n"])
+        )
+
+
+def run_record(store: Store, source: str, window: Window) -> RunRecord:
+    """The part of the record that the store keeps. The run adds what only it knows."""
+    span = {"source": source, "first": window.first, "last": window.date}
+    listed = store.rows("rejected.listed", most=MOST_LISTED, **span)
+    return RunRecord(
+        previous_report=reports.previous_date(store, window.date),
+        held=[Held(*row) for row in store.rows("read.held", source=source)],
+        restated=[Restated(*row) for row in store.rows("read.restated", source=source, date=window.date)],
+        undated=dict(store.rows("rejected.undated", **span)),
+        rejected=[Rejected(*row) for row in listed],
+    )

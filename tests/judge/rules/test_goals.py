@@ -1,0 +1,57 @@
+import pytest
+
+from judge.builder import assessed, found, matrix
+from support import BLIND, SOUND, day
+
+FLATTERING = (140, 100, 60, 9700)
+
+
+@pytest.mark.parametrize(
+    ("goal", "levels"),
+    [
+        ({"recall": 0.8}, []),
+        ({"recall": 0.85}, ["warning"]),
+        ({"recall": 0.95}, ["alert"]),
+        ({"fpr": 0.001}, ["alert"]),
+        ({"fpr": 0.1}, []),
+    ],
+)
+def test_a_goal_is_missed_by_its_value_or_its_whole_interval(goal, levels):
+    a = assessed(matrix(1, SOUND), goal=goal)
+    assert [finding.level for finding in found(a, "goal_missed")] == levels
+    assert a.lead_metric.name in goal
+
+
+def test_each_class_is_held_to_its_own_goal():
+    a = assessed(matrix(1, SOUND), class_goals={"1": {"recall": 0.99}, "0": {"recall": 0.9}})
+    assert a.lead_metric.name == "recall"
+    assert [(f.class_, f.metric, f.level) for f in found(a)] == [("1", "recall", "alert")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"goal": {"precision": 0.5}}, "nothing was predicted 1"),
+        ({"goal": {"recall": 0.5}, "source": {"positive": None}}, "no class is the positive one"),
+        ({"class_goals": {"7": {"recall": 0.5}}}, "no such class occurred"),
+    ],
+)
+def test_a_goal_on_an_undefined_figure_is_not_passed_in_silence(settings, reason):
+    [finding] = found(assessed(matrix(1, BLIND), **settings), "goal_missed")
+    assert reason in finding.message
+
+
+@pytest.mark.parametrize(
+    ("settings", "level"),
+    [
+        ({"goal": {"accuracy": 0.9}}, "warning"),
+        ({"goal": {"recall": 0.6}}, "note"),
+        ({"class_goals": {"1": {"recall": 0.6}}}, "note"),
+        ({"acknowledge": [{"kind": "flattering", "model": "m", "until": day(1)}]}, "note"),
+        ({"acknowledge": [{"kind": "flattering", "until": day(0)}]}, "warning"),
+        ({"acknowledge": [{"kind": "flattering", "model": "other"}]}, "warning"),
+    ],
+)
+def test_a_known_warning_clears(settings, level):
+    findings = found(assessed(matrix(1, FLATTERING), **settings))
+    assert [(f.kind, f.level) for f in findings] == [("flattering", level)]

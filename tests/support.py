@@ -75,8 +75,8 @@ def of_kind(report, kind):
     return [finding for finding in report.findings if finding.kind == kind]
 
 
-def loud(report):
-    return [finding.kind for finding in report.findings if finding.is_loud]
+def actionable(report):
+    return [finding.kind for finding in report.findings if finding.is_actionable]
 
 
 class Project:

@@ -1,8 +1,8 @@
-// The page is whole without this script. It adds the threshold slider, and opens a card when linked to.
+// The page works without this script. It adds the threshold slider, and opens a card when linked to.
 (() => {
   const count = (n) => n.toLocaleString("en-US");
 
-  // As on the rest of the page, rounding never makes a false 0% or 100%.
+  // As on the rest of the page, a share that is not exactly 0% or 100% is never rounded to either.
   function percent(part, whole) {
     if (!whole) return "–";
     if (part === 0 || part === whole) return part ? "100%" : "0%";

@@ -28,14 +28,14 @@ def normal(rng, shape):
     return rng.standard_normal(shape)
 
 
-def drifting(rng, shape):
+def wandering(rng, shape):
     noise = rng.standard_normal(shape)
     for day in range(1, shape[1]):
         noise[:, day] = 0.8 * noise[:, day - 1] + 0.6 * noise[:, day]
     return noise
 
 
-def outliers(rng, shape):
+def heavy_tailed(rng, shape):
     return rng.standard_t(3, shape)
 
 
@@ -74,10 +74,10 @@ ORDINARY = [
     Scenario("Erratic volume", volume=lambda rng, shape: rng.lognormal(0, 1, shape)),
 ]
 HARD = [
-    Scenario("Wandering noise 0.1", drifting),
-    Scenario("Freak days, noise 0.1", outliers),
-    Scenario("Wandering noise 0.25", drifting, 0.25),
-    Scenario("Freak days, noise 0.25", outliers, 0.25),
+    Scenario("Wandering noise 0.1", wandering),
+    Scenario("Freak days, noise 0.1", heavy_tailed),
+    Scenario("Wandering noise 0.25", wandering, 0.25),
+    Scenario("Freak days, noise 0.25", heavy_tailed, 0.25),
 ]
 DROPS = [(0.4, 50), (0.7, 2_000), (0.0, 10)]  # recall after the drop, rows a day
 

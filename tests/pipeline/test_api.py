@@ -61,4 +61,4 @@ def test_latest_is_the_newest_night_and_the_index_lists_them_all(project):
 
 def test_one_column_as_truth_and_answer_is_pointed_out():
     report = baserate.evaluate(pd.DataFrame({"y": [0, 1] * 20}), actual="y", predicted="y")
-    assert "both the truth and the answer" in report.findings[0].message
+    assert "both the truth and the prediction" in report.findings[0].message

@@ -24,7 +24,7 @@ def test_the_backtest_says_what_the_nights_said(tmp_path):
         (night, each.kind)
         for night, found in nights.items()
         for each in found
-        if each.is_loud and each.status == "new"
+        if each.is_actionable and each.status == "new"
     ]
     assert {(on(16), "regression"), (on(18), "volume_shift"), (on(19), "no_data")} <= set(new)
 

@@ -27,7 +27,7 @@ def test_a_drop_among_rows_without_a_region_is_placed_and_counted(tmp_path):
     since = log[log["region"].isna() & (log["ts"] >= on(40)) & (log["y"] == 1)]
     assert found.details["after"] == {"hits": since["n"][since["p"] == 1].sum(), "support": since["n"].sum()}
     assert not of_kind(report, "weak_spot")
-    assert "Recall fell for “1” in region (missing)" in report.to_html()
+    assert "Recall dropped for “1” in region (missing)" in report.to_html()
 
 
 def test_an_accepted_change_takes_any_spelling_of_the_class(tmp_path):
@@ -50,7 +50,7 @@ def test_unlabelled_days_give_an_early_warning(tmp_path):
     log["y"] = log["y"].astype("Int64").mask(log["ts"] > on(33))
     log["p"] = log["p"].mask(log["ts"] == on(40), 0)
     report = baserate.run(configured(tmp_path, log, label_delay_days=7), date=on(40))
-    assert [each.headline for each in report.loud] == ["m answers “1” far less often than usual."]
+    assert [each.headline for each in report.actionable] == ["m predicts “1” far less often than usual."]
 
 
 def test_a_stray_old_row_is_no_part_of_the_history(tmp_path):
@@ -78,11 +78,11 @@ def test_a_one_off_report_finds_a_weak_pair_and_pairs_its_models():
     report = baserate.evaluate(rows, actual="y", predicted=["old", "new"], segment=["a", "b"])
     spot = of_kind(report, "weak_spot")[0]
     assert (spot.model, spot.class_, spot.details["where"]) == ("old", "1", {"a": "q", "b": "v"})
-    (rivals,) = of_kind(report, "model_comparison")
+    (comparison,) = of_kind(report, "model_comparison")
     only_new = ((rows["new"] == rows["y"]) & (rows["old"] != rows["y"])).sum()
     assert (
-        rivals.headline == "new is better than old."
-        and f"Only new was right on {only_new}," in rivals.evidence
+        comparison.headline == "new is better than old."
+        and f"Only new was right on {only_new}," in comparison.evidence
     )
     assert "Gaps between groups" in report.to_html()
 

@@ -5,7 +5,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from support import COLUMNS, SOUND, cells_of, day, loud, of_kind, rows
+from support import COLUMNS, SOUND, actionable, cells_of, day, of_kind, rows
 
 
 def rows_read(project):
@@ -62,7 +62,7 @@ def test_other_rows_cannot_stand_in_for_a_deleted_file(two_days):
 
 def test_a_shrunken_day_warns_until_it_is_forced(two_days):
     two_days.log("logs/1.csv", rows(1, SOUND)[:400])
-    assert "recount_held" in loud(two_days.run(2)) and "recount_held" in loud(two_days.run(3))
+    assert "recount_held" in actionable(two_days.run(2)) and "recount_held" in actionable(two_days.run(3))
     assert two_days.days()[1] == 500
     assert not of_kind(two_days.run(2, since=1), "recount_held")
     assert two_days.days()[1] == 400
@@ -150,7 +150,7 @@ def test_rejected_rows_are_still_listed_on_a_night_that_does_not_read_them(two_d
     two_days.log("logs/3.csv", [*rows(3, SOUND), rows(3, SOUND)[0] | {"at": "=soon"}])
     two_days.run(3)
     report = two_days.run(3)
-    assert loud(report) == ["rejected_rows"]
+    assert actionable(report) == ["rejected_rows"]
     assert (
         two_days.output(3, "rejected.csv").read_text().splitlines()[1]
         == "pay,logs/3.csv,502,no usable time,'=soon,1"

@@ -7,7 +7,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from support import Project, cells_of, day, loud, of_kind, slice_of
+from support import Project, actionable, cells_of, day, of_kind, slice_of
 
 COLUMNS = {"time": "at", "predicted": "said", "id": "id"}
 LABELS = {"path": "labels/*", "id": "id", "actual": "truth", "time": "came"}
@@ -50,10 +50,10 @@ def test_a_stalled_feed_does_not_look_like_a_month_without_fraud(project):
     project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0}, label_delay_days=2)
     assert not of_kind(project.run(22), "labels_stale")
     report = project.run(40)
-    assert loud(report)[0] == "labels_stale"
+    assert actionable(report)[0] == "labels_stale"
     assert cells_of(report) == (18, 18, 0, 144)
     project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0, "time": None}, label_delay_days=2)
-    assert "labels_stale" not in loud(project.run(40))
+    assert "labels_stale" not in actionable(project.run(40))
     project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0}, label_delay_days=2)
     project.log("labels/b.csv", [label(number, 0, 40) for number in range(20, 40)])
     assert cells_of(project.run(40))[0] == 28
@@ -85,10 +85,10 @@ def test_flagged_rows_that_never_get_a_label_are_pointed_out(project):
     project.log("logs/a.csv", log)
     project.log("labels/a.csv", [label(1, i, 1) for i in range(100, 110)])
     project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0})
-    assert "flagged_unlabelled" in loud(project.run(1))
+    assert "flagged_unlabelled" in actionable(project.run(1))
     project.configure(columns=COLUMNS, labels=LABELS | {"missing": 0, "missing_where": "blocked = 0"})
     report = project.run(1)
-    assert "flagged_unlabelled" not in loud(report)
+    assert "flagged_unlabelled" not in actionable(report)
     assert "could be 0% to 85.7%" in report.to_html()
 
 
@@ -104,7 +104,7 @@ def test_purged_labels_in_a_database_turn_no_fraud_into_a_negative(project):
     project.run(1)
     load([label(1, 9, 2)])
     report = project.run(2)
-    assert cells_of(report) == (5, 0, 0, 5) and "recount_held" in loud(report)
+    assert cells_of(report) == (5, 0, 0, 5) and "recount_held" in actionable(report)
 
 
 def test_the_first_labels_do_not_decide_which_class_is_rare(project):

@@ -34,7 +34,7 @@ def test_the_anomaly_detectors(project):
         (row.detector, row.sensor): (row.tp, row.fp, row.fn, row.tn) for row in published("nab/published.csv")
     }
     assert len(want) == 28 and tables(report, "sensor") == want
-    assert len({finding.model for finding in of_kind(report, "hidden_class") if finding.is_loud}) == 4
+    assert len({finding.model for finding in of_kind(report, "hidden_class") if finding.is_actionable}) == 4
 
 
 def test_the_ecg_readers():

@@ -136,7 +136,7 @@ def test_a_store_of_each_format_opens_whole(project, version):
     _old_store(project, version)
     report = project.run(3)
     assert project.days() == {1: 500, 2: 500, 3: 500}
-    assert [(f.kind, f.status, f.since) for f in report.findings if f.is_loud] == [
+    assert [(f.kind, f.status, f.since) for f in report.findings if f.is_actionable] == [
         ("hidden_class", "ongoing", day(2))
     ]
     assert project.sql("select count(*) from runs") == [(2,)]

@@ -25,7 +25,7 @@ def is_due(when: When, report: Report, history: Sequence[Delivery]) -> bool:
 
 def open_findings(report: Report) -> frozenset[str]:
     """The id and level of each open alert and warning, as a `Delivery` records them."""
-    return frozenset(f"{finding.id} {finding.level}" for finding in report.loud)
+    return frozenset(f"{finding.id} {finding.level}" for finding in report.actionable)
 
 
 def _ids(findings: frozenset[str]) -> set[str]:

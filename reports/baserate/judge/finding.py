@@ -28,7 +28,7 @@ KINDS = {
     "mix_shift": "Harder traffic",
     "prediction_shift": "Predictions shifted",
     "volume_shift": "Volume shifted",
-    "inverted_scores": "Scores run backwards",
+    "inverted_scores": "Inverted scores",
     "one_class": "One class",
     "flattering": "Flattering accuracy",
     "below_baseline": "Below baseline",
@@ -38,7 +38,7 @@ KINDS = {
     "rejected_rows": "Rejected rows",
     "recount_held": "Recount held",
     "weak_spot": "Weak spot",
-    "model_comparison": "Model against model",
+    "model_comparison": "Model comparison",
     "prevalence_shift": "Prevalence shifted",
     "labels_pending": "Labels pending",
     "restated": "Restated",
@@ -107,7 +107,7 @@ class Finding:
         return f"{self.headline} {self.evidence}".strip()
 
     @property
-    def is_loud(self) -> bool:
+    def is_actionable(self) -> bool:
         """Whether it is an alert or a warning that is still open."""
         return self.level != "note" and self.status != "resolved"
 

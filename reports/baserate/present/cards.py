@@ -11,8 +11,8 @@ from baserate.present.contents.source import SourceFigures
 
 _BARS = ("accuracy", "baseline_accuracy", "balanced_accuracy")
 _WITHOUT_A_POSITIVE_CLASS = {
-    "precision_macro": "The mean share of each answer that is right.",
-    "f1_macro": "Recall and precision in one, every class counting alike.",
+    "precision_macro": "The share of predictions that are right, averaged over the classes.",
+    "f1_macro": "Recall and precision in one figure, with all classes counting equally.",
     "mcc": "0 is guessing and 1 is perfect, whatever the class sizes.",
 }
 
@@ -58,11 +58,11 @@ def card(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]
 
 
 def _status(model: ModelFigures, findings: Sequence[Finding]) -> tuple[str, str]:
-    if worst := next((each for each in findings if each.is_loud and each.model == model.name), None):
+    if worst := next((each for each in findings if each.is_actionable and each.model == model.name), None):
         return worst.level, KINDS[worst.kind] + (f" in {fmt.name(worst.value, 24)}" if worst.segment else "")
     if model.verdict != "ok":
         return "note", KINDS[model.verdict]
-    return "ok", "Sound, on imbalanced classes" if model.imbalanced else "Sound"
+    return "ok", "OK, with imbalanced classes" if model.imbalanced else "OK"
 
 
 def _tile(source: SourceFigures, model: ModelFigures, name: str, title: str = "", about: str = "") -> Tile:
@@ -92,7 +92,7 @@ def _explanations(source: SourceFigures, model: ModelFigures) -> dict[str, str]:
     """The metrics to show after accuracy, each with a sentence about it."""
     about = _in_class_names(source, model, model.cells) if model.cells else dict(_WITHOUT_A_POSITIVE_CLASS)
     if "cost" in model.metrics:
-        about["cost"] = "What its errors cost, spread over all rows."
+        about["cost"] = "The cost of its errors, divided by all rows."
     others = (name for name in source.goals if name in source.slices.metrics and name not in (*_BARS, *about))
     return about | dict.fromkeys(others, "")
 
@@ -110,6 +110,6 @@ def _in_class_names(source: SourceFigures, model: ModelFigures, cells: Cells) ->
             about[metric] += f" With the unlabelled rows it could be {worst} to {best}."
     if source.beta not in (None, 1):
         return about | {
-            "f_beta": f"Recall and precision in one, recall counting {source.beta:g} times as much."
+            "f_beta": f"Recall and precision in one figure, recall counting {source.beta:g} times as much."
         }
     return about | {"f1": "Recall and precision in one figure."}

@@ -37,10 +37,10 @@ class Scorecard:
 def subject(report: ReportContents) -> str:
     """The report's level and headline, on one line."""
     resolved = sum(finding.status == "resolved" for finding in report.findings)
-    others = len(report.loud) - 1
-    lead = f"{report.level.capitalize()}: " if report.loud else ""
+    others = len(report.actionable) - 1
+    lead = f"{report.level.capitalize()}: " if report.actionable else ""
     more = f" (+{others:,} more)" if others > 0 else f" ({resolved:,} resolved)" if resolved else ""
-    # Python decodes an encoded word in a header's value, which could bring a line break back.
+    # Python decodes a MIME encoded word (=?...?=) in a header, which could put a line break back in.
     return fmt.one_line(f"{lead}{report.headline.removesuffix('.')}{more}").replace("=?", "= ?")
 
 

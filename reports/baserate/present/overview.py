@@ -31,7 +31,7 @@ def item(report: ReportContents, finding: Finding) -> Item:
 
 def level_counts(report: ReportContents) -> str:
     """As in: 2 alerts and 1 warning."""
-    levels = Counter(finding.level for finding in report.loud)
+    levels = Counter(finding.level for finding in report.actionable)
     return fmt.listing(fmt.plural(n, level) for level, n in levels.items()) or "No alerts or warnings"
 
 

@@ -20,6 +20,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def aligned_lines(names: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
     """A plain table with the numbers to the right. Nothing is cut short, however narrow the terminal."""
+    # rich.Table would take most of a second for a thousand rows.
     from rich.cells import cell_len
 
     columns = []
@@ -41,7 +42,7 @@ def csv_lines(rows: Iterable[Row]) -> Iterator[str]:
     """Rows as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     for row in rows:
         line = io.StringIO()
-        # The writer quotes only the line ends that it writes itself, so it is told of both.
+        # The writer quotes a field only for the characters of its own line end, so give it both CR and LF.
         csv.writer(line, lineterminator="\r\n").writerow(map(_cell, row))
         yield line.getvalue()[:-2] + "\n"
 
@@ -80,7 +81,7 @@ def _shown(values: list[object]) -> list[str]:
                 if value is None
                 else fmt.one_line(str(value).lower() if isinstance(value, bool) else str(value))
             )
-        # Four places line up, unless they would turn a figure into a false 0 or 1.
+        # Four decimal places, so that the column lines up; more if those would round the figure to 0 or 1.
         return repr(value) if value not in (0, 1) and round(value, 4) in (0, 1) else f"{value:.4f}"
 
     return [one(value) for value in values]

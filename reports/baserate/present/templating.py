@@ -1,4 +1,4 @@
-"""The Jinja environments. Escaping is on outright for HTML, whatever a template's name ends with."""
+"""The Jinja environments. HTML is always escaped, which Jinja would not do for a name ending in .j2."""
 
 import re
 from functools import cache

@@ -25,11 +25,11 @@ def log_lines(report: ReportContents) -> Iterator[str]:
     """The alerts and warnings, one a line, for output that is not a terminal."""
     listed = [finding for finding in report.findings if finding.level != "note"]
     for finding in listed[:_MOST_FINDINGS]:
-        if finding.is_loud:
+        if finding.is_actionable:
             yield f"{finding.level} ({finding.status}): {finding.message}"
         else:
-            yield f"resolved, and no longer so: {finding.headline}"
-    yield f"{level_counts(report)}. {'' if report.loud else report.headline}".strip()
+            yield f"resolved, and no longer true: {finding.headline}"
+    yield f"{level_counts(report)}. {'' if report.actionable else report.headline}".strip()
 
 
 def print_summary(report: ReportContents) -> None:
@@ -43,12 +43,14 @@ def print_summary(report: ReportContents) -> None:
     lines.add_column(no_wrap=True)
     for finding in report.findings[:_MOST_FINDINGS]:
         tag = "resolved" if finding.status == "resolved" else finding.level
-        sentence = Text(fmt.one_line(finding.headline), style="bold" if finding.is_loud else "")
-        sentence.append(f" {fmt.one_line(finding.evidence)}" if finding.is_loud else "", style="not bold")
+        sentence = Text(fmt.one_line(finding.headline), style="bold" if finding.is_actionable else "")
+        sentence.append(
+            f" {fmt.one_line(finding.evidence)}" if finding.is_actionable else "", style="not bold"
+        )
         lines.add_row(Text(tag, style=_COLOURS[tag]), sentence)
     if len(report.findings) > _MOST_FINDINGS:
         lines.add_row("", f"and {len(report.findings) - _MOST_FINDINGS:,} more in the report")
-    if not report.loud:
+    if not report.actionable:
         console.print(Text(report.headline, style="bold green"))
     console.print(lines)
     for _, source in report.measured:
@@ -74,7 +76,7 @@ def backtest_lines(nights: Mapping[date, Sequence[Finding]]) -> Iterator[str]:
             yield f"{day}  {finding.level if finding.status == 'new' else 'resolved':8}  {finding.headline}"
     opened = Counter(KINDS[f.kind].lower() for found in changes.values() for f in found if f.status == "new")
     kinds = fmt.listing((f"{kind} ({n:,})" for kind, n in opened.most_common()), most=len(KINDS))
-    with_open = sum(any(finding.is_loud for finding in found) for found in nights.values())
+    with_open = sum(any(finding.is_actionable for finding in found) for found in nights.values())
     yield ""
     yield f"{fmt.plural(len(nights), 'night')} replayed. Opened: {kinds or 'nothing'}."
     emails = fmt.plural(sum(map(bool, changes.values())), "email")

@@ -68,7 +68,7 @@ def test_the_finding_gives_its_day_and_counts():
 def test_a_drop_everywhere_is_the_models(seed, after):
     nights = replayed(70, lambda day, *_: after if day >= 40 else 0.85, seed=seed)
     assert all(said(nights, day) == [("regression", None)] for day in range(42, 71))
-    assert after > 0.7 or "No one segment value stands out" in findings(nights, 42)[0].message
+    assert after > 0.7 or "No single segment value stands out" in findings(nights, 42)[0].message
 
 
 def test_the_models_finding_says_where_it_lost_most():

@@ -56,13 +56,13 @@ def test_advice_is_chosen_on_earlier_days_and_checked_on_later_ones():
     result = a.scores["m"].recommended.result
     assert (result.tp, result.tp + result.fn) == ((later["score"] >= result.threshold).sum(), len(later))
     [finding] = found(a, "hidden_class")
-    assert "would mend it" in finding.message and "instead of 0.5" in finding.message
+    assert "would fix it" in finding.message and "instead of 0.5" in finding.message
 
 
 def test_no_threshold_fixes_scores_that_rank_badly():
     a = night(scored(separation=0.2), goal={"recall": 0.8, "precision": 0.5})
     assert a.scores["m"].recommended is a.scores["m"].advice[0].overall is None
-    assert "would not mend it" in found(a, "hidden_class")[0].message
+    assert "would not fix it" in found(a, "hidden_class")[0].message
     assert "No threshold" in found(a, "goal_missed")[0].message
 
 
@@ -79,7 +79,7 @@ def test_too_few_cases_get_no_advice():
 def test_advice_that_was_taken_is_not_given_again():
     taken = night(scored(), goal={"recall": 0.6}).scores["m"].advice[0].overall.threshold / 2
     a = night(scored(), taken, goal={"recall": 0.6})
-    assert all("should mend it" in found(a, kind)[0].message for kind in ("hidden_class", "goal_missed"))
+    assert all("should fix it" in found(a, kind)[0].message for kind in ("hidden_class", "goal_missed"))
 
 
 def test_only_a_run_mentions_an_earlier_threshold():
@@ -95,6 +95,6 @@ def test_unlabelled_rows_use_up_the_capacity_to_review():
     assert advice.flagged == 2 * (advice.tp + advice.fp) <= 40 * 12
 
 
-def test_scores_that_run_backwards_are_said_to():
+def test_inverted_scores_are_reported():
     [finding] = found(night(scored(separation=-2)), "inverted_scores")
     assert "low scores" in finding.message

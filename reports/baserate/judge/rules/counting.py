@@ -37,7 +37,7 @@ def recount_held(a: Assessment) -> Iterator[Finding]:
         level="warning" if shrunk else "note",
         source=a.source.name,
         headline=f"{_spans(days)} could not be recounted without losing rows.",
-        evidence=f"{cause} The stored counts stand.",
+        evidence=f"{cause} The stored counts are kept.",
         next_step=f"To count what is there now, run `baserate run --since {days[0]}`.",
         details={"days": [str(day) for day in days]},
     )
@@ -120,7 +120,9 @@ def skipped_input(a: Assessment) -> Iterator[Finding]:
         return
     notes, columns, costs = list(dict.fromkeys(a.counts.run.notes)), a.source.columns, a.objectives.costs
     if (truth := columns.actual) and truth == columns.predicted:
-        notes.insert(0, f"{fmt.quoted(truth)} is named as both the truth and the answer, so no row is wrong.")
+        notes.insert(
+            0, f"{fmt.quoted(truth)} is named as both the truth and the prediction, so no row is wrong."
+        )
     if a.row_totals.uncosted and costs and (isinstance(costs.fp, str) or isinstance(costs.fn, str)):
         notes.append(
             f"{fmt.plural(a.row_totals.uncosted, 'row has', 'rows have')} no amount, and so no cost."

@@ -68,7 +68,7 @@ def flagged_unlabelled(a: Assessment) -> Iterator[Finding]:
                 model=model,
                 metric="precision",
                 headline=f"Rows that {fmt.name(model)} flags almost never get a label.",
-                evidence=f"{fmt.count(rows.flagged_labelled)} of {fmt.count(flagged)} did. The rest take the "
-                "`missing` label, so its precision may be far better than it looks.",
+                evidence=f"{fmt.count(rows.flagged_labelled)} of {fmt.count(flagged)} did. The rest are "
+                "given the `missing` label, so its precision may be far better than it looks.",
                 next_step="If flagged rows are blocked, and so get no label, set `labels.missing_where`.",
             )

@@ -31,7 +31,7 @@ def open_regressions(a: Assessment) -> Iterator[Finding]:
     for together in history.open_on(day):
         shown = [_Wording(history, cause, day).finding(a.source.name) for cause in together[:MOST_AT_ONCE]]
         if more := [str(history.key(cause)) for cause in together[MOST_AT_ONCE:]]:
-            also = f"Recall also fell for {fmt.listing(more, 3)}."
+            also = f"Recall also dropped for {fmt.listing(more, 3)}."
             shown[-1] = replace(shown[-1], evidence=f"{shown[-1].evidence} {also}")
         yield from shown
 
@@ -122,7 +122,7 @@ class _Wording:
             for at in np.argsort(-excess, kind="stable")[:3]
             if excess[at] >= _STANDS_OUT * self.cause.episode.drop
         ]
-        return f"It lost most in {fmt.listing(places)}." if places else "No one segment value stands out."
+        return f"It lost most in {fmt.listing(places)}." if places else "No single segment value stands out."
 
     def _new_version(self) -> str:
         for column in self.cause.breakdowns:

@@ -17,7 +17,7 @@ def source_failed(source: str, error: str) -> Finding:
         source=source,
         headline=f"{source} could not be counted.",
         evidence=error,
-        next_step="Mend it and run again. The stored counts are as they were, and missed days will catch up.",
+        next_step="Fix it and run again. The stored counts are unchanged, and missed days will be caught up.",
     )
 
 
@@ -40,8 +40,8 @@ def no_data(a: Assessment) -> Iterator[Finding]:
             model=model,
             period="day",
             headline=f"{fmt.name(model)} has no rows for {fmt.day(tonight)}.",
-            evidence="It had rows until lately, and other models still do.",
-            next_step="If it was retired, nothing needs doing: this is said only once.",
+            evidence="It had rows until recently, and other models still do.",
+            next_step="If it was retired, no action is needed: this is reported only once.",
             details={"once": True},
         )
 
@@ -58,7 +58,7 @@ def rejected_rows(a: Assessment) -> Iterator[Finding]:
             source=a.source.name,
             headline=f"{fmt.plural(totals.reasons.total(), 'row')} of {a.source.name} could not be used.",
             evidence=f"Left out: {totals.reasons_text}." + (f" Those labels: {refused}." if refused else ""),
-            next_step="rejected.csv, beside the report, gives each one's line." if a.source.in_files else "",
+            next_step="rejected.csv, beside the report, gives the line of each." if a.source.in_files else "",
             details={"reasons": dict(totals.reasons.most_common())},
         )
 
@@ -66,7 +66,7 @@ def rejected_rows(a: Assessment) -> Iterator[Finding]:
 def _no_rows(a: Assessment) -> Finding:
     tonight, last = a.window.date, max(a.row_totals.models, default=None)
     filters = fmt.listing((f"`{key}`" for key in a.source.filters), last="or")
-    evidence = "It has none before that either" + (f": {filters} may leave them all out." if filters else ".")
+    evidence = "It has no earlier rows either" + (f": {filters} may leave them all out." if filters else ".")
     other_year = last is not None and last.year != tonight.year
     return Finding(
         kind="no_data",

@@ -21,7 +21,7 @@ def inverted_scores(a: Assessment) -> Iterator[Finding]:
                 class_=scores.positive,
                 metric="roc_auc",
                 headline=f"{fmt.name(model)} gives low scores to {fmt.label(scores.positive)} cases.",
-                evidence=f"Its ROC AUC is {fmt.decimal(scores.auc)}; read the other way round it would be "
+                evidence=f"Its ROC AUC is {fmt.decimal(scores.auc)}; with the scores reversed it would be "
                 f"{fmt.decimal(1 - scores.auc)}. The score may be that of the other class.",
                 next_step="Set `positive` to the class that the score is for, "
                 "or log the other class's score.",

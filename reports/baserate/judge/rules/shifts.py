@@ -70,10 +70,10 @@ def _volume(shift: Shift) -> Sentences:
 
 def _predictions(shift: Shift) -> Sentences:
     return Sentences(
-        f"{fmt.name(shift.model)} answers {fmt.label(shift.label)} far "
+        f"{fmt.name(shift.model)} predicts {fmt.label(shift.label)} far "
         f"{'more' if shift.is_up else 'less'} often than usual.",
         f"On {fmt.day(shift.day)} it did so for {_share(shift)}.",
-        "This needs no labels, so it cannot say whether the answers are wrong. "
+        "Without labels, it is not known whether these predictions are wrong. "
         "Check for a new version, threshold or broken input.",
     )
 

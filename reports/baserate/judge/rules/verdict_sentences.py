@@ -55,7 +55,7 @@ def _one_class(f: Facts) -> Sentences:
 
 def _hidden_class(f: Facts) -> Sentences:
     fails = f"misses most {f.name} cases" if f.hits else f"finds no {f.name} cases"
-    guess = f"Always answering {f.largest} scores {'the same' if f.baseline == f.accuracy else f.baseline}."
+    guess = f"Always predicting {f.largest} scores {'the same' if f.baseline == f.accuracy else f.baseline}."
     if f.is_whole:
         headline = f"{f.model} is {f.accuracy} accurate, but {fails}."
         return Sentences(
@@ -65,8 +65,8 @@ def _hidden_class(f: Facts) -> Sentences:
         )
     return Sentences(
         f"{f.model} {fails}{f.where}.",
-        f"It {f.found} there, behind an accuracy of {f.accuracy}.",
-        "Look at the missed rows, and at what sets their inputs apart.",
+        f"It {f.found} there, although its accuracy is {f.accuracy}.",
+        "Look at the missed rows, and at how their inputs differ.",
     )
 
 
@@ -79,7 +79,7 @@ def _no_skill(f: Facts) -> Sentences:
         f"It {f.found}.",
         "The labels may be swapped: check which value means which class."
         if backwards
-        else "Check that the model gets its inputs, and that each prediction sits beside its own label.",
+        else "Check that the model gets its inputs, and that each prediction is matched to its own label.",
     )
 
 
@@ -94,7 +94,7 @@ def _flattering(f: Facts) -> Sentences:
 def _below_baseline(f: Facts) -> Sentences:
     return Sentences(
         f"Accuracy is the wrong measure for {f.model}{f.where}.",
-        f"Always answering {f.largest} scores {f.baseline} against its {f.accuracy}, yet it {f.found}.",
+        f"Always predicting {f.largest} scores {f.baseline} against its {f.accuracy}, yet it {f.found}.",
         "Judge it by recall and precision. If they are good enough, set a `goal` and the warning clears.",
     )
 
@@ -103,7 +103,7 @@ def _weak_class(f: Facts) -> Sentences:
     return Sentences(
         f"{f.model} is much weaker on {f.name} than on the rest{f.where}.",
         f"It {f.found}, while its accuracy is {f.accuracy}.",
-        f"See in the confusion matrix what {f.name} is taken for.",
+        f"See in the confusion matrix what {f.name} is mistaken for.",
     )
 
 

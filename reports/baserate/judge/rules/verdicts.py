@@ -48,7 +48,7 @@ def demote_explained(findings: list[Finding]) -> list[Finding]:
         return same_subject and near and SEVERITY[verdict.level] <= SEVERITY[regression.level]
 
     return [
-        replace(finding, level="note", next_step="The drop reported above accounts for this.")
+        replace(finding, level="note", next_step="The drop in recall that is reported above explains this.")
         if finding.kind in VERDICT_KINDS and any(explains(each, finding) for each in regressions)
         else finding
         for finding in findings
@@ -82,7 +82,7 @@ def _finding(a: Assessment, i: int, significant: bool, meets_goals: bool) -> Fin
     if not significant:
         level, evidence = "note", f"{evidence} Among so many slices, this could be chance."
     elif kind in _CLEARED_BY_GOALS and meets_goals:
-        level, next_step = "note", "It meets its goals, so nothing needs doing."
+        level, next_step = "note", "It meets its goals, so no action is needed."
     elif kind == "too_few" and facts.true_classes > 2:
         level = "note"
     if kind == "hidden_class" and facts.label == a.source.positive and (scores := a.scores.get(key.model)):

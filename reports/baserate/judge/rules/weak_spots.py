@@ -22,7 +22,9 @@ def _names(finding: Finding, spot: WeakSpot) -> bool:
     same_class = (finding.model, finding.class_) == (spot.model, spot.label)
     # A pair is more exact than a verdict on one of its segments, and so is still worth reporting.
     as_exact = len(spot.where) == 1 or finding.kind == "regression"
-    return finding.is_loud and same_class and (finding.segment, finding.value) in spot.where and as_exact
+    return (
+        finding.is_actionable and same_class and (finding.segment, finding.value) in spot.where and as_exact
+    )
 
 
 def _finding(source: str, spot: WeakSpot) -> Finding:

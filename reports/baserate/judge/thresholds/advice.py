@@ -14,7 +14,7 @@ from baserate.judge.accuracy.goals import meets
 from baserate.measure.slices import METRICS
 from baserate.measure.thresholds import at_every_threshold, at_point
 
-ALREADY_MET = "Today's decisions meet it already."
+ALREADY_MET = "The goal is already met."
 _FEWEST_CASES = 20  # of each class
 # A gain must be this many standard errors: more when it is measured on the days that chose the threshold.
 _Z_HELD_OUT, _Z_SAME_DAYS = 1.96, 3.0
@@ -42,9 +42,11 @@ def advise(objectives: Objectives, curve: Curve, tuning: Curve, holdout: Curve) 
         result = None if chosen is None else holdout.at(float(tuning.thresholds[chosen]))
         objection = _objection(aim.name, objectives, result, holdout, held_out=holdout is not curve)
         point = None if overall is None else curve.point(overall)
-        remark = "Also a sure gain." if any(each.recommended for each in found) else "Recommended."
+        remark = (
+            "This is also better than today." if any(each.recommended for each in found) else "Recommended."
+        )
         if aim.name == "capacity" and _is_over_capacity(objectives, holdout):
-            remark = "Today flags more than can be reviewed. Flagging less will find less."
+            remark = "More rows are flagged today than can be reviewed. Flagging fewer will find fewer cases."
         found.append(Advice(aim.name, aim.title, point, result, not objection, objection or remark))
     return found
 
@@ -124,7 +126,7 @@ def _objection(
         better = result.f_score(beta) >= before + _LEAST_F_GAIN and _is_significant(
             result, curve, 1 + beta**2 - before, before, z
         )
-    return None if better else "No sure gain over today."
+    return None if better else "It is not clearly better than today."
 
 
 def _goal_objection(objectives: Objectives, result: OperatingPoint, curve: Curve) -> str | None:

@@ -8,13 +8,13 @@ from baserate.judge.thresholds.advice import ALREADY_MET, has_enough
 from baserate.judge.thresholds.scores import ModelScores
 
 _RANKS_WELL = 0.75  # the ROC AUC from which another threshold is worth trying
-_TOO_FEW = "There are too few cases to say whether another threshold would mend it."
+_TOO_FEW = "There are too few cases to say whether another threshold would fix it."
 
 
 def conclusion(scores: ModelScores, dated: bool) -> str:
     """Which threshold to use, in one line."""
     if scores.is_inverted:
-        return f"Low scores go with {fmt.label(scores.positive)} here, so no threshold can be advised."
+        return f"{fmt.label(scores.positive)} cases get the lower scores, so no threshold can be advised."
     if (best := scores.recommended) and best.result:
         return f"{best.title}: {_what_if(scores, best.result, dated)}."
     return f"No other threshold is recommended. {scores.advice[0].remark}"
@@ -27,9 +27,9 @@ def fix_for_hidden_class(scores: ModelScores, dated: bool) -> str:
     if scores.threshold_is_new and (scores.curve.today.recall or 0) >= 0.5:
         return _already_fixed(scores)
     if scores.auc < _RANKS_WELL:
-        return f"Another threshold would not mend it: the scores rank poorly ({_auc(scores)})."
+        return f"Another threshold would not fix it: the scores rank poorly ({_auc(scores)})."
     remedy = _what_if(scores, _finding_most(scores), dated)
-    return f"Another threshold would mend it, as the scores rank well ({_auc(scores)}): {remedy}."
+    return f"Another threshold would fix it, as the scores rank well ({_auc(scores)}): {remedy}."
 
 
 def fix_for_slice(scores: ModelScores, cases: float, dated: bool) -> str:
@@ -44,8 +44,8 @@ def fix_for_slice(scores: ModelScores, cases: float, dated: bool) -> str:
     point = curve.point(int(np.argmax(curve.positives - curve.tp <= cases / 2)))
     where = fmt.threshold(point.threshold) + _false_alarms(point, curve, dated)
     if (point.precision or 0) >= (curve.today.precision or 0) / 2:
-        return f"A lower threshold would mend it: it would find at least half at {where}."
-    return f"A threshold is unlikely to mend it: to be sure of half, it must fall to {where}."
+        return f"A lower threshold would fix it: it would find at least half at {where}."
+    return f"A threshold is unlikely to fix it: to be sure of finding half, it must be as low as {where}."
 
 
 def fix_for_goal(scores: ModelScores, dated: bool) -> str:
@@ -58,19 +58,22 @@ def fix_for_goal(scores: ModelScores, dated: bool) -> str:
             f"No threshold would meet the goal: the scores do not rank well enough for it ({_auc(scores)})."
         )
     if goal.recommended and goal.result:
-        return f"Another threshold would mend it: {_what_if(scores, goal.result, dated)}."
+        return f"Another threshold would fix it: {_what_if(scores, goal.result, dated)}."
     if goal.remark == ALREADY_MET and scores.threshold_is_new:
         return _already_fixed(scores)
     if goal.remark == ALREADY_MET:
-        return "On the latest days it meets the goal as it is."
-    return f"A threshold of {fmt.threshold(goal.overall.threshold)} would have met it, but not steadily."
+        return "On the latest days it already meets the goal."
+    return (
+        f"A threshold of {fmt.threshold(goal.overall.threshold)} meets the goal over the whole period, "
+        "but is not recommended, as it may not do so on new days."
+    )
 
 
 def _obstacle(scores: ModelScores) -> str | None:
     if not has_enough(scores.curve):
         return _TOO_FEW
     if scores.is_inverted:
-        return f"No threshold would mend it: its scores run backwards ({_auc(scores)})."
+        return f"No threshold would fix it: its scores are inverted ({_auc(scores)})."
     return None
 
 
@@ -101,7 +104,7 @@ def _false_alarms(point: OperatingPoint, curve: Curve, dated: bool) -> str:
 
 def _already_fixed(scores: ModelScores) -> str:
     found, threshold = fmt.percent(scores.curve.today.recall, 0), fmt.threshold(scores.threshold)
-    return f"Its new threshold, {threshold}, should mend it: that would have found {found}."
+    return f"Its new threshold, {threshold}, should fix it: that would have found {found}."
 
 
 def _finding_most(scores: ModelScores) -> OperatingPoint:

@@ -56,7 +56,7 @@ def _models_worst_first(a: Assessment, findings: Sequence[Finding]) -> list[str]
     """By their most severe open finding, then by the lead metric."""
     severity: dict[str | None, int] = {}
     for finding in findings:
-        if finding.is_loud:
+        if finding.is_actionable:
             severity[finding.model] = max(severity.get(finding.model, 0), SEVERITY[finding.level])
     bad = badness(a)
     return sorted(a.models, key=lambda model: (-severity.get(model, 0), -bad[a.models[model]]))

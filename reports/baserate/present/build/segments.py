@@ -42,7 +42,7 @@ def worst_values(
     cells_a_value = min(len(a.window.days), len(days) or 1) + _CELLS_BESIDE_THE_DAYS
     most = int(np.clip(_MOST_CELLS // max(len(groups) * cells_a_value, 1), _FEWEST_VALUES, _MOST_VALUES))
     bad, certainly_bad, named = badness(a), badness(a, optimistic=True), np.zeros(len(a.slices.keys), bool)
-    places = [SliceKey(f.model, None, f.segment, f.value) for f in findings if f.is_loud and f.model]
+    places = [SliceKey(f.model, None, f.segment, f.value) for f in findings if f.is_actionable and f.model]
     named[[i for key in places if (i := a.slices.find(key)) is not None]] = True
     shown: dict[tuple[str, str], list[int]] = {}
     for model in models:

@@ -69,4 +69,4 @@ def _drops(a: Assessment, model: str) -> Iterator[Mark]:
         key, began = history.key(cause), history.began(cause)
         if key.slice.model == model and began >= a.window.first and began not in seen:
             seen.add(began)
-            yield Mark(began, f"{'Harder traffic' if cause.is_mix else 'Recall fell'} for {key}")
+            yield Mark(began, f"{'Harder traffic' if cause.is_mix else 'Recall dropped'} for {key}")

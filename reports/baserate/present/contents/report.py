@@ -36,19 +36,19 @@ class ReportContents:
         return worst_first([finding for section in self.sections for finding in section.findings])
 
     @cached_property
-    def loud(self) -> list[Finding]:
+    def actionable(self) -> list[Finding]:
         """The alerts and warnings that are open, worst first."""
-        return [finding for finding in self.findings if finding.is_loud]
+        return [finding for finding in self.findings if finding.is_actionable]
 
     @cached_property
     def level(self) -> str:
         """That of the worst open finding: alert, warning or ok."""
-        return self.loud[0].level if self.loud else "ok"
+        return self.actionable[0].level if self.actionable else "ok"
 
     @cached_property
     def top_finding(self) -> Finding | None:
         """The worst open finding, a new one before an old one."""
-        worst = [finding for finding in self.loud if finding.level == self.level]
+        worst = [finding for finding in self.actionable if finding.level == self.level]
         return min(worst, key=lambda finding: finding.status != "new", default=None)
 
     @property

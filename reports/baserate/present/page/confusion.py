@@ -12,7 +12,7 @@ from baserate.present.contents.source import SourceFigures
 _MOST_LISTED = 10
 _MOST_SHARES = 5
 _SHADES = (0.005, 0.1, 0.35, 0.7)  # the share of the true class from which a cell is each darker shade
-_CELL_NAMES = {(0, 0): "found", (0, 1): "missed", (1, 0): "false alarms", (1, 1): "rightly passed"}
+_CELL_NAMES = {(0, 0): "found", (0, 1): "missed", (1, 0): "false alarms", (1, 1): "correctly passed"}
 
 
 @dataclass(frozen=True)

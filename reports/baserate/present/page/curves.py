@@ -120,7 +120,7 @@ def roc(curve: Curve, stops: list[OperatingPoint]) -> Chart:
 def reliability(scores: ScoreFigures, positive: str | None) -> Chart:
     """The reliability diagram: the share of positives against the mean score."""
     chart = Chart(
-        f"Share truly {fmt.label(fmt.name(positive, 20))}, by score",
+        f"Actual share of {fmt.label(fmt.name(positive, 20))}, by score",
         charts.numbers(0, 1, "Score"),
         charts.shares(),
     )

@@ -55,7 +55,7 @@ class SourcePart:
 def report(contents: ReportContents) -> str:
     """A report as one self-contained page."""
     items, top = [overview.item(contents, finding) for finding in contents.findings], contents.top_finding
-    others = [each for each in items if each.finding.is_loud and each.finding is not top]
+    others = [each for each in items if each.finding.is_actionable and each.finding is not top]
     return templating.render(
         "page/report.html.j2",
         report=contents,

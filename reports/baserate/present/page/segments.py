@@ -43,7 +43,7 @@ def segment_tables(
     source: SourceFigures, detail: ModelDetail, findings: Sequence[Finding]
 ) -> list[SegmentTable]:
     """A table for each segment. `findings` are the model's, worst first."""
-    worst = {(each.segment, each.value): each for each in reversed(findings) if each.is_loud}
+    worst = {(each.segment, each.value): each for each in reversed(findings) if each.is_actionable}
     return [
         SegmentTable(
             fmt.name(segment.name),

@@ -81,9 +81,9 @@ def score_panel(source: SourceFigures, model: ModelFigures, scores: ScoreFigures
 
 def _basis(scores: ScoreFigures) -> str:
     if scores.tuning_days is None:
-        return "Chosen and counted on the same rows, so a gain will be a little smaller in use."
+        return "Each threshold was chosen and measured on the same rows, so expect a slightly smaller gain."
     tuning, holdout = fmt.plural(scores.tuning_days, "day"), fmt.plural(scores.holdout.days, "day")
-    return f"Chosen on the first {tuning}, and counted on the last {holdout}, which had no say in the choice."
+    return f"Each threshold was chosen on the first {tuning}. Its figures are from the last {holdout}."
 
 
 def _costs(curve: Curve) -> str:

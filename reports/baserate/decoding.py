@@ -18,7 +18,7 @@ _TO_WORDS = bytes(code if code > 127 or chr(code).isalpha() else ord(" ") for co
 # Chinese for it too. These are the signs that a word was written in some other encoding.
 _NOT_WESTERN = re.compile(
     r"""
-    [^\0-\x7f\xa0€]{3} | ^[^\0-\x7f\xa0€]{2}$           # another script: Ìîñêâà, äà
+    [^\0-\x7f\xa0€“”«»]{3} | ^[^\0-\x7f\xa0€]{2}$       # another script: Ìîñêâà, äà
     | [¤-¨¬¯±-³¶¸¹¼-¾ƒ†-‡ˆ‰˜”][A-Za-z] | [a-z][¡£¿«»‚„][a-z]  # a symbol in place of a letter: Wroc³aw
     | [a-z][À-ÞŒŠŽŸþý] | ì[a-z]                         # a letter out of place: dŽfaut, Eskiþehir
     | [ÂÃ]$ | \ufffd                                    # half a UTF-8 character, or an unassigned byte
@@ -51,22 +51,23 @@ def detect_encoding(start: bytes, chunks: Iterable[bytes], given: str | None = N
             return Encoding(given or "iso2022_jp")
         words = set() if chunk.isascii() else set(chunk.translate(_TO_WORDS).split())
         for word in sorted(word for word in words if not word.isascii()):
-            if is_utf8(word):
+            if _is_utf8(word):
                 utf8 += 1
             elif _NOT_WESTERN.search(text := word.decode("cp1252", errors="replace")):
                 other += 1
             else:
                 western += 1
                 example = example or text
-    if given and utf8 <= western + other:
+    # A text with no NUL in it is not UTF-16 or UTF-32, whatever was given for other files.
+    is_possible = b"\0" in start or not (given or "").startswith(("utf-16", "utf-32"))
+    if given and is_possible and utf8 <= western + other:
         return Encoding(given)
     if utf8 >= western + other:
         return Encoding("utf-8")
     return Encoding("cp1252", example) if not utf8 and western > 3 * other else Encoding("ascii")
 
 
-def is_utf8(content: bytes) -> bool:
-    """Whether the bytes are valid UTF-8."""
+def _is_utf8(content: bytes) -> bool:
     try:
         content.decode()
     except UnicodeDecodeError:

@@ -1,19 +1,24 @@
 -- Finds the records of one CSV file that DuckDB rejects.
 
--- name: estimate_rejects
--- All the records, less the good ones. A reader that is not strict accepts any record as one column.
-{% from "files/readers.sql" import csv %}
-select (select count(*) from {{ csv(layout, paths, longest, "ignore_errors = true, strict_mode = false", width=1) }})
-    - (select count(*) from {{ csv(layout, paths, longest, "ignore_errors = true") }})
+-- name: sizes
+-- Under the header: the lines that are not empty, about how many records they make, and the good rows.
+-- A reader that is not strict takes any record for one column.
+{% import "files/readers.sql" as readers %}
+select
+    (select count(raw) - 1 from {{ readers.lines(layout, paths, longest) }}),
+    (select count(*) from {{ readers.tolerant_csv(layout, paths, longest, ", strict_mode = false", width=1) }}),
+    (select count(*) from {{ readers.tolerant_csv(layout, paths, longest) }})
 
 -- name: store_rejects
-{% from "files/readers.sql" import csv %}
-select count(*) from {{ csv(layout, paths, longest, "store_rejects = true, rejects_line_size_limit = %d" % kept) }}
+{% import "files/readers.sql" as readers %}
+select count(*) from {{ readers.csv(layout, paths, longest, "store_rejects = true, rejects_line_size_limit = 10000") }}
 
 -- name: rejects
--- The byte offset and the text of each. DuckDB counts bytes from 1, and starts a record at the blank lines before it.
-select distinct
-    line_byte_position - 1 + strlen(csv_line) - strlen(ltrim(csv_line, chr(13) || chr(10))) as start,
-    replace(ltrim(csv_line, chr(13) || chr(10)), chr(13), '')
-from reject_errors
-order by start
+-- The line of each, and its text if it is one whole line that only has too few or too many fields.
+select line, case
+    when bool_and(error_type in ('MISSING COLUMNS', 'TOO MANY COLUMNS')) and not contains(text, chr(10)) and strlen(text) < 9000
+    then text
+end
+from (select line, error_type, trim(csv_line, chr(13) || chr(10)) as text from reject_errors)
+group by line, text
+order by line

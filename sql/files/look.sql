@@ -52,8 +52,8 @@ where value is not null
 limit 1
 
 -- name: every_value
--- Reads every value, and so fails if any cannot be read.
-select count(columns(*)) from ({{ rows }})
+-- Reads every value, and so fails if any cannot be read. A count could come from a file's statistics.
+select bit_xor(hash(columns(*))) from ({{ rows }})
 
 -- name: difference
 -- One row if the copies of a column differ anywhere.

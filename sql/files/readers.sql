@@ -4,9 +4,9 @@
 '{{ {"gz": "gzip", "zst": "zstd", "by name": by_name}.get(layout.compression, uncompressed) }}'
 {%- endmacro %}
 
-{# The limit on a line is in characters, and DuckDB's is in bytes. Only a line that Python has measured gets more. #}
-{% macro line_limit(longest, is_measured) %}
-max_line_size = {{ 8 * longest if is_measured else longest }}, buffer_size = {{ 16 * longest }}
+{# The limit on a line is in characters, and DuckDB's is in bytes, so it is widened where ours is checked apart. #}
+{% macro line_limit(longest, is_checked) %}
+max_line_size = {{ 8 * longest if is_checked else longest }}, buffer_size = {{ 16 * longest }}
 {%- endmacro %}
 
 {% macro csv(layout, paths, longest, options="", width=none) %}
@@ -17,6 +17,20 @@ read_csv(
     auto_detect = false, header = true, skip = {{ layout.skip }}, delim = {{ layout.delimiter | literal }}, quote = '"', escape = '"',
     compression = {{ compression(layout, "none", "auto") }}, {{ line_limit(longest, layout.is_rewritten) }}, hive_partitioning = false
     {{- ", " ~ options if options }}
+)
+{%- endmacro %}
+
+{# One thread a file, so that which rows it skips does not depend on where a second thread would start. #}
+{% macro tolerant_csv(layout, paths, longest, more="", width=none) %}
+{{ csv(layout, paths, longest, "ignore_errors = true, parallel = false" ~ more, width) }}
+{%- endmacro %}
+
+{# One row per line, as `raw`, which is null if the line is empty. #}
+{% macro lines(layout, paths, longest) %}
+read_csv(
+    {{ paths | literal }},
+    columns = {'raw': 'varchar'}, auto_detect = false, header = false, delim = '', quote = '', escape = '',
+    compression = {{ compression(layout, "none", "auto") }}, {{ line_limit(longest, true) }}, hive_partitioning = false
 )
 {%- endmacro %}
 
@@ -32,7 +46,7 @@ read_json(
 
 {# One row per line that is not blank or a comment: its `text`, and as `record` its JSON object, if it has one.
    A line that is not valid JSON gets a second try, without halves of surrogate pairs and with its tabs escaped. #}
-{% macro json_lines(paths, longest, numbered) %}
+{% macro json_lines(layout, paths, longest, numbered) %}
 {% set repaired %}
 replace(regexp_replace(text, '(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..', '\1', 'gi'), chr(9), '\t')
 {%- endset %}
@@ -46,11 +60,7 @@ replace(regexp_replace(text, '(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..', '\1
         select
             file_index, {{ "row_number() over () as line," if numbered }}
             case when prefix(raw, '{') and suffix(raw, '}') then raw else trim(raw, ' ,' || chr(9) || chr(26) || chr(30)) end as text
-        from read_csv(
-            {{ paths | literal }},
-            columns = {'raw': 'varchar'}, auto_detect = false, header = false, delim = '', quote = '', escape = '',
-            compression = 'none', {{ line_limit(longest, true) }}, hive_partitioning = false
-        )
+        from {{ lines(layout, paths, longest) }}
     )
     where text <> '' and not starts_with(text, '//') and not starts_with(text, '```')
 )

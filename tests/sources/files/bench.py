@@ -54,5 +54,9 @@ class Bench:
             {row[0] if len(keys) == 1 else row[:-1]: row[-1] for row in self.db.sql(query).fetchall()}
         )
 
+    def copies(self):
+        """The content of each temporary copy that the reader has made."""
+        return [path.read_bytes() for path in self.folder.glob("scratch/copy-*")]
+
     def rejected(self, bad_actual=(), bad_predicted=()):
         return [(row.line, row.reason, row.value) for row in self.reader.rejected(bad_actual, bad_predicted)]

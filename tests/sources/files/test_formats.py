@@ -152,16 +152,23 @@ def test_a_dataframe_with_every_kind_of_column(bench):
     assert column_names(bench.db, frame, bench.folder)[-2:] == ["unused", "ts"]
 
 
-def test_files_are_counted_without_pandas(bench):
+def test_a_dataframes_rejected_row_keeps_its_number_under_a_condition(bench):
+    frame = pd.DataFrame({"ts": ["2026-03-13", "2026-03-13", "soon"], "y": [0, 1, 1], "p": 1})
+    assert bench.count(frame, where="y = 1").rejected() == [(3, "no usable time", "soon")]
+
+
+def test_clean_files_are_counted_without_slow_imports(bench):
+    bench.write("c.jsonl", '{"ts": "2026-03-13", "y": 1, "p": 1, "city": "Zürich"}\n')
     bench.write("a.csv", "ts,y,p\n13/03/2026,1,1\n")
     bench.parquet("b.parquet", "select now() as ts, 1 as y, 1 as p")
     code = (
         "import sys, pathlib; from sources.files.bench import Bench\n"
-        "print(Bench(pathlib.Path.cwd()).count().by('actual')['1'], {'pandas', 'numpy'} & set(sys.modules))"
+        "print(Bench(pathlib.Path.cwd()).count().by('actual')['1'], "
+        "{'pandas', 'numpy', 'charset_normalizer', 'xopen'} & set(sys.modules))"
     )
     done = subprocess.run(
         [sys.executable, "-c", f"import sys; sys.path[:0] = {sys.path!r}\n{code}"],
         capture_output=True,
         text=True,
     )
-    assert (done.stdout.strip(), done.stderr) == ("2 set()", "")
+    assert (done.stdout.strip(), done.stderr) == ("3 set()", "")

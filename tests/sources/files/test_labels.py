@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from baserate.count.values import MISSING_LABELS
 from baserate.errors import SourceError
 
 JOINED = {"actual": None, "id": "id"}
@@ -25,6 +26,12 @@ def test_ids_meet_in_one_form(bench):
     bench.write("labels/d.csv", "id,y\n1.5,text\n")
     met = {predicted: actual for predicted, actual in count(bench).by("predicted", "actual") if actual}
     assert met == {"7": "float", " 8.0": "whole", UUID.upper(): "uuid"}
+
+
+@pytest.mark.parametrize("word", [*sorted(MISSING_LABELS), "None"])
+def test_an_empty_id_makes_no_row_a_retry(bench, word):
+    bench.write("a.csv", "id,ts,y,p\n" + f"{word},2026-03-13,1,1\n" * 2 + "7,2026-03-13,1,1\n" * 2)
+    assert bench.count(columns={"id": "id"}).by("problem") == {None: 3, "duplicate": 1}
 
 
 def test_whole_ids_meet_as_numbers(bench):

@@ -31,7 +31,7 @@ def test_numbers_are_read_as_their_column_spells_them(bench, weights, sep, total
 
 
 @pytest.mark.parametrize(("weight", "sep"), [("1,234", ","), ("1.234", ";"), ("1,234", ";")])
-def test_a_doubtful_number_is_refused_until_a_file_settles_it(bench, weight, sep):
+def test_an_ambiguous_number_is_refused_until_a_file_settles_it(bench, weight, sep):
     bench.write("a.csv", log(weight, sep=sep))
     with pytest.raises(SourceError, match=f'a.csv has "{weight}" in the column "w"'):
         bench.count(columns=WEIGHED)
@@ -123,3 +123,26 @@ def test_a_wrong_condition_is_named(bench, where, says):
     with pytest.raises(UsageError, match=says) as caught:
         bench.count(where=where)
     assert caught.value.key == "where"
+
+
+def test_words_for_missing_do_not_make_a_column_text(bench):
+    bench.write(
+        "a.csv", "ts,y,p,amount\n" + "".join(f"2026-03-13,1,1,{n}\n" for n in (9, "#N/A", "<NA>", 100))
+    )
+    assert bench.count(where="amount > '10'").by("day") == {"2026-03-13": 1}
+
+
+def test_a_damaged_file_is_not_blamed_on_the_condition(bench):
+    bench.parquet(
+        "a.parquet",
+        "select date '2026-03-13' as ts, 1 as y, 1 as p, md5(range::text) as s from range(300000)",
+    )
+    content = bench.files()[0].path.read_bytes()
+    bench.write(
+        "a.parquet",
+        content[: len(content) // 2]
+        + bytes(len(content) // 3)
+        + content[len(content) // 2 + len(content) // 3 :],
+    )
+    with pytest.raises(SourceError, match=r"a.parquet cannot be read"):
+        bench.count(where="s <> 'x'")

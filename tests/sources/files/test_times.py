@@ -71,7 +71,18 @@ def test_days_are_cut_as_the_zone_has_it_in_any_year(bench, zone):
 
 
 @pytest.mark.parametrize(
-    "time", ["2026-02-30", "0001-01-01", "9999-12-31", "infinity", "2026-03-13 10:00 EST", "12", ""]
+    "time",
+    [
+        "2026-02-30",
+        "0001-01-01",
+        "9999-12-31",
+        "1970-01-01",
+        "1900-01-01 10:00",
+        "infinity",
+        "2026-03-13 10:00 EST",
+        "12",
+        "",
+    ],
 )
 def test_what_is_no_time_has_no_day(bench, time):
     bench.write("a.csv", log("2026-03-13", "1773403200", "20260313", time))
@@ -88,7 +99,7 @@ def test_what_is_no_time_has_no_day(bench, time):
         (["1.7734E+12"], "epoch", "2026-03-13"),
     ],
 )
-def test_a_doubtful_time_needs_its_format(bench, times, date_format, day):
+def test_an_ambiguous_time_needs_its_format(bench, times, date_format, day):
     bench.write("a.csv", log(*times))
     with pytest.raises(SourceError, match="date_format") as caught:
         bench.count()

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO, Literal
 
+from baserate.count.limits import LONGEST_LINE
 from baserate.errors import BaserateError
 from baserate.sources.files.messages import unreadable
 
@@ -19,7 +20,7 @@ _SIGNATURES: dict[Compression, bytes] = {
     "bz2": rb"BZh\d1AY&SY",
     "xz": rb"\xfd7zXZ\0",
 }
-_CHUNK = 1 << 20
+CHUNK = 1 << 16
 
 
 def compression_of(path: Path) -> Compression | None:
@@ -56,11 +57,11 @@ def first_bytes(path: Path) -> bytes:
         return file.read(4096)
 
 
-def read_chunks(path: Path, size: int = _CHUNK) -> Iterator[bytes]:
-    """The content, in chunks of about `size` bytes that end at a line break unless the line is very long."""
+def read_chunks(path: Path) -> Iterator[bytes]:
+    """The content, in chunks that end at a line break, unless a line is many megabytes long."""
     with open_bytes(path) as file:
-        while chunk := file.read(size):
-            yield chunk + file.readline(_CHUNK)
+        while chunk := file.read(CHUNK):
+            yield chunk + file.readline(4 * LONGEST_LINE)
 
 
 def same_content(one: Path, other: Path) -> bool:

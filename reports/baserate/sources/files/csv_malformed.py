@@ -1,11 +1,15 @@
-"""Finds the malformed lines of a CSV file with DuckDB's `store_rejects`, so that a scan may skip them."""
+"""Finds the malformed lines of a CSV file with DuckDB's `store_rejects`, so that a scan may skip them.
 
-import io
-from collections.abc import Iterable, Iterator
+Around a quote that spans lines, a DuckDB that skips errors can drop good rows or invent some, and not say so.
+It is therefore trusted only when its rows and its rejects add up to the lines of the file.
+"""
+
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -18,75 +22,52 @@ from baserate.sources.files.header import Body, Record
 from baserate.sources.files.table import Table
 from baserate.sources.files.text import write_temporary
 
-# DuckDB holds one error in memory for each missing field, even past its `rejects_limit`.
-_MOST_ERRORS = 100_000
-_LONGEST_REJECT = 10_000  # bytes of a rejected record that DuckDB keeps
-_MOST_STRAY_QUOTES = 3  # each costs another scan
+_MOST_ERRORS = 100_000  # DuckDB holds one in memory for each missing field, even past its `rejects_limit`
+_MOST_UNCLOSED_QUOTES = 3  # each costs more scans
 
 
 def skip_malformed(db: duckdb.DuckDBPyConnection, table: Table, scratch: Path) -> Table | None:
-    """The table with its malformed lines counted and skipped; None if only a rewrite can read it rightly.
-
-    The `csv` module reads each rejected line again, since DuckDB also rejects some that hold a good row.
-    """
-    assert table.text
-    delimiter = table.layout.delimiter
-    stray: list[Record] = []
-    while len(stray) <= _MOST_STRAY_QUOTES and (rejects := _rejects(db, table)) is not None:
-        parsed = [list(read_records(io.StringIO(text), delimiter, line)) for line, text in rejects]
-        # After a stray quote, DuckDB takes the lines up to the next quote for one record.
-        line = next((records[0][0] for records in parsed if len(records) > 1), None)
+    """The table with its malformed lines counted and skipped; None if only a rewrite can read it rightly."""
+    text, layout = table.text, table.layout
+    assert text
+    unclosed: list[Record] = []
+    while len(unclosed) <= _MOST_UNCLOSED_QUOTES and (found := _rejects(db, table)):
+        unread, rejects = found
+        line = next((line for line, content in rejects if content is None), None)
         if line is None:
-            is_whole = all(len(text.encode()) < _LONGEST_REJECT - 10 for _, text in rejects)
-            return _tolerant(table, [*stray, *(records[0] for records in parsed)]) if is_whole else None
-        assert table.text
-        if next(read_records(islice(table.text.lines(), line - 1, None), delimiter))[1] is not None:
+            return _tolerant(table, rejects, unclosed) if len(rejects) == unread else None
+        if next(read_records(islice(text.lines(), line - 1, None), layout.delimiter), None) != (1, None):
             return None
-        stray.append((line, None))
+        unclosed.append((line, None))
         table = _with_blank_line(table, line, scratch)
     return None
 
 
-def _tolerant(table: Table, rejected: list[Record]) -> Table | None:
-    if not rejected:
-        return table
-    body = Body(column.name for column in table.layout.columns)
-    if any(body.rows(sorted(rejected, key=lambda record: record[0]))) or body.order:
-        return None
-    return replace(table, layout=replace(table.layout, is_tolerant=True), malformed=body.malformed)
-
-
-def _rejects(db: duckdb.DuckDBPyConnection, table: Table) -> list[tuple[int, str]] | None:
-    """The line and text of each record that DuckDB rejects; None if there are too many, or it gives up."""
+def _rejects(db: duckdb.DuckDBPyConnection, table: Table) -> tuple[int, list[tuple[Any, ...]]] | None:
+    """How many lines a tolerant scan leaves unread, and the rejects; None if too many, or DuckDB gives up."""
     assert table.stored
-    paths = [scans.escape_glob(table.stored)]
-    values = {"layout": table.layout, "paths": paths, "longest": LONGEST_LINE, "kept": _LONGEST_REJECT}
+    values = {"layout": table.layout, "paths": [scans.escape_glob(table.stored)], "longest": LONGEST_LINE}
     try:
-        with closing(db.cursor()) as cursor:  # the tables of rejects go with it
-            [(estimate,)] = cursor.execute(
-                resources.named_sql("files/csv.estimate_rejects", **values)
+        with closing(db.cursor()) as cursor:  # closing it drops the tables of rejects
+            [(lines, records, rows)] = cursor.execute(
+                resources.named_sql("files/csv.sizes", **values)
             ).fetchall()
-            if estimate * len(table.layout.columns) > _MOST_ERRORS:
+            if (records - rows) * len(table.layout.columns) > _MOST_ERRORS:
                 return None
             cursor.execute(resources.named_sql("files/csv.store_rejects", **values)).fetchall()
-            found = cursor.execute(resources.named_sql("files/csv.rejects")).fetchall()
-    except (duckdb.InvalidInputException, duckdb.IOException):
+            return lines - rows, cursor.execute(resources.named_sql("files/csv.rejects")).fetchall()
+    except scans.BAD_INPUT:
         return None
-    lines = _lines_at(table.stored, (offset for offset, _ in found))
-    return [(line, text) for line, (_, text) in zip(lines, found, strict=False)]
 
 
-def _lines_at(path: Path, offsets: Iterable[int]) -> Iterator[int]:
-    """The line at each of these ascending byte offsets. DuckDB's own numbers omit quoted line breaks."""
-    chunks = read_chunks(path)
-    chunk, start, counted, line = b"", 0, 0, 1
-    for offset in offsets:
-        while offset >= start + len(chunk) and (following := next(chunks, b"")):
-            line += chunk.count(b"\n", counted)
-            chunk, start, counted = following, start + len(chunk), 0
-        line += chunk.count(b"\n", counted, offset - start)
-        counted = offset - start
-        yield line
+def _tolerant(table: Table, rejects: list[tuple[Any, ...]], unclosed: list[Record]) -> Table | None:
+    """The `csv` module reads each reject again, since some are only blank, and some hold a good row."""
+    layout = table.layout
+    records = [next(read_records([content], layout.delimiter, line)) for line, content in rejects]
+    body = Body(column.name for column in layout.columns)
+    if any(body.rows(sorted(records + unclosed, key=lambda record: record[0]))) or body.order:
+        return None
+    return replace(table, layout=replace(layout, is_tolerant=True), malformed=body.malformed)
 
 
 def _with_blank_line(table: Table, line: int, scratch: Path) -> Table:

@@ -9,7 +9,7 @@ import duckdb
 
 from baserate import formatting as fmt
 from baserate import resources
-from baserate.sources.files import numbers, times
+from baserate.sources.files import numbers, scans, times
 from baserate.sources.files.conditions import ColumnUse
 from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.formats import Opener
@@ -167,7 +167,7 @@ def fetch(write_query: Callable[[], str], *file_sets: FileSet) -> Fetched:
 
 def _recover(error: duckdb.Error, file_sets: Collection[FileSet]) -> bool:
     """Looks for the cause of an error, and says whether another try would go differently."""
-    if isinstance(error, duckdb.InvalidInputException | duckdb.IOException):
+    if isinstance(error, scans.BAD_INPUT):
         if any(each.check_files() for each in file_sets):
             return True
         if any(each.settle_decimal_marks() for each in file_sets):

@@ -55,12 +55,12 @@ class Opener:
 
     def check(self, table: Table) -> Table:
         """Reads a whole file. If a scan of it would stop, returns a table on which it will not."""
-        if not _can_clean(table) or table.layout.is_tolerant:
-            return table
         with explaining_errors(table.paths):
-            if not table.layout.is_json:
-                return csv_malformed.skip_malformed(self.db, table, self.scratch) or self.clean(table)
-            return table if json_malformed.is_sound(self.db, table, self.wanted) else self.clean(table)
+            if not _can_clean(table) or table.layout.is_tolerant or self._scans_to_the_end(table):
+                return table
+            if table.layout.is_json:
+                return self.clean(table)
+            return csv_malformed.skip_malformed(self.db, table, self.scratch) or self.clean(table)
 
     def clean(self, table: Table) -> Table:
         """The table without blank rows, repeated headers or malformed lines, and with all its JSON keys."""
@@ -134,6 +134,14 @@ class Opener:
         if table.is_irregular or (not table.layout.is_json and csv_files.has_titles_or_totals(table)):
             table = self.clean(table)
         return self.check_decoded(table)
+
+    def _scans_to_the_end(self, table: Table) -> bool:
+        scan = scans.scan_table(table, table.columns_among(self.wanted))
+        try:
+            self.db.execute(resources.named_sql("files/look.every_value", rows=f"from {scan}")).fetchall()
+        except scans.BAD_INPUT:
+            return False
+        return True
 
     def _undecodable(self, table: Table, place: str, value: str) -> SourceError:
         assert table.text

@@ -18,16 +18,6 @@ from baserate.sources.files.table import HEAD_ROWS, Column, Layout, MalformedLin
 from baserate.sources.files.text import write_temporary
 
 
-def is_sound(db: duckdb.DuckDBPyConnection, table: Table, names: Collection[str]) -> bool:
-    """Whether `read_json` reads these columns to the end of the file."""
-    scan = scans.scan_table(table, table.columns_among(names))
-    try:
-        db.execute(resources.named_sql("files/look.every_value", rows=f"from {scan}")).fetchall()
-    except (duckdb.InvalidInputException, duckdb.IOException):
-        return False
-    return True
-
-
 def skip_malformed(
     db: duckdb.DuckDBPyConnection, table: Table, wanted: Collection[str], scratch: Path
 ) -> Table:
@@ -39,7 +29,8 @@ def skip_malformed(
         stored = write_temporary(scratch, json_files.as_lines(table.text, shape))
     elif compression_of(stored):  # Python reads some archives that DuckDB does not, such as padded ones
         stored = write_temporary(scratch, map(str.encode, table.text.chunks()))
-    lines = {"paths": [scans.escape_glob(stored)], "longest": LONGEST_LINE}
+    layout = Layout("json_lines", (), is_tolerant=True)
+    lines = {"layout": layout, "paths": [scans.escape_glob(stored)], "longest": LONGEST_LINE}
 
     found = db.execute(resources.named_sql("files/json.malformed", most=MOST_LISTED, **lines)).fetchall()
     if too_long := [line for line, length, _, _ in found if length > LONGEST_LINE]:
@@ -54,7 +45,7 @@ def skip_malformed(
     table = replace(
         table,
         stored=stored,
-        layout=Layout("json_lines", columns, is_tolerant=True),
+        layout=replace(layout, columns=columns),
         is_empty=not columns,
         is_irregular=shape in ("wrapped", "spread"),
         malformed=MalformedLines(found[0][3] if found else 0, causes),

@@ -5,11 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 from baserate import resources
 from baserate.count.limits import LONGEST_LINE
 from baserate.sources.files.table import Column, Layout, Table
 
 FRAME = "given_frame"
+
+# What a scan raises for a malformed line, a damaged archive or a file that it cannot split between threads.
+BAD_INPUT = (duckdb.InvalidInputException, duckdb.IOException, duckdb.NotImplementedException)
 
 
 def escape_glob(path: Path) -> str:

@@ -13,11 +13,10 @@ from typing import TextIO
 
 from baserate import formatting as fmt
 from baserate.count.limits import LONGEST_LINE
-from baserate.decoding import ISO_2022, Encoding, detect_encoding, is_utf8
-from baserate.sources.files.compression import compression_of, first_bytes, open_bytes, read_chunks
+from baserate.decoding import ISO_2022, Encoding, detect_encoding
+from baserate.sources.files.compression import CHUNK, compression_of, first_bytes, open_bytes, read_chunks
 from baserate.sources.files.messages import display_path, line_too_long
 
-_START = 1 << 16
 _BOM = codecs.BOM_UTF8.decode()
 
 
@@ -53,7 +52,7 @@ class TextFile:
     def chunks(self) -> Iterator[str]:
         """The text in pieces of bounded size."""
         with self._open() as file:
-            yield from map(_without_padding, iter(partial(file.read, _START), ""))
+            yield from map(_without_padding, iter(partial(file.read, CHUNK), ""))
 
     @contextmanager
     def _open(self) -> Iterator[TextIO]:
@@ -64,7 +63,7 @@ class TextFile:
 
 def peek_text(path: Path, given: str | None) -> TextFile:
     """A text file as its start shows it. `given` is the `encoding` setting."""
-    start = next(read_chunks(path, _START), b"")
+    start = next(read_chunks(path), b"")
     encoding = detect_encoding(start[:4096], [start], given)
     is_plain = encoding.name == "utf-8" and _plain_tail([start]) is not None
     return TextFile(path, path, encoding, is_plain, not is_plain and _is_lossy([start], encoding))
@@ -113,6 +112,7 @@ def write_temporary(scratch: Path, chunks: Iterable[bytes]) -> Path:
 
 def _plain_tail(chunks: Iterable[bytes]) -> bytes | None:
     """The last bytes of a plain text; None for any other."""
+    decoder = codecs.getincrementaldecoder("utf-8-sig")()
     line_ends: set[str] = set()
     tail = b""
     for chunk in chunks:
@@ -123,11 +123,13 @@ def _plain_tail(chunks: Iterable[bytes]) -> bytes | None:
             line_ends.add("\n")
         if len(line_ends) > 1 or b"\0" in chunk or (b"\x1b" in chunk and ISO_2022 in chunk):
             return None
-        rest = chunk if tail else chunk.removeprefix(codecs.BOM_UTF8)
-        if not rest.isascii() and (codecs.BOM_UTF8 in rest or not is_utf8(rest)):
+        try:
+            if _BOM in decoder.decode(chunk):
+                return None
+        except UnicodeDecodeError:
             return None
         tail = (tail + chunk[-4096:])[-4096:]
-    return tail
+    return None if decoder.getstate()[0] else tail
 
 
 def _is_lossy(chunks: Iterable[bytes], encoding: Encoding) -> bool:

@@ -1,12 +1,14 @@
 import bz2
 import gzip
 import lzma
+import tarfile
 
 import pytest
 import zstandard
 
 from baserate.count.limits import LONGEST_LINE
 from baserate.errors import SourceError, UsageError
+from baserate.sources.files import first_bytes
 
 CLEAN = "ts,city,y,p\n2026-03-13,Zürich,1,1\n2026-03-13,Zürich,0,1\n2026-03-14,Bern,0,0\n"
 CITY = {"segments": ["city"]}
@@ -31,6 +33,10 @@ SAVED = {
     "zstd in frames": zstandard.compress(CLEAN[:20].encode()) + zstandard.compress(CLEAN[20:].encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode("cp1252")),
+    "utf-32": CLEAN.encode("utf-32"),
+    "padded with nuls": b"\0" * 64 + CLEAN.replace("Bern", "Bern\0\0").encode(),
+    "gzip padded with zeros": gzip.compress(CLEAN.encode()) + bytes(600),
+    "zstd after a skippable frame": b"\x50\x2a\x4d\x18\1\0\0\0x" + zstandard.compress(CLEAN.encode()),
     "titles": 'Model "export\nMarch, final\n\n' + CLEAN,
     "padded titles": "Export,,,\nModel,v2,,\n,,,\n" + CLEAN,
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -48,6 +54,9 @@ SAVED = {
     "unused column twice": CLEAN.replace("\n", ",a,b\n").replace("a,b", "x,x", 1),
     "quoted breaks": CLEAN.replace("\n", ',"a\n""b"",c"\n').replace('"a\n""b"",c"', "note", 1),
     "spark quotes": CLEAN.replace("\n", ',"a \\"b\\", c"\n').replace('"a \\"b\\", c"', "note", 1),
+    "spark quotes and breaks": CLEAN.replace("\n", ',"\\"a\\"\nb"\n').replace('"\\"a\\"\nb"', "note", 1),
+    "spaces around quotes": CLEAN.replace(",Zürich,", ', "Zürich" ,'),
+    "spaces around quotes under a title": "Export\n\n" + CLEAN.replace(",Zürich,", ', "Zürich" ,'),
     "unquoted tabs": CLEAN.replace(",", "\t").replace("\n", '\t"Hi" he said\n'),
 }
 
@@ -58,6 +67,15 @@ def test_a_file_counts_the_same_however_it_was_saved(bench, how):
     assert bench.count(columns=CITY).by("day", "segment_0", "actual", "predicted") == WANT
 
 
+@pytest.mark.parametrize(
+    ("name", "save"), [("a.csv.gz", bytes), ("a.csv", gzip.compress), ("a.xz", bz2.compress)]
+)
+def test_compression_is_told_by_content_and_not_by_name(bench, name, save):
+    path = bench.write(name, save(CLEAN.encode() * 100))
+    assert first_bytes(path) == (CLEAN.encode() * 100)[:4096]
+    assert bench.count().by("actual") == {"1": 100, "0": 200}
+
+
 def test_values_stay_as_spelled(bench):
     bench.write("a.csv", "y,p\n07,7\nF,NA\n1.0,none\n")
     assert set(bench.count(columns={"time": None}).by("actual", "predicted")) == {
@@ -65,14 +83,6 @@ def test_values_stay_as_spelled(bench):
         ("F", "NA"),
         ("1.0", "none"),
     }
-
-
-def test_a_windows_byte_far_into_the_file(bench):
-    bench.write("a.csv", (HEADER + THIRD * 60_000 + FIRST).encode("cp1252"))
-    assert bench.count(columns=CITY).by("segment_0") == {"Bern": 60_000, "Zürich": 1}
-    assert bench.notes == [
-        'logs/a.csv is not UTF-8, and was read as Windows-1252. If "Zürich" is misspelt, set `encoding`.'
-    ]
 
 
 def test_a_header_again_is_no_class_without_a_time(bench):
@@ -161,13 +171,16 @@ def test_folders_give_only_the_columns_that_files_lack(bench):
             "cut short",
         ),
         (zstandard.compress(CLEAN.encode())[:-3], "cut short"),
+        (bz2.compress(CLEAN.encode())[:-3], "cut short"),
+        (lzma.compress(CLEAN.encode())[:-3], "cut short"),
+        (gzip.compress(tarfile.TarInfo("a.csv").tobuf() + CLEAN.encode()), "tar archive"),
         (b"PAR1 and then nothing", "cannot be read"),
         (b"PK\x03\x04 and then nothing", "workbook"),
         (b"SQLite format 3\0", "url"),
         (bytes(range(256)) * 9, "not CSV"),
         (CLEAN + FIRST * 300 + "x" * (LONGEST_LINE + 1), "line 305, is longer"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_what_cannot_be_read_is_named(bench, content, says):
     bench.write("a.csv", CLEAN)

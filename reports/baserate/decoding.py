@@ -18,10 +18,14 @@ _TO_WORDS = bytes(code if code > 127 or chr(code).isalpha() else ord(" ") for co
 # Chinese for it too. These are the signs that a word was written in some other encoding.
 _NOT_WESTERN = re.compile(
     r"""
-    [^\0-\x7f\xa0€“”«»]{3} | ^[^\0-\x7f\xa0€]{2}$       # another script: Ìîñêâà, äà
-    | [¤-¨¬¯±-³¶¸¹¼-¾ƒ†-‡ˆ‰˜”][A-Za-z] | [a-z][¡£¿«»‚„][a-z]  # a symbol in place of a letter: Wroc³aw
-    | [a-z][À-ÞŒŠŽŸþý] | ì[a-z]                         # a letter out of place: dŽfaut, Eskiþehir
-    | [ÂÃ]$ | \ufffd                                    # half a UTF-8 character, or an unassigned byte
+    # Another script: Ìîñêâà, äà
+    [^\0-\x7f\xa0€“”«»]{3} | ^[^\0-\x7f\xa0€]{2}$
+    # A symbol in place of a letter: Wroc³aw
+    | [¤-¨¬¯±-³¶¸¹¼-¾ƒ†-‡ˆ‰˜”][A-Za-z] | [a-z][¡£¿«»‚„][a-z]
+    # A letter out of place: dŽfaut, Eskiþehir
+    | [a-z][À-ÞŒŠŽŸþý] | ì[a-z]
+    # Half of a UTF-8 character, or a byte that Windows-1252 does not use
+    | [ÂÃ]$ | \ufffd
     """,
     re.VERBOSE,
 )

@@ -6,8 +6,8 @@
 {% import "files/readers.sql" as readers %}
 select
     (select count(raw) - 1 from {{ readers.lines(layout, paths, longest) }}),
-    (select count(*) from {{ readers.tolerant_csv(layout, paths, longest, ", strict_mode = false", width=1) }}),
-    (select count(*) from {{ readers.tolerant_csv(layout, paths, longest) }})
+    (select count(*) from {{ readers.csv(layout, paths, longest, "ignore_errors = true, strict_mode = false", width=1) }}),
+    (select count(*) from {{ readers.csv(layout, paths, longest, "ignore_errors = true") }})
 
 -- name: store_rejects
 {% import "files/readers.sql" as readers %}

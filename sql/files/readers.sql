@@ -20,11 +20,6 @@ read_csv(
 )
 {%- endmacro %}
 
-{# One thread a file, so that which rows it skips does not depend on where a second thread would start. #}
-{% macro tolerant_csv(layout, paths, longest, more="", width=none) %}
-{{ csv(layout, paths, longest, "ignore_errors = true, parallel = false" ~ more, width) }}
-{%- endmacro %}
-
 {# One row per line, as `raw`, which is null if the line is empty. #}
 {% macro lines(layout, paths, longest) %}
 read_csv(

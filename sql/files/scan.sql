@@ -8,10 +8,8 @@ read_parquet({{ paths | literal }}, hive_partitioning = false)
 {%- if layout.columns %} as scanned(
 {%- for i in range(layout.columns[-1].position + 1) %}c{{ i }}{{ ", " if not loop.last }}{% endfor -%}
 ){% endif %}
-{%- elif layout.format == "csv" and layout.is_tolerant %}
-{{ readers.tolerant_csv(layout, paths, longest) }}
 {%- elif layout.format == "csv" %}
-{{ readers.csv(layout, paths, longest, "ignore_errors = true" if in_view else "") }}
+{{ readers.csv(layout, paths, longest, "ignore_errors = true" if layout.is_tolerant or in_view else "") }}
 {%- elif in_view %}
 {{ readers.json(layout, paths, keys, "ignore_errors = true" if layout.format == "json_lines" else "") }}
 {%- else %}

@@ -116,11 +116,10 @@ class FileSet:
             for column in (self.number_columns if self.with_rows else ())
         }
         keys = {role.column: role.key for role in self.settings.roles}
-        before = self.inferred.decimal_marks
-        self.inferred.decimal_marks = before | numbers.settle_marks(
-            self.tables, found, keys, self.conventions
-        )
-        return self.inferred.decimal_marks != before
+        settled = numbers.settle_marks(self.tables, found, keys, self.conventions)
+        is_new = not settled.items() <= self.inferred.decimal_marks.items()
+        self.inferred.decimal_marks.update(settled)
+        return is_new
 
     def check_conditions(self, error: duckdb.Error) -> None:
         """Raises a UsageError if it is a condition that fails, and not the columns that it reads."""
@@ -133,9 +132,7 @@ class FileSet:
                 raise condition.refusal(str(error))
 
     def _runs(self, statement: str, rows: str) -> bool:
-        with suppress(
-            duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, duckdb.IOException
-        ):
+        with suppress(duckdb.ProgrammingError, duckdb.DataError, *scans.BAD_INPUT):
             self.opener.db.execute(resources.named_sql(statement, rows=rows)).fetchall()
             return True
         return False

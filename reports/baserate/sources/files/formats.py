@@ -71,9 +71,8 @@ class Opener:
         assert table.text
         table = self._peek_text(make_plain(table.text, self.encoding, self.scratch))
         with explaining_errors(table.paths):
-            return self.check_decoded(
-                json_malformed.skip_malformed(self.db, table, self.wanted, self.scratch)
-            )
+            table = json_malformed.skip_malformed(self.db, table, self.wanted, self.scratch)
+        return self.check_decoded(table)
 
     def check_decoded(self, table: Table) -> Table:
         """Refuses bytes that could not be decoded, unless they are only in columns that are not wanted."""
@@ -86,9 +85,8 @@ class Opener:
             with explaining_errors(table.paths):
                 found = self.db.execute(query).fetchall()
             for row, value in found:
-                raise self._undecodable(
-                    table, f"{table.name}, line {line_numbers(table, [row])[row]:,},", value
-                )
+                line = line_numbers(table, [row])[row]
+                raise self._undecodable(table, f"{table.name}, line {line:,},", value)
         return table
 
     def _identify(self, files: Sequence[LogFile]) -> Iterator[Table | TextFile]:

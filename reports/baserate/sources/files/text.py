@@ -118,7 +118,7 @@ def _plain_tail(chunks: Iterable[bytes]) -> bytes | None:
     for chunk in chunks:
         if b"\r" in chunk:
             is_crlf = chunk.count(b"\r") == chunk.count(b"\r\n") == chunk.count(b"\n")
-            line_ends |= {"\r\n"} if is_crlf else {"\r", "\n"}
+            line_ends |= {"\r\n"} if is_crlf else {"\r", "\n"}  # DuckDB is not trusted with a bare CR
         elif b"\n" in chunk:
             line_ends.add("\n")
         if len(line_ends) > 1 or b"\0" in chunk or (b"\x1b" in chunk and ISO_2022 in chunk):

@@ -30,11 +30,12 @@ def open_parquet(
         schemas = {Path(name): rest for name, *rest in db.execute(query).fetchall()}
         for path, place in stored.items():
             schema, int96_columns, rows = schemas[place]
+            bare = Table(path, place, Layout("parquet", ()), is_empty=True)
             if not rows:
-                tables[path] = Table(path, place, Layout("parquet", ()), is_empty=True)
+                tables[path] = bare
                 continue
             if schema not in first:
-                relation = db.sql(f"from {scans.scan_table(Table(path, place, Layout('parquet', ())), [])}")
+                relation = db.sql(f"from {scans.scan_table(bare, [])}")
                 columns = _columns(relation.columns, relation.types, int96_columns or [])
                 first[schema] = _with_head(db, Table(path, place, Layout("parquet", columns)), wanted)
             tables[path] = replace(first[schema], path=path, stored=place)

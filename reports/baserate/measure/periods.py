@@ -1,5 +1,6 @@
 """Every slice of a source, over each period of a report."""
 
+from datetime import date
 from functools import cached_property
 from typing import cast
 
@@ -57,13 +58,14 @@ def measure_periods(
     slices: pd.DataFrame, window: Window, dated: bool, settings: MetricSettings
 ) -> PeriodSlices:
     """Measures a table like `SourceCounts.slices`. The previous period has only whole models."""
+    start = date.fromordinal(max(window.first.toordinal() - window.length, 1))
+    slices = tables.between(slices, start, window.date)
     day, labelled = tables.days(slices, window.first), tables.is_labelled(slices)
     in_window = labelled & (day >= 0) & (day < window.length)
-    mature, today = ((each - window.first).days for each in (window.mature_through, window.date))
     rows: dict[Period, Flags] = {
         "day": in_window & (day == window.length - 1) & dated,
-        "previous": labelled & (day >= -window.length) & (day < 0) & tables.is_whole(slices),
-        "provisional": labelled & (day > mature) & (day <= today),
+        "previous": labelled & (day < 0) & tables.is_whole(slices),
+        "provisional": labelled & (day > (window.mature_through - window.first).days),
         "window": in_window,
     }
     chosen = [np.flatnonzero(each) for each in rows.values()]

@@ -31,16 +31,18 @@ class Groups:
     @classmethod
     def of_codes(cls, keys: Iterable[Ints]) -> "Groups":
         """Groups by arrays of codes from 0 up."""
-        first, *others = keys
-        combined = first.astype(np.int64)
-        for key in others:
-            size = int(key.max(initial=0)) + 1
-            if (int(combined.max(initial=0)) + 1) * size > _LARGEST_CODE:
-                combined = pd.factorize(combined, sort=True)[0]
-            combined *= size
+        remaining = iter(keys)  # one at a time, to keep few large arrays in memory
+        combined = next(remaining).astype(np.int64)
+        size = int(combined.max(initial=0)) + 1
+        for key in remaining:
+            values = int(key.max(initial=0)) + 1
+            if size * values > _LARGEST_CODE:
+                combined, size = _ranks(combined, size)
+            combined *= values
             combined += key
-        number, found = pd.factorize(combined, sort=True)
-        member = np.empty(len(found), np.int64)
+            size *= values
+        number, size = _ranks(combined, size)
+        member = np.empty(size, np.int64)
         member[number] = np.arange(len(number))
         return cls(number, member)
 
@@ -50,6 +52,17 @@ class Groups:
         return sums(self.number, amounts if rows is None else np.where(rows, amounts, 0), len(self.member))
 
 
+def _ranks(numbers: Ints, limit: int) -> tuple[Ints, int]:
+    """Each number's rank among the distinct ones, and how many those are. All are from 0 to under `limit`."""
+    if limit > 2 * len(numbers):
+        ranks, found = pd.factorize(numbers, sort=True)
+        return ranks, len(found)
+    # In a dense range, a lookup table is several times as fast as hashing.
+    present = np.zeros(limit, bool)
+    present[numbers] = True
+    return (np.cumsum(present) - 1)[numbers], int(present.sum())
+
+
 def codes(column: Column, nulls_last: bool = False) -> Ints:
     """A code from 0 up for each row, in the order of the values."""
     found: Ints
@@ -57,7 +70,10 @@ def codes(column: Column, nulls_last: bool = False) -> Ints:
         found = column.array.codes.astype(np.int32)
     else:
         found = pd.factorize(column, sort=True)[0]
-    return np.where(found < 0, found.max(initial=0) + 1, found) if nulls_last else found + 1
+    if nulls_last:
+        found[found < 0] = found.max(initial=0) + 1
+        return found
+    return found + 1
 
 
 def distinct(table: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, Ints]:
@@ -119,8 +135,11 @@ def is_between(table: pd.DataFrame, first: date, last: date) -> Flags:
 
 
 def where(table: pd.DataFrame, rows: Flags) -> pd.DataFrame:
-    """The chosen rows. When that is all of them, nothing is copied."""
-    return table if rows.all() else table.take(np.flatnonzero(rows))
+    """The chosen rows. When they are next to each other, nothing is copied."""
+    first, count = int(rows.argmax()) if len(rows) else 0, np.count_nonzero(rows)
+    if rows[first : first + count].all():
+        return table.iloc[first : first + count]
+    return table.take(np.flatnonzero(rows))
 
 
 def between(table: pd.DataFrame, first: date, last: date) -> pd.DataFrame:

@@ -40,17 +40,17 @@ def rule(kinds: Collection[str], reads: Collection[str] = ()) -> Callable[[Funct
 
 def apply_rules(a: Assessment) -> list[Finding]:
     """What all the rules find. Each runs once, after those whose findings it reads."""
-    results: dict[Rule, list[Finding]] = {}
+    return _findings_of_kinds(KINDS, a, {})
 
-    def of_kinds(kinds: Collection[str]) -> list[Finding]:
-        needed = [each for each in RULES if not each.kinds.isdisjoint(kinds)]
-        return [finding for each in needed for finding in apply(each) if finding.kind in kinds]
 
-    def apply(each: Rule) -> list[Finding]:
-        if each not in results:
-            results[each] = list(each.function(a, of_kinds(each.reads)) if each.reads else each.function(a))
-            if undeclared := {finding.kind for finding in results[each]} - each.kinds:
+def _findings_of_kinds(
+    kinds: Collection[str], a: Assessment, done: dict[Rule, list[Finding]]
+) -> list[Finding]:
+    needed = [each for each in RULES if not each.kinds.isdisjoint(kinds)]
+    for each in needed:
+        if each not in done:
+            others = [_findings_of_kinds(each.reads, a, done)] if each.reads else []
+            done[each] = list(each.function(a, *others))
+            if undeclared := {finding.kind for finding in done[each]} - each.kinds:
                 raise ValueError(f"{each.function.__name__} does not declare {', '.join(sorted(undeclared))}")
-        return results[each]
-
-    return of_kinds(KINDS)
+    return [finding for each in needed for finding in done[each] if finding.kind in kinds]

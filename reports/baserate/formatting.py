@@ -14,6 +14,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 
 def count(number: float) -> str:
+    """A whole number with commas."""
     return f"{round(number):,}"
 
 
@@ -57,10 +58,12 @@ def decimal(number: float | None) -> str:
 
 
 def day(when: date, year: bool = False) -> str:
+    """As in: 9 Mar, or 9 Mar 2026."""
     return f"{when.day} {_MONTHS[when.month - 1]}" + (f" {when.year}" if year else "")
 
 
 def days(first: date, last: date, year: bool = False) -> str:
+    """As in: 1 Mar to 9 Mar."""
     if first == last:
         return day(last, year)
     apart = first.year != last.year
@@ -83,6 +86,7 @@ def name(text: str | None, longest: int = 80) -> str:
 
 
 def quoted(text: str | None) -> str:
+    """A user's text within straight quotes."""
     return f'"{name(text)}"'
 
 

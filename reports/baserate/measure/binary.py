@@ -92,7 +92,7 @@ def sens_spec_hmean(b: OneVsRest) -> Estimate:
     )
 
 
-@metric("Cost a row", "costs", is_share=False, lower_is_better=True)
+@metric("Cost per row", "costs", is_share=False, lower_is_better=True)
 def cost(c: ConfusionMatrices) -> Estimate:
     """What the false positives and false negatives cost, divided by all rows."""
     each = c.cost if c.cost is not None else np.zeros(len(c.slice))

@@ -88,11 +88,9 @@ class _ModelClass:
         """Opens causes until each of the day's episodes is one or follows one. Returns the followers."""
         earlier, today = [cause for cause in self.causes if cause.is_open(day)], list[Cause]()
         while True:
-            open_causes, new_causes = (
-                _OpenCauses(self.series, earlier + today),
-                {cause.episode for cause in today},
-            )
-            placed = [(open_causes.cause_of(each), each) for each in waiting if each not in new_causes]
+            open_causes = _OpenCauses(self.series, earlier + today)
+            are_causes = {cause.episode for cause in today}
+            placed = [(open_causes.cause_of(each), each) for each in waiting if each not in are_causes]
             unexplained = [each for cause, each in placed if not cause]
             if not unexplained:
                 self.causes += today
@@ -173,7 +171,7 @@ class _OpenCauses:
         self.series = series
         self.by_row = {cause.episode.row: cause for cause in causes}
         self.followed = {each.row for cause in causes for each in cause.followers}
-        self.whole = [cause for cause in causes if series.keys[cause.episode.row].slice.segment is None]
+        self.whole = [cause for cause in causes if series.keys[cause.episode.row].slice.is_whole]
         self.columns: dict[str, list[Cause]] = defaultdict(list)
         self.lost = defaultdict[str, Floats](lambda: np.zeros(series.length))  # extra misses by day
         self.steepest = defaultdict[str, float](float)

@@ -12,7 +12,7 @@ from baserate.measure.recall import log_odds
 
 MEMORY_DAYS = 182
 
-# Margins, in standard deviations. The simulation in tests/benchmarks/alerts.py shows what they buy and cost.
+# Margins, in standard deviations. The simulation in tests/benchmarks/alerts.py shows their effect.
 OUTLIER_DAY = 24.0  # of the day noise: for a drop that one day makes alone
 BAD_DAYS = 11.3  # of the day noise: for the drops of several days, added up
 DRIFT = 4.5  # of how far a few days have drifted from their baseline in the past
@@ -34,6 +34,7 @@ def margin(hits: Floats, support: Floats, drop: Floats, typical: Floats, width: 
     before = past[0][:, -baseline:].sum(1), past[1][:, -baseline:].sum(1)
     is_one_day = _drop_without_worst_day(*recent, *before) < drop / 2
     summed = np.maximum(BAD_DAYS * np.sqrt(variance), outlier * is_one_day)
+    # One over the effective number of recent days: it turns a margin for their sum into one for their mean.
     one_days_part = (recent[1] ** 2).sum(1) / recent[1].sum(1) ** 2
     least: Floats = np.maximum(summed * one_days_part, DRIFT * drift(*past, width, baseline))
     return least
@@ -102,6 +103,5 @@ def _difference(
     """The difference in log-odds, to first order, and its variance from counting; 0 where a side is empty."""
     share = (hits_before + hits + 0.5) / (support_before + support + 1)
     slope = share * (1 - share)
-    return (ratio(hits, support, 0) - ratio(hits_before, support_before, 0)) / slope, ratio(
-        support_before + support, support_before * support * slope, 0
-    )
+    step = (ratio(hits, support, 0) - ratio(hits_before, support_before, 0)) / slope
+    return step, ratio(support_before + support, support_before * support * slope, 0)

@@ -51,10 +51,8 @@ def paired(pairs: pd.DataFrame, metric: str, settings: MetricSettings) -> Differ
     McNemar's comparison, with Bonett and Price's one row added to each kind of disagreement.
     """
     codes, labels = pd.factorize(pd.concat([pairs["actual"], pairs["reference"], pairs["predicted"]]))
-    size, positive = (
-        len(labels),
-        list(labels).index(settings.positive) if settings.positive in labels else None,
-    )
+    size = len(labels)
+    positive = list(labels).index(settings.positive) if settings.positive in labels else None
     if METRICS[metric].needs != "matrix":
         codes, size, positive = (codes == positive).astype(np.int64), 2, 1
     actual, *predictions = np.split(codes, 3)
@@ -111,8 +109,5 @@ def _by_recalls(
         recall = ratio(sums(actual, weight * hit, size), support, 0)
     else:
         row_weight = recall = np.full(size, np.nan)
-    return (
-        float(np.sum(row_weight[actual] * weight * hit)),
-        row_weight[actual] * (hit - recall[actual]),
-        row_weight,
-    )
+    value = float(np.sum(row_weight[actual] * weight * hit))
+    return value, row_weight[actual] * (hit - recall[actual]), row_weight

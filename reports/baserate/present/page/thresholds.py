@@ -91,7 +91,7 @@ def _costs(curve: Curve) -> str:
         return ""
     today, nothing, everything = map(fmt.decimal, (curve.today.cost, curve.cost[0], curve.cost[-1]))
     return (
-        f"Over the whole period its errors cost {today}. "
+        f"Over the whole period the model's errors cost {today}. "
         f"Flagging nothing would cost {nothing}, and flagging everything {everything}."
     )
 

@@ -51,8 +51,8 @@ def test_one_stray_byte_does_not_garble_the_rest(tmp_path):
 
 
 def test_windows_1252_is_not_assumed_in_silence(tmp_path, caplog):
-    read(tmp_path, (BASE + "    positive: Győr\n").encode("cp1250"))
-    assert 'read as Windows-1252. If "Gyõr" is misspelt' in caplog.text
+    read(tmp_path, (BASE + "    positive: café\n").encode("cp1252"))
+    assert 'read as Windows-1252. If "café" is misspelt' in caplog.text
 
 
 def test_sources_can_share_settings(tmp_path):

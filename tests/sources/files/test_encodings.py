@@ -22,8 +22,6 @@ FOREIGN = [
     ("cp1253", "ναι", "όχι"),
     ("cp1250", "błąd", "dobry"),
     ("cp1254", "hayır", "evet"),
-    ("mac_roman", "défaut", "bon"),
-    ("cp850", "défaut", "bon"),
 ]
 
 
@@ -48,7 +46,7 @@ formats = pytest.mark.parametrize("write", [as_csv, as_json, as_array])
 def test_another_encoding_is_refused_until_it_is_named(bench, write, encoding, yes, no):
     bench.write("a", write([yes, no, no]).encode(encoding))
     with pytest.raises(
-        SourceError, match=r"logs/a, line [12], has .*unknown encoding. Set `encoding`"
+        SourceError, match=r"logs/a, line [12], has .*not valid UTF-8. Set `encoding`"
     ) as caught:
         bench.count(columns=UNTIMED)
     assert caught.value.key == "encoding"
@@ -56,14 +54,21 @@ def test_another_encoding_is_refused_until_it_is_named(bench, write, encoding, y
     assert bench.notes == []
 
 
-@pytest.mark.parametrize("word", ["Zürich", "créée", "Ações", "päättää", "Ærø", "“à”", "€ 5", "ÉTÉ", "Größe"])
+@pytest.mark.parametrize(
+    "word", ["Zürich", "créée", "Ações", "päättää", "Ærø", "it’s", "€ 5", "ÉTÉ", "Größe"]
+)
 def test_western_text_is_read_with_a_note(bench, word):
     bench.write("a.csv", as_csv([word] * 300).encode("cp1252"))
     assert bench.count(columns=UNTIMED).by("actual") == {word: 300}
-    example = word.split()[0]
     assert bench.notes == [
-        f'logs/a.csv is not UTF-8, and was read as Windows-1252. If "{example}" is misspelt, set `encoding`.'
+        f'logs/a.csv is not UTF-8, and was read as Windows-1252. If "{word}" is misspelt, set `encoding`.'
     ]
+
+
+def test_an_encoding_that_passes_for_western_shows_in_the_note(bench):
+    bench.write("a.csv", as_csv(["défaut"]).encode("mac_roman"))
+    assert 'If "dŽfaut" is misspelt' in bench.count(columns=UNTIMED).notes[0]
+    assert bench.count(columns=UNTIMED, encoding="mac_roman").by("actual") == {"défaut": 1}
 
 
 @formats
@@ -114,7 +119,7 @@ def test_a_real_replacement_character_is_only_a_character(bench):
     "encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be", "iso2022_jp"]
 )
 def test_an_encoding_that_shows_itself_needs_no_setting(bench, write, encoding):
-    bench.write("a", write(["不正", "正常"] * 400).encode(encoding))
+    bench.write("a", write(["不正", "正常"] * 400, note="2026-03-13").encode(encoding))
     assert bench.count(columns=UNTIMED).by("actual") == {"不正": 400, "正常": 400}
 
 

@@ -143,12 +143,11 @@ class Opener:
 
     def _undecodable(self, table: Table, place: str, value: str) -> SourceError:
         assert table.text
-        name = table.text.encoding.name
-        cause = "in an unknown encoding" if name == "ascii" else f"that are not valid {name.upper()}"
+        name = table.text.encoding.name.upper()
         return SourceError(
-            f"{place} has {fmt.quoted(value)}, with bytes {cause}. Set `encoding` (--encoding) to the "
-            "file's own, such as cp1251 or shift_jis, or save it as UTF-8. If only this line is damaged, "
-            "fix or remove it.",
+            f"{place} has {fmt.quoted(value)}, with bytes that are not valid {name}. Set `encoding` "
+            "(--encoding) to the file's own, such as cp1252, cp1251 or shift_jis, or save it as UTF-8. "
+            "If only this line is damaged, fix or remove it.",
             key=f"{self.key_prefix}encoding",
         )
 

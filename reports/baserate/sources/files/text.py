@@ -64,9 +64,10 @@ class TextFile:
 def peek_text(path: Path, given: str | None) -> TextFile:
     """A text file as its start shows it. `given` is the `encoding` setting."""
     start = next(read_chunks(path), b"")
+    if _plain_tail([start]) is not None:
+        return TextFile(path, path, Encoding("utf-8"), is_plain=True, is_lossy=False)
     encoding = detect_encoding(start[:4096], [start], given)
-    is_plain = encoding.name == "utf-8" and _plain_tail([start]) is not None
-    return TextFile(path, path, encoding, is_plain, not is_plain and _is_lossy([start], encoding))
+    return TextFile(path, path, encoding, is_plain=False, is_lossy=_is_lossy([start], encoding))
 
 
 def make_plain(text: TextFile, given: str | None, scratch: Path) -> TextFile:
@@ -82,7 +83,7 @@ def make_plain(text: TextFile, given: str | None, scratch: Path) -> TextFile:
     if tail is not None:
         return replace(text, last_line=_last_line(tail))
     encoding = detect_encoding(first_bytes(path), read_chunks(path), given)
-    text = TextFile(path, path, encoding, False, _is_lossy(read_chunks(path), encoding))
+    text = TextFile(path, path, encoding, is_plain=False, is_lossy=_is_lossy(read_chunks(path), encoding))
     copy = write_temporary(scratch, (chunk.encode(errors="replace") for chunk in text.chunks()))
     with copy.open("rb") as file:
         file.seek(max(0, copy.stat().st_size - 4096))

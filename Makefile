@@ -19,7 +19,7 @@ check: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 bench: .venv/.installed-dev .venv/baseline
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ONLY)

@@ -34,11 +34,12 @@ _EXPECTED = {
 
 
 def load_config(path: Path, known: Mapping[str, Callable[[], Collection[str]]]) -> Config:
-    """`known` gives the "metrics" and the "kinds of finding" that a config may name."""
+    """Reads and checks a config. `known` gives the "metrics" and the "kinds of finding" that it may name."""
     return _validate(Config, read_yaml(path), path, known)
 
 
 def load_store_settings(path: Path) -> StoreSettings:
+    """Reads only the keys that locate the store, so that a fault in the others does not stop a query."""
     document = read_yaml(path)
     wanted = {key: value for key, value in document.values.items() if key in StoreSettings.model_fields}
     return _validate(StoreSettings, Document(wanted, document.lines), path, {})

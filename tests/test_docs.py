@@ -14,7 +14,7 @@ from baserate.commands.app import app
 from baserate.config.fields import Settings
 from baserate.judge.finding import KINDS
 from baserate.measure.slices import METRICS
-from baserate.pipeline.sources import load
+from baserate.pipeline.job_config import load
 from baserate.store.explore import saved_queries
 from baserate.store.views import VIEWS
 from support import ROOT, Project

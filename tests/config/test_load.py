@@ -2,7 +2,7 @@ import pytest
 
 from baserate.config.load import load_store_settings
 from baserate.errors import UsageError
-from baserate.pipeline.sources import load
+from baserate.pipeline.job_config import load
 
 BASE = "sources:\n  s:\n    path: logs\n    columns: {time: t, actual: y, predicted: p}\n"
 MAIL = "email:\n  host: h\n  from: a@example.com\n  to: b@example.com\n"

@@ -11,7 +11,7 @@ import pytest
 from baserate import BaserateError
 from baserate.count.values import EMPTY_VALUES
 from baserate.errors import SourceError
-from baserate.pipeline import sources
+from baserate.pipeline import job_config
 from baserate.pipeline.nightly import statements
 from baserate.pipeline.update import update
 from baserate.sources.database import sample
@@ -164,8 +164,8 @@ def test_mistakes_name_their_setting(engine, tmp_path):
 def test_check_counts_only_the_newest_day(engine, tmp_path):
     table = engine.create(Table(LOG.columns, [*LOG.rows, *[(noon(20), y, y) for y in (0, 0, 1)]]))
     nights = Nights(tmp_path, url=engine.url, table=table, columns=COLUMNS)
-    config = sources.load(nights.config)
-    [plan], request = sources.plans(config), sources.request(config, nights.config, day(30))
+    config = job_config.load(nights.config)
+    [plan], request = job_config.plans(config), job_config.request(config, nights.config, day(30))
     with in_memory() as store:
         update(store, plan, config.sources[plan.name], replace(request, is_trial=True))
         assert {when: stored.rows for when, stored in stored_days(store, plan.name).items()} == {day(20): 3}

@@ -6,7 +6,7 @@ import pytest
 
 from baserate.count.plan import Plan
 from baserate.judge.assessment import assess
-from baserate.pipeline import sources
+from baserate.pipeline import job_config
 from baserate.pipeline.stored_source import StoredSource
 from baserate.store.file import scratch_copy
 from judge.builder import assessed, found
@@ -14,7 +14,7 @@ from support import BLIND, COLUMNS, SOUND, cells_of, day, of_kind, rows, slice_o
 
 
 def stored_counts(project, night):
-    source = sources.load(project.config_path).sources["pay"]
+    source = job_config.load(project.config_path).sources["pay"]
     with scratch_copy(project.store) as store:
         stored = StoredSource.load(store, Plan.of("pay", source), source)
         counts = stored.reader.counts(stored.days, stored.window(day(night), 28), nightly=True, label_feed=[])

@@ -19,11 +19,11 @@ def backtest(
 ) -> None:
     """List the findings that each stored night would have had."""
     from baserate.deliver.files import Outputs
-    from baserate.pipeline import sources
+    from baserate.pipeline import job_config
     from baserate.pipeline.backtest import backtest as replay
     from baserate.present.text import backtest_lines
 
-    outputs = Outputs(sources.inputs(sources.load(config), config) if json else [])
+    outputs = Outputs(job_config.inputs(sources.load(config), config) if json else [])
     if json and json != STANDARD_STREAM:
         outputs.check(json)
     with terminal.progress():

@@ -1,1 +1,1 @@
-"""Step 1: one GROUP BY where the rows live. It leaves the temporary table `counted` for the store."""
+"""The counting query: one GROUP BY where the rows live. Its result is a `Counted`."""

@@ -1,1 +1,1 @@
-"""Runs the five steps in order: count, store, measure, judge, present."""
+"""Joins the steps: `update` up to the store, `analyse` after it, and a module for each whole job."""

@@ -11,7 +11,7 @@ from baserate.judge.finding import Finding, worst_first
 from baserate.judge.history import LONGEST_GAP_DAYS, history_start
 from baserate.judge.rules import findings_of
 from baserate.judge.status import Checked, with_status
-from baserate.pipeline import sources
+from baserate.pipeline import job_config
 from baserate.pipeline.stored_source import StoredSource
 from baserate.store.file import scratch_copy
 
@@ -23,7 +23,7 @@ def backtest(config_path: Path) -> dict[date, list[Finding]]:
 
     Every rule is applied. Those about how a run went, such as restated days, find nothing without a run.
     """
-    config = sources.load(config_path)
+    config = job_config.load(config_path)
     nights: dict[date, list[Finding]] = {}
     with scratch_copy(config.store) as store:
         for name, source in config.sources.items():

@@ -12,7 +12,7 @@ from baserate.count.plan import Plan
 from baserate.deliver.channel import failures
 from baserate.deliver.registry import channels
 from baserate.errors import BaserateError
-from baserate.pipeline import sources
+from baserate.pipeline import job_config
 from baserate.pipeline.update import update
 from baserate.store.connection import Store
 from baserate.store.file import WorkingCopy, in_memory, scratch_copy
@@ -28,7 +28,7 @@ class Check(NamedTuple):
 
 def check(path: Path) -> Iterator[Check]:
     """Tries the config at `path`: its folders, each source on an empty store, and each channel."""
-    config = sources.load(path)
+    config = job_config.load(path)
     yield Check(True, f"{path} is valid.")
     with in_memory() as trial:
         try:
@@ -38,7 +38,7 @@ def check(path: Path) -> Iterator[Check]:
         except BaserateError as error:
             yield Check(False, str(error))
         yield _writable(config.output, f"The output folder, {config.output},")
-        for plan in sources.plans(config):
+        for plan in job_config.plans(config):
             yield _source(trial, config, path, plan)
     yield from _channels(config, path)
 
@@ -63,11 +63,11 @@ def _writable(folder: Path, what: str) -> Check:
 
 
 def _source(trial: WorkingCopy, config: Config, path: Path, plan: Plan) -> Check:
-    name, request = plan.name, replace(sources.request(config, path), is_trial=True)
+    name, request = plan.name, replace(job_config.request(config, path), is_trial=True)
     try:
         updated = update(trial, plan, config.sources[name], request)
     except BaserateError as error:
-        return Check(False, sources.placed(error, path, name))
+        return Check(False, job_config.placed(error, path, name))
     days = list(stored_days(trial, name))
     if not days:
         return Check(True, " ".join([f"{name} can be read, but no rows were found.", *updated.notes]))

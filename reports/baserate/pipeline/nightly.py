@@ -14,7 +14,7 @@ from baserate import formatting as fmt
 from baserate.config.model import Config
 from baserate.count.plan import Plan
 from baserate.errors import BaserateError
-from baserate.pipeline import sources
+from baserate.pipeline import job_config
 from baserate.pipeline.update import update
 from baserate.pipeline.updated import Updated
 from baserate.sources.location import Progress, Request
@@ -45,11 +45,11 @@ def run_night(
     path: Path, night: date | None = None, since: date | None = None, send: bool = True, resend: bool = False
 ) -> RunResult:
     """Runs the job for the config at `path`. A source or a delivery that fails does not stop the others."""
-    config, started = sources.load(path), datetime.now(UTC)
-    request = sources.request(config, path, night, since)
+    config, started = job_config.load(path), datetime.now(UTC)
+    request = job_config.request(config, path, night, since)
     with for_writing(config.store) as store:
         run = reports.next_run(store)
-        updates = [(plan, _update(store, config, plan, request, run)) for plan in sources.plans(config)]
+        updates = [(plan, _update(store, config, plan, request, run)) for plan in job_config.plans(config)]
 
         from baserate.pipeline import analyse
 
@@ -64,15 +64,15 @@ def run_night(
 
 def statements(path: Path, night: date | None, since: date | None) -> Iterator[tuple[str, str]]:
     """Each source's name and counting SQL, as a first run would send it."""
-    config = sources.load(path)
-    request = sources.request(config, path, night, since)
+    config = job_config.load(path)
+    request = job_config.request(config, path, night, since)
     with in_memory() as store:
-        for plan in sources.plans(config):
+        for plan in job_config.plans(config):
             try:
                 with open_locations(plan, request, Progress(), store.db, store.scratch) as locations:
                     yield plan.name, locations.log.statement()
             except BaserateError as error:
-                raise BaserateError(sources.placed(error, path, plan.name)) from None
+                raise BaserateError(job_config.placed(error, path, plan.name)) from None
 
 
 def _update(
@@ -92,14 +92,14 @@ def _section(
 
     if isinstance(outcome, BaserateError):
         rejected = outcome.rows if isinstance(outcome, TooManyRejected) else ()
-        return analyse.failed_section(plan.name, sources.placed(outcome, path, plan.name), rejected)
+        return analyse.failed_section(plan.name, job_config.placed(outcome, path, plan.name), rejected)
     log.info("Judging %s (%s read)", plan.name, fmt.plural(outcome.rows_read, "row"))
     try:
         return analyse.nightly_section(
             store, plan, config.sources[plan.name], outcome, night, config.window_days
         )
     except BaserateError as error:
-        return analyse.failed_section(plan.name, sources.placed(error, path, plan.name), outcome.rejected)
+        return analyse.failed_section(plan.name, job_config.placed(error, path, plan.name), outcome.rejected)
 
 
 def _record_run(store: WorkingCopy, run: int, started: datetime, report: "Report", rows: int) -> None:
@@ -121,7 +121,7 @@ def _save_and_deliver(
     nights, history = store.rows("reports.nights"), load_deliveries(store)
     # The counts are safe before anything is written or sent.
     store.save()
-    folder = OutputFolder(config.output, Outputs(sources.inputs(config, path)))
+    folder = OutputFolder(config.output, Outputs(job_config.inputs(config, path)))
     page = folder.write_report(report, nights)
     log.info("Wrote %s", page)
     errors = [section.error for section in report.sections if section.error]

@@ -16,7 +16,7 @@ from baserate.config.load import explain
 from baserate.config.model import Config
 from baserate.config.options import OPTIONS, flag
 from baserate.errors import BaserateError, SourceError, UsageError
-from baserate.pipeline import analyse, sources
+from baserate.pipeline import analyse, job_config
 from baserate.pipeline.update import update
 from baserate.present.report import Report
 from baserate.sources.files import column_names, find_files
@@ -51,7 +51,7 @@ def _report(store: WorkingCopy, data: Sequence[Path] | pd.DataFrame, options: di
         name = _source_name(paths)
     _add_usual_columns(store, paths if frame is None else frame, options)
     config = _config(name, paths, options)
-    [plan], source = sources.plans(config), config.sources[name]
+    [plan], source = job_config.plans(config), config.sources[name]
     updated = update(store, plan, source, Request(date.max, Path.cwd()), frame=frame)
     names = fmt.listing(fmt.name(path.name) for path in paths)
     if not stored_days(store, name):

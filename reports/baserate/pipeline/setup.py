@@ -133,7 +133,7 @@ def _gaps(found: Survey, in_files: bool) -> dict[str, str]:
         gaps["time"] += " A log without times suits `baserate report`."
     elif in_files:
         try:
-            day_order.settle(
+            day_order.infer(
                 {"The log": found.columns[found.roles["time"]].values}, Conventions(), "date_format"
             )
         except SourceError as error:

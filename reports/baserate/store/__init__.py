@@ -1,1 +1,1 @@
-"""Step 2: counts are kept in one DuckDB file, where any period or slice is a sum."""
+"""Counts are kept in one DuckDB file, where any period or slice is a sum."""

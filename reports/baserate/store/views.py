@@ -1,4 +1,4 @@
-"""The views and macros that people query. They are made anew on each run, from what is kept."""
+"""The views and macros that people query. They are rebuilt on each run, from what is kept."""
 
 from collections.abc import Mapping
 from contextlib import suppress

@@ -52,7 +52,7 @@ def has_titles_or_totals(table: Table) -> bool:
 
 
 def rewrite(table: Table, scratch: Path) -> Table:
-    """Reads the whole file in Python, and makes a copy with only its sound rows."""
+    """Reads the whole file in Python, and makes a copy with only its well-formed rows."""
     return write_rows(table, _records(table), scratch)
 
 

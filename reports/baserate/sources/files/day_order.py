@@ -12,7 +12,7 @@ _DATE = re.compile(DATE)
 _ORDERS: dict[bool, DateOrder] = {True: "day first", False: "month first"}
 
 
-def settle(dates: Mapping[str, Iterable[str]], conventions: Conventions, key: str) -> dict[str, bool]:
+def infer(dates: Mapping[str, Iterable[str]], conventions: Conventions, key: str) -> dict[str, bool]:
     """Whether the day comes first in each file, given the dates in each by its name.
 
     A file that does not show its order takes the one that all the others have shown, in this run or before.

@@ -107,7 +107,7 @@ class FileSet:
         self._is_checked = True
         return self._replace({number: self.opener.check(table) for number, table in self.with_rows.items()})
 
-    def settle_decimal_marks(self) -> bool:
+    def infer_decimal_marks(self) -> bool:
         """Looks through all the numbers for their decimal marks, and says whether it found any new."""
         found = {
             column: self.opener.db.execute(
@@ -116,9 +116,9 @@ class FileSet:
             for column in (self.number_columns if self.with_rows else ())
         }
         keys = {role.column: role.key for role in self.settings.roles}
-        settled = numbers.settle_marks(self.tables, found, keys, self.conventions)
-        is_new = not settled.items() <= self.inferred.decimal_marks.items()
-        self.inferred.decimal_marks.update(settled)
+        inferred = numbers.infer_marks(self.tables, found, keys, self.conventions)
+        is_new = not inferred.items() <= self.inferred.decimal_marks.items()
+        self.inferred.decimal_marks.update(inferred)
         return is_new
 
     def check_conditions(self, error: duckdb.Error) -> None:
@@ -167,7 +167,7 @@ def _recover(error: duckdb.Error, file_sets: Collection[FileSet]) -> bool:
     if isinstance(error, scans.BAD_INPUT):
         if any(each.check_files() for each in file_sets):
             return True
-        if any(each.settle_decimal_marks() for each in file_sets):
+        if any(each.infer_decimal_marks() for each in file_sets):
             return True
     for each in file_sets:
         each.check_conditions(error)

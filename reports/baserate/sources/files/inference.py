@@ -110,5 +110,5 @@ def _day_orders(files: FileSet, column: str, may_scan: bool) -> dict[int, bool]:
     dates = {table.name: list(table.values(column)) for table in files.with_rows.values()}
     for number, value in fetch(query, files) if may_scan else ():
         dates[names[number]].append(value)
-    settled = day_order.settle(dates, files.conventions, _format_key(files))
-    return {number: settled[name] for number, name in names.items()}
+    inferred = day_order.infer(dates, files.conventions, _format_key(files))
+    return {number: inferred[name] for number, name in names.items()}

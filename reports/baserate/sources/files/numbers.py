@@ -57,7 +57,7 @@ def first_mark(
     return found.pop() if len(found) == 1 else "?" if table.layout.delimiter == ";" else None
 
 
-def settle_marks(
+def infer_marks(
     tables: Sequence[Table],
     seen: Mapping[str, list[tuple[Any, ...]]],
     keys: Mapping[str, str],
@@ -71,7 +71,7 @@ def settle_marks(
     }
     for (number, column), found in proven.items():
         _remember(conventions, tables[number], column, found)
-    settled = {}
+    inferred = {}
     for column, rows in seen.items():
         for number, ambiguous, has_whole, *_ in rows:
             table = tables[number]
@@ -91,8 +91,8 @@ def settle_marks(
                     "commas between the fields, a decimal point, and nothing between the thousands.",
                     key=keys.get(column, "where"),
                 )
-            settled[number, column] = min(found)
-    return settled
+            inferred[number, column] = min(found)
+    return inferred
 
 
 def _remembered(conventions: Conventions, table: Table, column: str) -> set[str]:

@@ -62,7 +62,7 @@ class Layout:
     delimiter: str = ","
     skip: int = 0  # lines above the header
     is_tolerant: bool = False
-    is_rewritten: bool = False  # a CSV file of ours, with only sound rows and one more column, `line`
+    is_rewritten: bool = False  # a CSV file of ours, with only well-formed rows, and the column `line`
 
     @property
     def is_json(self) -> bool:

@@ -23,7 +23,7 @@ def backtest(
     from baserate.pipeline.backtest import backtest as replay
     from baserate.present.text import backtest_lines
 
-    outputs = Outputs(job_config.inputs(sources.load(config), config) if json else [])
+    outputs = Outputs(job_config.inputs(job_config.load(config), config) if json else [])
     if json and json != STANDARD_STREAM:
         outputs.check(json)
     with terminal.progress():

@@ -26,16 +26,18 @@ def detect_encoding(start: bytes, chunks: Iterable[bytes], given: str | None = N
 
     Any other text is called UTF-8, so that its bytes become `REPLACEMENT` and are never garbled.
     """
-    import chardet
-
     phrases = _non_ascii_phrases(chunks)
     sample = start if b"\0" in start or ISO_2022 in start else b" ".join(phrases)
+    if not sample:
+        return Encoding(given or "utf-8")
+
+    import chardet
+
     found = chardet.detect(
         sample,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         exclude_encodings=["cp1257"],  # Baltic, which it prefers for a lone Danish or French name
         compat_names=False,
-        empty_input_encoding=None,
     )["encoding"]
     if found and found.startswith(("utf", "iso2022")):
         return Encoding(found.removesuffix("-sig"))

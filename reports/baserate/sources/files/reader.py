@@ -1,7 +1,10 @@
 """Counts one source's files."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -58,7 +61,8 @@ class FileReader:
             limits.probe(lambda query: _query_rows(opened, query), self._plan)
         while True:
             counted = Counted(self._db, self._plan)
-            opened.fetch(lambda: f"insert into {Counted.table} by name {self._statement(opened)}")
+            with _importing_pandas():
+                opened.fetch(lambda: f"insert into {Counted.table} by name {self._statement(opened)}")
             if not self._needs_recount(opened.log):
                 break
         limits.check_counted(counted)
@@ -195,6 +199,14 @@ class _FileSets:
         if self.settings.is_labels:
             check_labels(files, self._max_rejected)
         return files
+
+
+@contextmanager
+def _importing_pandas() -> Iterator[None]:
+    """Python would sit idle during the count, so it loads what the later steps need."""
+    with ThreadPoolExecutor() as pool:
+        pool.submit(import_module, "pandas")
+        yield
 
 
 def _is_small(files: "Sequence[LogFile] | pd.DataFrame") -> bool:

@@ -60,6 +60,17 @@ def test_a_users_own_queries_are_listed_and_take_values(ask):
         ask("volume")
 
 
+def test_a_saved_query_is_never_run_with_garbled_text(stored, ask):
+    path = stored.folder / "mine/city.sql"
+    path.write_bytes("select 'Москва' as city".encode("cp1251"))
+    with pytest.raises(UsageError, match=r"city.sql is not UTF-8"):
+        ask("city")
+    path.write_bytes("select 'Москва' as city".encode("utf-16"))
+    assert ask("city") == [{"city": "Москва"}]
+    path.write_bytes("-- Москва\nselect 1 as n".encode("cp1251"))
+    assert ask("city") == [{"n": 1}]
+
+
 def test_text_stays_text_in_every_format(ask):
     query = "select distinct till, -1 as x, 'nan'::double as x from pay_counts order by 1"
     assert ask(query)[0] == {"till": "=1+1", "x": -1, "x_1": None}

@@ -1,7 +1,6 @@
 """`baserate backtest`."""
 
 import sys
-from json import dumps
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +17,8 @@ def backtest(
     ] = None,
 ) -> None:
     """List the findings that each stored night would have had."""
+    from json import dumps
+
     from baserate.deliver.files import Outputs
     from baserate.pipeline import job_config
     from baserate.pipeline.backtest import backtest as replay

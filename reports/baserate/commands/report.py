@@ -3,7 +3,6 @@
 import inspect
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -68,6 +67,8 @@ def report(
 
 
 def _report_on(files: list[Path], flags: dict[str, Any]) -> "Report":
+    import tempfile
+
     from baserate.pipeline.one_off import report_on
 
     options = {

@@ -11,6 +11,7 @@ import jinja2
 
 from baserate import formatting as fmt
 from baserate import resources
+from baserate.decoding import REPLACEMENT, detect_encoding
 from baserate.errors import BaserateError, UsageError, suggest
 from baserate.store.connection import Store
 
@@ -35,7 +36,7 @@ def saved_queries(own_folder: Path | None) -> dict[str, str]:
         )
     folders = [resources.folder("sql") / "queries", *([own_folder] if own_folder else [])]
     files = [file for folder in folders for file in sorted(folder.glob("*.sql"))]
-    return {file.stem: file.read_text(encoding="utf-8-sig", errors="replace") for file in files}
+    return {file.stem: _decoded(file.read_bytes()) for file in files}
 
 
 def description(query: str) -> str:
@@ -48,6 +49,8 @@ def fill(store: Store, name: str, query: str, values: Mapping[str, str]) -> str:
     """A saved query with its slots filled, from `values` or else from what the store holds."""
     from jinja2.meta import find_undeclared_variables
 
+    if any(REPLACEMENT in line for line in query.splitlines() if not line.lstrip().startswith("--")):
+        raise UsageError(f"{name}.sql is not UTF-8, and its encoding cannot be told. Save it as UTF-8.")
     environment = resources.sql_environment()
     try:
         slots = find_undeclared_variables(environment.parse(query))
@@ -91,6 +94,12 @@ def view_columns(store: Store) -> dict[str, list[str]]:
     for view, column in store.rows("state.view_columns"):
         found[view].append(column)
     return dict(found)
+
+
+def _decoded(content: bytes) -> str:
+    """Only Unicode is read, since nothing would show the user that a guess was wrong."""
+    encoding = detect_encoding(content[:4096], [content], given="utf-8")
+    return content.decode(encoding.name, errors="replace").removeprefix("\ufeff")
 
 
 def _rows(cursor: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:

@@ -19,7 +19,7 @@ from baserate.measure.slices import METRICS
 from baserate.pipeline import daily_metrics
 from baserate.pipeline.stored_source import StoredSource
 from baserate.pipeline.updated import Updated
-from baserate.present.build import build_section
+from baserate.present.assemble import build_section
 from baserate.present.report import Report, Section
 from baserate.store import reports, views
 from baserate.store.connection import Store

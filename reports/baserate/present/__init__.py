@@ -1,4 +1,4 @@
 """One `Report` becomes a page, an email, JSON and terminal text.
 
-`build/` turns an assessment into the plain data of `contents/`. Everything else only formats that data.
+`assemble/` turns an assessment into the plain data of `contents/`. Everything else only formats that data.
 """

@@ -1,5 +1,5 @@
 """Builds a report's plain data from an assessment. It decides what is shown, and computes every figure."""
 
-from baserate.present.build.section import build_section
+from baserate.present.assemble.section import build_section
 
 __all__ = ["build_section"]

@@ -11,9 +11,9 @@ from baserate.judge.finding import SEVERITY, Finding
 from baserate.judge.segments import gaps
 from baserate.measure.binary import bounds
 from baserate.measure.slices import METRICS
-from baserate.present.build import details
-from baserate.present.build.segments import badness
-from baserate.present.build.slices import slice_table
+from baserate.present.assemble import details
+from baserate.present.assemble.segments import badness
+from baserate.present.assemble.slices import slice_table
 from baserate.present.contents.model import Cells, ModelDetail, ModelFigures
 from baserate.present.contents.report import Section
 from baserate.present.contents.source import Minimums, SourceFigures

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 import pytest
 
-from baserate.present.build import build_section
-from baserate.present.build.section import MOST_IN_DETAIL
+from baserate.present.assemble import build_section
+from baserate.present.assemble.section import MOST_IN_DETAIL
 from baserate.present.report import Report
 from judge.builder import assessed, found, matrix
 from support import BLIND, SOUND, day

@@ -11,7 +11,7 @@ from baserate.judge.compare.comparison import Comparison
 from baserate.judge.finding import Finding
 from baserate.judge.thresholds import sentences as threshold_sentences
 from baserate.measure.arrays import ratio
-from baserate.present.build import segments, trends
+from baserate.present.assemble import segments, trends
 from baserate.present.contents.model import (
     ClassFigures,
     ComparisonSummary,

@@ -45,7 +45,7 @@ def fix_for_slice(scores: ModelScores, cases: float, dated: bool) -> str:
     where = fmt.threshold(point.threshold) + _false_alarms(point, curve, dated)
     if (point.precision or 0) >= (curve.today.precision or 0) / 2:
         return f"A lower threshold would fix it: it would find at least half at {where}."
-    return f"A threshold is unlikely to fix it: being sure to find half takes one as low as {where}."
+    return f"A threshold is unlikely to fix it: to be sure of finding half, it must be as low as {where}."
 
 
 def fix_for_goal(scores: ModelScores, dated: bool) -> str:

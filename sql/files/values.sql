@@ -6,6 +6,7 @@
 {% endmacro %}
 
 {% macro trimmed(value) %}nullif(trim({{ value }}), ''){% endmacro %}
+{% macro normalised(value) %}nfc_normalize({{ trimmed(value) }}){% endmacro %}
 
 {% macro double(value) %}try_cast({{ value }} as double){% endmacro %}
 

@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from baserate.errors import SourceError, UsageError
@@ -123,6 +125,16 @@ def test_a_wrong_condition_is_named(bench, where, says):
     with pytest.raises(UsageError, match=says) as caught:
         bench.count(where=where)
     assert caught.value.key == "where"
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+@pytest.mark.parametrize(
+    ("where", "rows"), [("région = 'Île'", 2), ("région <> 'Île'", 1), ("région like 'Î%' and y = 1", 2)]
+)
+def test_a_condition_matches_accents_however_they_are_stored(bench, form, where, rows):
+    places = ["Île", unicodedata.normalize("NFD", "Île"), "Ile"]
+    bench.write("a.csv", "ts,y,p,région\n" + "".join(f"2026-03-13,1,1,{place}\n" for place in places))
+    assert bench.count(where=unicodedata.normalize(form, where)).by("day") == {"2026-03-13": rows}
 
 
 def test_words_for_missing_do_not_make_a_column_text(bench):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -94,7 +95,7 @@ class Condition:
 
 def parse_condition(db: duckdb.DuckDBPyConnection, text: str, key: str) -> Condition:
     """Parses a condition with DuckDB's own parser, and refuses anything but one expression."""
-    text = text.strip().rstrip(";")
+    text = unicodedata.normalize("NFC", text.strip().rstrip(";"))  # as the columns' text will be
     found = db.execute(f"select json_serialize_sql({resources.literal(_SELECT + text)})").fetchall()
     tree = json.loads(found[0][0])
     if tree.get("error_type") == "parser":

@@ -120,7 +120,7 @@ class Projection:
             return value.sql
         if kind == "number":
             return macro("number_or_boolean", group.number(use.column), value.sql)
-        return macro({"text": "trimmed", "time": "iso_time"}.get(kind, kind), value.sql)
+        return macro({"text": "normalised", "time": "iso_time"}.get(kind, kind), value.sql)
 
 
 def _types(groups: Sequence[ScanGroup], role: Role) -> set[str]:

@@ -157,15 +157,21 @@ def test_a_dataframes_rejected_row_keeps_its_number_under_a_condition(bench):
     assert bench.count(frame, where="y = 1").rejected() == [(3, "no usable time", "soon")]
 
 
-def test_clean_files_are_counted_without_slow_imports(bench):
+def test_counting_clean_files_waits_for_no_slow_import(bench):
     bench.write("c.jsonl", '{"ts": "2026-03-13", "y": 1, "p": 1, "city": "Zürich"}\n')
     bench.write("a.csv", "ts,y,p\n13/03/2026,1,1\n")
     bench.parquet("b.parquet", "select now() as ts, 1 as y, 1 as p")
-    code = (
-        "import sys, pathlib; from sources.files.bench import Bench\n"
-        "print(Bench(pathlib.Path.cwd()).count().by('actual')['1'], "
-        "{'pandas', 'numpy', 'charset_normalizer', 'xopen'} & set(sys.modules))"
-    )
+    code = """
+import pathlib, threading
+waited_for = set()
+def record(event, arguments):
+    if event == "import" and threading.current_thread() is threading.main_thread():
+        waited_for.add(arguments[0].split(".")[0])
+sys.addaudithook(record)
+from sources.files.bench import Bench
+rows = Bench(pathlib.Path.cwd()).count().by("actual")["1"]
+print(rows, {"pandas", "numpy", "chardet", "xopen"} & waited_for)
+"""
     done = subprocess.run(
         [sys.executable, "-c", f"import sys; sys.path[:0] = {sys.path!r}\n{code}"],
         capture_output=True,

@@ -76,9 +76,40 @@ def test_a_time_that_cannot_be_read_there_is_refused_with_an_example(time, tmp_p
     assert error.value.key == "columns.time"
 
 
-def test_text_that_is_not_utf8_is_still_counted(tmp_path):
-    url = database(tmp_path, "create table log as select '2026-03-01' as ts, cast(x'61ff' as text) as y")
-    assert count(url, "actual", table="log") == {"a\ufffd": 1}
+def with_values(folder, *values):
+    return database(
+        folder,
+        "create table log (ts default '2026-03-01', y default 1, value); "
+        f"insert into log (value) values ({'), ('.join(values)})",
+    )
+
+
+@pytest.mark.parametrize("stored", ["cast(x'61ff' as text)", "x'61ff'"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"actual": "value"},
+        {"predicted": "value"},
+        {"model": "value"},
+        {"segments": ["value"]},
+        {"separate_segments": ["value"]},
+    ],
+)
+def test_a_name_that_is_not_utf8_is_refused_unless_its_rows_are_left_out(stored, columns, tmp_path):
+    url = with_values(tmp_path, "'a'", stored)
+    with pytest.raises(SourceError, match='"a\ufffd" has bytes that are not valid UTF-8'):
+        count(url, columns=columns, table="log")
+    assert count(url, columns=columns, table="log", where="value = 'a'").keys() == {MARCH_1}
+
+
+def test_a_replacement_character_that_was_stored_as_one_is_counted(tmp_path):
+    url = with_values(tmp_path, "'a\ufffd'")
+    assert count(url, "actual", {"actual": "value"}, table="log") == {"a\ufffd": 1}
+
+
+def test_ids_that_are_not_utf8_are_told_apart(tmp_path):
+    url = with_values(tmp_path, *(f"cast(x'{byte}' as text)" for byte in ("fe", "ff", "ff")))
+    assert count(url, "problem", {"id": "value"}, table="log") == {None: 2, "duplicate": 1}
 
 
 def test_blank_ids_among_numbers_are_not_duplicates(tmp_path):

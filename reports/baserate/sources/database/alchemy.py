@@ -11,7 +11,7 @@ from sqlalchemy.exc import NoSuchModuleError
 from baserate.errors import UsageError
 from baserate.redaction import redact
 from baserate.sources.database import address
-from baserate.sources.database.connection import Database, Result
+from baserate.sources.database.connection import Database, Result, decode
 from baserate.sources.database.values import bound
 
 _DIALECTS = ("postgresql", "mysql", "mariadb", "sqlite", "trino")
@@ -117,6 +117,6 @@ def _options(url: sqlalchemy.URL, timeout_seconds: int) -> dict[str, Any]:
 
 def _read_only_sqlite(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=_CONNECT_SECONDS)
-    # SQLite stores whatever bytes it is given, and one bad value must not stop the count.
-    connection.text_factory = lambda raw: raw.decode(errors="replace")
+    # SQLite stores whatever bytes it is given, and a bad value may be only a time or an id.
+    connection.text_factory = decode
     return connection

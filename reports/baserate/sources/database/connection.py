@@ -32,6 +32,18 @@ class Result:
     rows: list[tuple[Any, ...]]
 
 
+class Undecodable(str):
+    """A value whose bytes are not UTF-8. It can be shown, but two that differ may look alike."""
+
+
+def decode(raw: bytes) -> str:
+    """A value's bytes as text, which is `Undecodable` if they are not UTF-8."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return Undecodable(raw.decode(errors="replace"))
+
+
 class Refused(SourceError):
     """The database was reached, and would not run a statement."""
 

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from baserate import formatting as fmt
 from baserate import resources
 from baserate.count.counted import COLUMN_TYPES, Counted
 from baserate.count.values import usable_ranges
-from baserate.sources.database.connection import Result
+from baserate.errors import SourceError
+from baserate.sources.database.connection import Result, Undecodable, decode
 
 
 def add_to_counted(counted: Counted, result: Result, days: tuple[date, date] | None) -> None:
@@ -35,7 +37,7 @@ def text(value: object) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, bytes | bytearray | memoryview):
-        return bytes(value).decode(errors="replace")
+        return decode(bytes(value))
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -43,5 +45,12 @@ def _series(name: str, values: Sequence[Any]) -> "pd.Series[Any]":
     if COLUMN_TYPES.get(name) in ("bigint", "integer", "double"):
         # None becomes NaN here, and null again in DuckDB.
         return pd.Series(np.array(values, dtype=float))
-    is_text = set(map(type, values)) <= {str, type(None)}
-    return pd.Series(values if is_text else list(map(text, values)), dtype="string")
+    if not set(map(type, values)) <= {str, type(None)}:
+        values = list(map(text, values))
+        if undecodable := next((value for value in values if isinstance(value, Undecodable)), None):
+            raise SourceError(
+                f"the class, model or segment {fmt.quoted(undecodable)} has bytes that are not valid UTF-8. "
+                "Store it as UTF-8, replace it in a `query`, or leave its rows out with `where`.",
+                key="columns",
+            )
+    return pd.Series(values, dtype="string")

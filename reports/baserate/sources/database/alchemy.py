@@ -117,6 +117,6 @@ def _options(url: sqlalchemy.URL, timeout_seconds: int) -> dict[str, Any]:
 
 def _read_only_sqlite(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=_CONNECT_SECONDS)
-    # SQLite stores whatever bytes it is given, and a bad value may be only a time or an id.
+    # SQLite stores whatever bytes it is given, and bad bytes in a time or an id must not stop the count.
     connection.text_factory = decode
     return connection

@@ -45,7 +45,9 @@ def _series(name: str, values: Sequence[Any]) -> "pd.Series[Any]":
     if COLUMN_TYPES.get(name) in ("bigint", "integer", "double"):
         # None becomes NaN here, and null again in DuckDB.
         return pd.Series(np.array(values, dtype=float))
-    if not set(map(type, values)) <= {str, type(None)}:
+    # The exact types are compared, so a column with an `Undecodable` is not plain.
+    is_plain_text = set(map(type, values)) <= {str, type(None)}
+    if not is_plain_text:
         values = list(map(text, values))
         if undecodable := next((value for value in values if isinstance(value, Undecodable)), None):
             raise SourceError(

@@ -101,7 +101,7 @@ def test_weights_give_scikit_learns_weighted_figures_and_wider_intervals():
     widths = [
         (m := slice_of(each)["metrics"]["precision"])["high"] - m["low"] for each in (report, as_if_all_seen)
     ]
-    assert widths[0] > 3 * widths[1]
+    assert widths[0] > 2 * widths[1]
 
 
 def test_a_score_with_many_classes_is_one_against_the_rest():

@@ -19,6 +19,8 @@ class OperatingPoint:
     tn: float
     flagged: float  # includes unlabelled rows, since they have to be reviewed too
     cost: float | None
+    tp_squares: float  # sums of squared weights, which equal the counts unless the log is sampled
+    fp_squares: float
 
     @property
     def recall(self) -> float | None:
@@ -47,8 +49,8 @@ class Curve:
     cost: Floats | None
     today: OperatingPoint  # what today's decisions give on the same rows
     days: int  # that the rows cover
-    positive_weight: float  # what a positive row typically weighs: 1 unless the log is sampled
-    negative_weight: float
+    tp_squares: Floats
+    fp_squares: Floats
 
     @property
     def positives(self) -> float:
@@ -70,7 +72,10 @@ class Curve:
         tp, fp = float(self.tp[i]), float(self.fp[i])
         fn, tn = max(self.positives - tp, 0.0), max(self.negatives - fp, 0.0)
         cost = None if self.cost is None else float(self.cost[i])
-        return OperatingPoint(float(self.thresholds[i]), tp, fp, fn, tn, float(self.flagged[i]), cost)
+        squares = float(self.tp_squares[i]), float(self.fp_squares[i])
+        return OperatingPoint(
+            float(self.thresholds[i]), tp, fp, fn, tn, float(self.flagged[i]), cost, *squares
+        )
 
     def position(self, threshold: float) -> int:
         """The entry that flags the bins from this threshold up."""

@@ -1,7 +1,9 @@
 """The confusion matrices of many slices, kept sparse so that 1,000 classes cost no more than their cells."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -32,6 +34,18 @@ class Tally:
     def effective(self) -> Floats:
         """Kish's effective sample size: how many rows of equal weight would tell as much."""
         return self.weight * ratio(self.weight, self.squares, 0)
+
+    def scale(self, with_unseen: bool = False) -> Floats:
+        """What one count weighs, if the tally is taken as a multiple of a Poisson count.
+
+        `with_unseen` allows for a heavy row that the sample lacks, as Fay and Feuer's interval does.
+        """
+        seen = np.where(self.weight > 0, ratio(self.squares, self.weight), self.unit)
+        return (
+            np.maximum(seen, (self.squares + self.unit**2) / (self.weight + self.unit))
+            if with_unseen
+            else seen
+        )
 
 
 @dataclass(frozen=True)
@@ -80,6 +94,7 @@ class ConfusionMatrices:
     beta: float | None = None
     cost: Floats | None = None  # what each cell's errors cost
     prices: tuple[float, float] | None = None  # of a false positive and a false negative, when both are fixed
+    sampled_by_prediction: bool = False  # the weights are known to follow the prediction, not the truth
 
     @cached_property
     def all(self) -> Tally:
@@ -100,35 +115,68 @@ class ConfusionMatrices:
         rest = np.array([self.all.rows, self.all.weight, self.all.squares])[:, slices] - tp - fn - fp
         # Subtracting weights leaves a residue where no row is left.
         tn = np.where(rest[0] > 0, np.maximum(rest, 0), 0)
-        return Classes(*_tallies(tp, fp, fn, tn), slices, found % width, of_actual, of_predicted)
+        return Classes(*self._tallies(tp, fp, fn, tn), slices, found % width, of_actual, of_predicted)
 
     @cached_property
     def binary(self) -> OneVsRest:
         """Each slice's positive class against the rest."""
         true, predicted = self.actual == self.positive, self.predicted == self.positive
         cells = (true & predicted, ~true & predicted, true & ~predicted, ~true & ~predicted)
-        return OneVsRest(*_tallies(*(self._sums(self.slice, cell, self.size) for cell in cells)))
+        return OneVsRest(*self._tallies(*(self._sums(self.slice, cell, self.size) for cell in cells)))
 
     def tally(self, cells: Flags) -> Tally:
         """The chosen cells, by slice."""
         rows, weight, squares = self._sums(self.slice, cells, self.size)
-        return Tally(rows, weight, squares, ratio(squares, weight, 1))
+        return Tally(rows, weight, squares, self._unit)
 
     def over_classes(self, values: Floats | Flags) -> Floats:
         """Sums one value a class into one a slice."""
         return sums(self.classes.slice, values, self.size)
 
+    @cached_property
+    def _unit(self) -> Floats:
+        return ratio(sums(self.slice, self.squares, self.size), sums(self.slice, self.weight, self.size), 1)
+
     def _sums(self, group: Ints, cells: Flags, size: int) -> Floats:
         chosen = group[cells]
         return np.array([sums(chosen, each[cells], size) for each in (self.rows, self.weight, self.squares)])
 
+    def _tallies(self, *cells: Floats) -> tuple[Tally, Tally, Tally, Tally]:
+        """The cells tp, fp, fn and tn, from their three sums."""
+        is_unweighted = np.array_equal(self.rows, self.weight) and np.array_equal(self.rows, self.squares)
+        units = (
+            [np.ones(cells[0].shape[1])] * 4 if is_unweighted else _units(cells, self.sampled_by_prediction)
+        )
+        tp, fp, fn, tn = (
+            Tally(n, weight, squares, unit) for (n, weight, squares), unit in zip(cells, units, strict=True)
+        )
+        return tp, fp, fn, tn
 
-def _tallies(tp: Floats, fp: Floats, fn: Floats, tn: Floats) -> tuple[Tally, Tally, Tally, Tally]:
-    """The four cells. Logs are sampled by true class, so a cell's `unit` is that of its true class."""
-    overall = ratio((tp + fp + fn + tn)[2], (tp + fp + fn + tn)[1], 1)
 
-    def tally(cell: Floats, true_class: Floats) -> Tally:
-        unit = np.where(true_class[1] > 0, ratio(true_class[2], true_class[1]), overall)
-        return Tally(cell[0], cell[1], cell[2], unit)
+def _units(cells: Sequence[Floats], sampled_by_prediction: bool) -> list[Floats]:
+    """What one more row would weigh in each of tp, fp, fn and tn.
 
-    return tally(tp, tp + fn), tally(fp, fp + tn), tally(fn, tp + fn), tally(tn, fp + tn)
+    An audit samples by prediction, and a log that keeps few negatives by true class. The errors show which
+    it was: they weigh like the rows with their prediction, or like those of their class. With no sign either
+    way, the heavier of the two is taken.
+    """
+    tp, fp, fn, tn = cells
+    overall = ratio(sum(cell[2] for cell in cells), sum(cell[1] for cell in cells), 1)
+
+    def unit(rows: Floats) -> Floats:
+        return np.where(rows[1] > 0, ratio(rows[2], rows[1]), overall)
+
+    def distance(first: Floats, second: Floats) -> Floats:
+        quotient = ratio(first[1] * second[0], first[0] * second[1])
+        return np.abs(np.log(np.where(quotient > 0, quotient, np.nan)))
+
+    of_prediction = [unit(tp + fp), unit(fn + tn)]
+    if sampled_by_prediction:
+        return [of_prediction[side] for side in (0, 0, 1, 1)]
+    of_class = [unit(tp + fn), unit(fp + tn)]
+    sign = distance(fp, tn) - distance(fp, tp)
+    sign = np.where(np.isnan(sign), distance(fn, tp) - distance(fn, tn), sign)
+    return [
+        np.select([sign > 1e-9, sign < -1e-9], [by_prediction, by_class], np.maximum(by_prediction, by_class))
+        for by_prediction, by_class in product(of_prediction, of_class)
+    ]

@@ -19,13 +19,37 @@ def wilson(share: ArrayLike, n: ArrayLike, z: float = Z) -> tuple[Floats, Floats
 
 
 def proportion(yes: Tally, no: Tally) -> Estimate:
-    """The share of `yes` among both, with Wilson's interval at the effective sample size."""
+    """The share of `yes` among both, with the score interval for a ratio of two scaled Poisson counts.
+
+    Each tally is divided by its own scale, which gives counts that Wilson's interval suits. The odds at its
+    ends are then scaled back. With equal weights this is Wilson's interval itself.
+    """
+
+    def highest(part: Tally, rest: Tally) -> Floats:
+        own_scale, rest_scale = part.scale(with_unseen=True), rest.scale()
+        count, size = part.weight / own_scale, part.weight / own_scale + rest.weight / rest_scale
+        end = wilson(ratio(count, size), size)[1]
+        return end * own_scale / (end * own_scale + (1 - end) * rest_scale)
+
     share = ratio(yes.weight, yes.weight + no.weight)
-    # The effective size allows for one unseen row of each kind. Without it, a log that kept one negative in
-    # a hundred and has no false alarm would seem certain of its precision. Unweighted, it is the row count.
-    weight = yes.weight + no.weight + yes.unit + no.unit
-    effective = weight * ratio(weight, yes.squares + no.squares + yes.unit**2 + no.unit**2) - 2
-    return Estimate(share, *wilson(share, np.maximum(effective, 0)))
+    return Estimate(share, np.clip(1 - highest(no, yes), 0, share), np.clip(highest(yes, no), share, 1))
+
+
+def effective_sizes(yes: Tally, no: Tally) -> tuple[Floats, Floats]:
+    """How many rows of equal weight would give the low end of `proportion`'s interval, and the high end.
+
+    A test of the share can then treat them as a binomial sample, and agree with the interval.
+    """
+    both = yes + no
+    if np.array_equal(yes.unit, no.unit) and np.array_equal(both.squares, both.weight * both.unit):
+        return (both.weight / both.unit,) * 2
+    found = proportion(yes, no)
+    # Wilson's equation, solved for the size. A share of 0 or 1 has only one end.
+    below, above = (
+        ratio(Z**2 * end * (1 - end), (end - found.value) ** 2) for end in (found.low, found.high)
+    )
+    below, above = np.where(yes.weight > 0, below, above), np.where(no.weight > 0, above, below)
+    return np.nan_to_num(below), np.nan_to_num(above)
 
 
 def normal_interval(value: Floats, variance: Floats, lowest: float = 0, highest: float = 1) -> Estimate:
@@ -54,11 +78,11 @@ def padded_classes(c: ConfusionMatrices) -> tuple[Floats, Floats, Floats]:
     each of a million cells would drown the data.
     """
     k = c.classes
-    unit = k.tp.unit
+    hit, miss = k.tp.unit, k.fn.unit
     return (
-        k.support.weight + 2 * unit,
-        k.predicted.weight + unit + _mean_of_others(c, unit),
-        k.tp.weight + unit,
+        k.support.weight + hit + miss,
+        k.predicted.weight + hit + _mean_of_others(c, miss),
+        k.tp.weight + hit,
     )
 
 
@@ -74,7 +98,7 @@ def class_variance(c: ConfusionMatrices, by_support: Floats, by_predicted: Float
         + _mean_of_others(c, by_predicted**2)
     )
     return sums(c.slice, c.squares * slope**2, c.size) + c.over_classes(
-        k.tp.unit**2 * (added_hit + added_miss)
+        k.tp.unit**2 * added_hit + k.fn.unit**2 * added_miss
     )
 
 

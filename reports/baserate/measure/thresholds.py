@@ -37,23 +37,25 @@ def threshold_curve(
         cost_today = float(fp_cost[negative & flagged].sum() + fn_cost[positive & ~flagged].sum())
     cells = (positive & flagged, negative & flagged, positive & ~flagged, negative & ~flagged, flagged)
     tp, fp, fn, tn, all_flagged = (float(weight[rows].sum()) for rows in cells)
+    tp_squares, fp_squares = (float(squares[rows].sum()) for rows in cells[:2])
     curve = Curve(
         thresholds=np.concatenate([[_above(edges[0]) if len(edges) else 1.0], edges]),
         tp=running(weight, positive),
         fp=running(weight, negative),
         flagged=running(weight),
         cost=cost,
-        today=OperatingPoint(None, tp, fp, fn, tn, all_flagged, cost_today),
+        today=OperatingPoint(None, tp, fp, fn, tn, all_flagged, cost_today, tp_squares, fp_squares),
         days=max(days, 1),
-        positive_weight=float(ratio(squares[positive].sum(), tp + fn, 1)),
-        negative_weight=float(ratio(squares[negative].sum(), fp + tn, 1)),
+        tp_squares=running(squares, positive),
+        fp_squares=running(squares, negative),
     )
     return curve if new_threshold is None else replace(curve, today=curve.at(new_threshold))
 
 
 def at_every_threshold(curve: Curve, beta: float | None) -> Measured:
     """Each entry of a curve as a slice, so that any metric can be had at every threshold."""
-    return _measured(curve, curve.tp, curve.fp, curve.cost, beta)
+    flagged = np.array([[curve.tp, curve.fp], [curve.tp_squares, curve.fp_squares]])
+    return _measured(curve, flagged, curve.cost, beta)
 
 
 def at_point(
@@ -61,24 +63,27 @@ def at_point(
 ) -> dict[str, float]:
     """Some metrics at one operating point of a curve."""
     cost = None if point.cost is None else np.array([point.cost])
-    measured = _measured(curve, np.array([point.tp]), np.array([point.fp]), cost, beta)
+    flagged = np.array([[point.tp, point.fp], [point.tp_squares, point.fp_squares]])
+    measured = _measured(curve, flagged[..., None], cost, beta)
     return {name: float(measured[name].value[0]) for name in names}
 
 
-def _measured(curve: Curve, tp: Floats, fp: Floats, cost: Floats | None, beta: float | None) -> Measured:
-    size = len(tp)
-    weight = np.maximum(np.concatenate([tp, fp, curve.positives - tp, curve.negatives - fp]), 0)
+def _measured(curve: Curve, flagged: Floats, cost: Floats | None, beta: float | None) -> Measured:
+    """`flagged` holds the weights and then their squares, each for tp and then fp, at some thresholds."""
+    size = flagged.shape[2]
+    totals = np.array([[curve.positives, curve.negatives], [curve.tp_squares[-1], curve.fp_squares[-1]]])
+    weight, squares = np.hstack([flagged, np.maximum(totals[..., None] - flagged, 0)]).reshape(2, -1)
+    squares = np.where(squares > 0, squares, weight**2)  # subtracting may leave a residue in only one
     actual, predicted = np.repeat([1, 0, 1, 0], size), np.repeat([1, 1, 0, 0], size)
-    unit = np.where(actual == 1, curve.positive_weight, curve.negative_weight)
     matrices = ConfusionMatrices(
         size,
         ["negative", "positive"],
         np.tile(np.arange(size), 4),
         actual,
         predicted,
-        weight / unit,
+        weight * ratio(weight, squares, 0),
         weight,
-        weight * unit,
+        squares,
         positive=1,
         beta=beta,
         cost=None if cost is None else np.concatenate([cost, np.zeros(3 * size)]),

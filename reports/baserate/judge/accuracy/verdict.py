@@ -1,6 +1,6 @@
 """The verdict on accuracy: a function of one confusion matrix, computed for all slices at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from baserate.judge.finding import SEVERITY, Level
 from baserate.measure.arrays import Flags, Floats, Ints, first_of_each, ratio
 from baserate.measure.confusion import ConfusionMatrices
 from baserate.measure.distributions import binomial_is_low, normal_quantile
+from baserate.measure.intervals import effective_sizes
 
 ALPHA = 0.05
 ENOUGH_ROWS = 10
@@ -90,11 +91,12 @@ class _Tests:
         self.recall = ratio(k.tp.weight, k.support.weight, 0)
         self.balanced = ratio(self.sum(self.recall), self.classes, 0)
         self.chance = ratio(1, self.classes, 1)
-        self.support = k.support.effective
+        # Every test asks whether a recall is low, which the high end of its interval decides.
+        for_low_end, self.support = effective_sizes(k.tp, k.fn)
         self.hits = k.tp.weight * ratio(self.support, k.support.weight, 0)
         self.smoothed = (self.hits + 1) / (self.support + 2)
         self.variance = self.true * self.smoothed * (1 - self.smoothed) / (self.support + 2)
-        self.rare_rows = self.sum(self.support * self.rare).round(6)
+        self.rare_rows = self.sum(np.minimum(for_low_end, self.support) * self.rare).round(6)
 
     def any(self, flags: Flags) -> Flags:
         """For each slice, whether it is true of any of its classes."""
@@ -125,7 +127,8 @@ class _Tests:
         c, k = self.matrices, self.matrices.classes
         in_largest, right = k.of_actual == self.largest_class[c.slice], c.actual == c.predicted
         gained, lost = c.tally(right & ~in_largest), c.tally(~right & in_largest)
-        trials = (gained + lost).effective * self.any(self.rare)
+        gained, lost = (replace(each, unit=each.scale()) for each in (gained, lost))
+        trials = effective_sizes(gained, lost)[1] * self.any(self.rare)
         gains = gained.weight * ratio(trials, gained.weight + lost.weight, 0)
         return binomial_is_low(gains, trials, np.full(c.size, 0.5), self.alpha)
 

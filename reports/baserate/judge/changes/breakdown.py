@@ -85,17 +85,15 @@ class Breakdown:
             RecallCounts(float(self.hits_during[which].sum()), float(self.during[which].sum())),
         )
 
-    def significant_drop(self, which: Flags, effective: float) -> float | None:
+    def significant_drop(self, which: Flags) -> float | None:
         """How far these values together dropped in log-odds, at a fixed mix (direct standardisation).
 
         It is 0 unless a two-proportion z-test finds the drop, and None when they have too few rows.
         """
-        before, during = (
-            RecallCounts(hits * effective, support * effective) for hits, support in self.counts(which)
-        )
+        before, during = self.counts(which)
         if before.support < drops.FEWEST_BASELINE_CASES or during.support < drops.FEWEST_RECENT_CASES:
             return None
-        expected = float((self.recalls[0] * self.during)[which].sum()) * effective / during.support
+        expected = float((self.recalls[0] * self.during)[which].sum()) / during.support
         middle = (expected * before.support + during.hits + 0.5) / (before.support + during.support + 1)
         error = np.sqrt(middle * (1 - middle) * (1 / before.support + 1 / during.support))
         if expected - during.recall < _Z * error:

@@ -116,10 +116,8 @@ class _ModelClass:
         best = values[int(np.argmax(_deviances(values)))]
         segment = str(self.series.keys[best.row].slice.segment)
         siblings = [each for each in values if self.series.keys[each.row].slice.segment == segment]
-        column = Breakdown.of(self.series, self.columns[segment], best)
-        rest = column.significant_drop(
-            ~np.isin(column.rows, [best.row, *cause_rows]), self.series.effective[self.whole]
-        )
+        column = Breakdown.of(self.series.tested, self.columns[segment], best)
+        rest = column.significant_drop(~np.isin(column.rows, [best.row, *cause_rows]))
         large_drop = log_odds_drop(best.before, best.during) / 2
         if len(siblings) > 1:
             large_drop = min(large_drop, drops.SMALLEST_DROP)
@@ -157,9 +155,9 @@ class _ModelClass:
         over = cause.episode.closed
         if follower.closed <= over + GRACE_DAYS:
             return None
-        hits, support = (np.cumsum(each[over : follower.closed]) for each in self.series.daily(follower.row))
-        down = hits < support * (follower.before.recall - follower.drop / 2)
-        down &= support * self.series.effective[follower.row] >= RECOVERY_SUPPORT
+        daily = self.series.tested.daily(follower.row)
+        hits, support = (np.cumsum(each[over : follower.closed]) for each in daily)
+        down = (hits < support * (follower.before.recall - follower.drop / 2)) & (support >= RECOVERY_SUPPORT)
         days = np.flatnonzero(down[GRACE_DAYS:])
         return over + GRACE_DAYS + int(days[0]) if len(days) else None
 

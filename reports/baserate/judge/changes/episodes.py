@@ -81,15 +81,15 @@ def episode_from(series: Series, row: int, baseline_days: Ints, recent_days: Int
         for days in (baseline_days, recent_days)
     )
     episode = Episode(row, baseline_days, recent_days, before, during, end)
-    later, effective = slice(episode.opened, end), series.effective[row]
-    lasts = _days_until_over(hits[later] * effective, support[later] * effective, episode.resolves_at)
+    hits, support = (each[episode.opened : end] for each in series.tested.daily(row))
+    lasts = _days_until_over(hits, support, episode.resolves_at)
     return replace(episode, closed=episode.opened + lasts)
 
 
 def _pieces(series: Series) -> Iterator[tuple[int, int, int]]:
     """(series, first day, end) for each unbroken history that is long enough to hold a test."""
     days = np.bincount(series.row, minlength=len(series.keys))
-    support = sums(series.row, series.support, len(series.keys)) * series.effective
+    support = sums(series.row, series.tested.support, len(series.keys))
     testable = (days > drops.FEWEST_DAYS) & (
         support >= drops.FEWEST_BASELINE_CASES + drops.FEWEST_RECENT_CASES
     )
@@ -104,7 +104,7 @@ def _replay_pieces(
 ) -> Iterator[Episode]:
     rows, firsts, ends = pieces.T
     every_day = np.arange(series.length)
-    all_hits, all_support = (each * series.effective[rows, None] for each in series.grid(rows))
+    all_hits, all_support = series.tested.grid(rows)
     kept = (every_day >= firsts[:, None]) & (every_day < ends[:, None])
     tested_from = firsts.copy()
     remaining = np.arange(len(rows))

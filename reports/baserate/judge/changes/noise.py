@@ -46,7 +46,7 @@ def typical_noise(series: Series) -> Floats:
     for first in range(0, len(series.row), _CELLS_AT_ONCE):
         part = slice(first, first + _CELLS_AT_ONCE + 1)
         row, week = series.row[part], series.day[part] // 7
-        hits, support = (each[part] * series.effective[row] for each in (series.hits, series.support))
+        hits, support = series.tested.hits[part], series.tested.support[part]
         steps = _steps(hits[1:], support[1:] * (np.diff(row) == 0), hits[:-1], support[:-1])
         for total, each in zip(weekly, steps, strict=True):
             np.add.at(total, (row[1:], week[1:]), each)

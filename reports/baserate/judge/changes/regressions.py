@@ -57,7 +57,7 @@ class Regressions:
         series = self.series
         rows = np.array([row for row, key in enumerate(series.keys) if key.slice.is_whole], dtype=np.int64)
         last = np.arange(max(0, series.length - 2 * drops.BASELINE_DAYS), series.length)
-        support = series.grid(rows, first=int(last[0]))[1] * series.effective[rows, None]
+        support = series.tested.grid(rows, first=int(last[0]))[1]
         for at, row in enumerate(rows.tolist()):
             support[at, last < max(series.restarts.get(row, [0]))] = 0
         tested = np.any([drops.has_history(support, width)[:, -1] for width in drops.WIDTHS], axis=0)

@@ -1,6 +1,6 @@
 """A series is one true class in one slice: its hits and its support, day by day."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -11,8 +11,8 @@ import pandas as pd
 from baserate import formatting as fmt
 from baserate.data.keys import SliceKey
 from baserate.measure import tables
-from baserate.measure.arrays import Floats, Ints, ratio, sums
-from baserate.measure.recall import effective_rows, hits_and_misses
+from baserate.measure.arrays import Floats, Ints, sums
+from baserate.measure.recall import effective_by_day
 
 
 class SeriesKey(NamedTuple):
@@ -41,7 +41,7 @@ class Series:
     day: Ints
     hits: Floats
     support: Floats
-    effective: Floats  # by series: the effective sample size of one unit of weight; 1 without weights
+    effective: Floats  # the effective sample size of one unit of that day's weight; 1 without weights
     restarts: dict[int, list[int]] = field(default_factory=dict)  # by series: when its history starts again
 
     @classmethod
@@ -53,13 +53,11 @@ class Series:
         groups = tables.Groups.of(table, names)
         columns = zip(*(tables.plain(table[name], groups.member) for name in names), strict=True)
         keys = [SeriesKey(SliceKey(model, None, *place), label) for model, label, *place in columns]
-        totals = hits_and_misses(table, groups)
-        effective = ratio(effective_rows(*totals), totals[0] + totals[1])
-        effective[np.isclose(effective, 1)] = 1  # or rounding would put five rows under a minimum of five
         day = tables.days(table, start)
         daily = tables.Groups.of_codes([groups.number, day])
         hits, support = daily.sum(table["weight"], tables.is_correct(table)), daily.sum(table["weight"])
         row = groups.number[daily.member].astype(np.int32)
+        effective = effective_by_day(table, groups, daily)
         return cls(keys, start, (last - start).days + 1, row, day[daily.member], hits, support, effective)
 
     @classmethod
@@ -67,7 +65,15 @@ class Series:
         """From unweighted counts with a row for each key and a column for each day."""
         row, day = np.nonzero(support)
         kept = hits[row, day].astype(float), support[row, day].astype(float)
-        return cls(keys, start, support.shape[1], row, day, *kept, np.ones(len(keys)))
+        return cls(keys, start, support.shape[1], row, day, *kept, np.ones(len(row)))
+
+    @cached_property
+    def tested(self) -> "Series":
+        """The same with each day's counts as effective sample sizes, which is how the tests take them."""
+        if (self.effective == 1).all():
+            return self
+        hits, support = self.hits * self.effective, self.support * self.effective
+        return replace(self, hits=hits, support=support, effective=np.ones(len(hits)))
 
     def date_of(self, day: int) -> date:
         """The date of a day's number."""

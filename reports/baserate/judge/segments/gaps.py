@@ -12,7 +12,7 @@ from baserate.measure import tables
 from baserate.measure.arrays import Floats, Ints, ratio
 from baserate.measure.confusion import Tally
 from baserate.measure.distributions import normal_quantile
-from baserate.measure.intervals import wilson
+from baserate.measure.intervals import Z, effective_sizes, wilson
 from baserate.measure.periods import PeriodSlices
 
 FEWEST_ROWS = 30  # in a rate's denominator; smaller groups would take both ends by chance
@@ -22,7 +22,7 @@ class _Rate(NamedTuple):
     metric: str
     title: str
     share: Floats  # by slice
-    size: Floats  # the effective sample size behind it
+    sizes: tuple[Floats, Floats]  # the effective sample sizes behind the low and the high end of its interval
 
 
 def find(slices: PeriodSlices, has_versions: bool) -> list[Gap]:
@@ -47,21 +47,25 @@ def find(slices: PeriodSlices, has_versions: bool) -> list[Gap]:
 
 
 def _rate(metric: str, title: str, yes: Tally, no: Tally) -> _Rate:
-    return _Rate(metric, title, ratio(yes.weight, (yes + no).weight), (yes + no).effective)
+    return _Rate(metric, title, ratio(yes.weight, (yes + no).weight), effective_sizes(yes, no))
 
 
 def _gap(slices: PeriodSlices, members: Ints, rate: _Rate) -> Iterator[Gap]:
     """The difference has Newcombe's interval, with a Bonferroni correction for the number of pairs."""
-    large = members[rate.size[members] >= FEWEST_ROWS]
+    large = members[np.minimum(*rate.sizes)[members] >= FEWEST_ROWS]
     if len(large) < 2:
         return
     ends = large[np.argsort(rate.share[large], kind="stable")[[0, -1]]]
-    share, n = rate.share[ends], rate.size[ends]
+    share = rate.share[ends]
+
+    def interval(z: float) -> tuple[Floats, Floats]:
+        return wilson(share, rate.sizes[0][ends], z)[0], wilson(share, rate.sizes[1][ends], z)[1]
+
     lowest, highest = (
         Group(slices.key(i).value, Figure(*map(float, figure)))
-        for i, *figure in zip(ends, share, *wilson(share, n), strict=True)
+        for i, *figure in zip(ends, share, *interval(Z), strict=True)
     )
-    low, high = wilson(share, n, -float(normal_quantile(0.05 / (len(large) * (len(large) - 1)))))
+    low, high = interval(-float(normal_quantile(0.05 / (len(large) * (len(large) - 1)))))
     size = share[1] - share[0]
     down, up = (
         np.hypot(share[1] - low[1], high[0] - share[0]),

@@ -11,6 +11,7 @@ from baserate import formatting as fmt
 from baserate.config.objectives import Objectives
 from baserate.data.curves import Advice, Curve, OperatingPoint
 from baserate.judge.accuracy.goals import meets
+from baserate.measure.arrays import ratio
 from baserate.measure.slices import METRICS
 from baserate.measure.thresholds import at_every_threshold, at_point
 
@@ -29,8 +30,11 @@ class _Aim(NamedTuple):
 
 
 def has_enough(curve: Curve) -> bool:
-    """Whether a curve has enough cases of both classes to advise from."""
-    return min(curve.positives / curve.positive_weight, curve.negatives) >= _FEWEST_CASES
+    """Whether a curve has enough cases of both classes to advise from, by Kish's effective sample size."""
+    sizes = ratio(
+        np.square([curve.positives, curve.negatives]), [curve.tp_squares[-1], curve.fp_squares[-1]], 0
+    )
+    return bool(sizes.min() >= _FEWEST_CASES)
 
 
 def advise(objectives: Objectives, curve: Curve, tuning: Curve, holdout: Curve) -> list[Advice]:
@@ -154,6 +158,6 @@ def _is_significant(
     The two differ only on the rows between their thresholds, so only those add variance, as Poisson counts.
     """
     more_tp, more_fp = result.tp - curve.today.tp, result.fp - curve.today.fp
-    variance = tp_worth**2 * abs(more_tp) * curve.positive_weight
-    variance += fp_price**2 * abs(more_fp) * curve.negative_weight
+    variance = tp_worth**2 * abs(result.tp_squares - curve.today.tp_squares)
+    variance += fp_price**2 * abs(result.fp_squares - curve.today.fp_squares)
     return (tp_worth * more_tp - fp_price * more_fp if gain is None else gain) > z * math.sqrt(variance)

@@ -23,6 +23,25 @@ def plural(number: float, one: str, many: str | None = None) -> str:
     return f"{count(number)} {one if round(number) == 1 else many or one + 's'}"
 
 
+def rough(number: float, is_estimate: bool = True) -> float:
+    """An estimated count to two significant digits, since the rest are noise. A true count stays as it is."""
+    return float(f"{number:.2g}") if is_estimate else number
+
+
+def part_of(part: float, whole: float, is_estimate: bool, noun: str = "") -> str:
+    """As in: 3 of 50 cases, or about 2,800 of 5,400 cases."""
+    # A small remainder gets more digits, so that 9,960 of 10,000 does not read as all of them.
+    digits = next((n for n in range(2, 7) if f"{part:.{n}g}" != f"{whole:.{n}g}"), 2)
+    if is_estimate:
+        part, whole = (float(f"{each:.{digits}g}") for each in (part, whole))
+    return f"{'about ' * is_estimate}{count(part)} of {plural(whole, noun) if noun else count(whole)}"
+
+
+def audited(rows: float) -> str:
+    """What an estimate rests on, to follow it in a sentence."""
+    return f"from {plural(rows, 'audited row')}"
+
+
 def percent(share: float | None, digits: int = 1) -> str:
     """A share as a percentage. Rounding never turns almost all into 100%, or almost none into 0%."""
     if share is None or math.isnan(share):

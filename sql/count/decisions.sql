@@ -40,3 +40,14 @@ case
 {{ decided(i, plan.threshold) }}
 {%- endif %}
 {% endmacro %}
+
+{# How many of the bands' edges the first model's score reaches. #}
+{% macro band() %}
+case
+{% for edge in score_bands %}
+{% set bound = d.double("%re0" % edge) %}
+            when score_0 < {{ d.single(bound) if "score_0" in log.single_scores else bound }} then {{ loop.index0 }}
+{% endfor %}
+            when score_0 is not null then {{ score_bands | length }}
+        end
+{%- endmacro %}

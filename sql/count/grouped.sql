@@ -1,5 +1,5 @@
 {% set frequency = "frequency * " if plan.columns.count else "" %}
-{% set weight = "weight * " if plan.columns.weight else "" %}
+{% set weight = "weight * " if plan.is_weighted else "" %}
 {% set costs = summed | select("in", ["fp_cost", "fn_cost"]) | list %}
 {# The sums of a group. The costly ones are null unless they are `wanted`. #}
 {% macro sums(wanted) %}

@@ -8,6 +8,10 @@ baserate_labels as (
 {% if labels.from_files %}
         file as label_file,
 {% endif %}
+{% if plan.labels.weight %}
+        {# A row that still waits for its label needs no weight. #}
+        case when coalesce(trim({{ d.text("actual") }}), '') = '' then 1 else weight end as label_weight,
+{% endif %}
         actual
     from (
         select given.*, row_number() over (
@@ -17,6 +21,9 @@ baserate_labels as (
                 case when moment is null then 1 else 0 end, moment desc,
 {% endif %}
                 case when actual is null then 1 else 0 end, {{ d.exact(d.text("actual")) }} desc
+{% if plan.labels.weight %}
+                , coalesce(weight, -1) desc
+{% endif %}
         ) as recency
         from ({{ labels.sql }}) given
         where id is not null

@@ -1,9 +1,10 @@
-{% from "count/decisions.sql" import prediction with context %}
+{% from "count/decisions.sql" import band, prediction with context %}
 {% set models = plan.columns.models %}
 {% macro by_model() %}
 case model_number{% for _ in models %} when {{ loop.index0 }} then {{ caller(loop.index0) }}{% endfor %} end
 {%- endmacro %}
 {% set is_whole = "frequency between 0 and 1e15 and frequency = " ~ d.floor("frequency") %}
+{% set weight = "case when label_id is null then 1 else label_weight end" if plan.labels_have_weights else "weight" %}
 -- One row per prediction of one model.
 baserate_predictions as (
     select
@@ -20,13 +21,19 @@ baserate_predictions as (
 {% elif plan.columns.score %}
         {{ d.double("score_0") }} as score,
 {% endif %}
+{% for column, key in plan.strata.items() %}
+        {{ band() if key.kind == "band" else prediction(0) if key.kind == "rival" else key.role }} as {{ column }},
+{% endfor %}
+{% if plan.labels_have_weights %}
+        {{ weight }} as weight,
+{% endif %}
 {% if "problem" in keys %}
         case
 {% if plan.columns.count %}
             when frequency is null or not ({{ is_whole }}) then 'count'
 {% endif %}
-{% if plan.columns.weight %}
-            when weight is null or weight not between 0 and 1e15 then 'weight'
+{% if plan.is_weighted %}
+            when {{ weight }} is null or {{ weight }} not between 0 and 1e15 then 'weight'
 {% endif %}
 {% if plan.columns.id %}
             when id is not null and {{ d.days_between("day", "retried_on") }} <= {{ plan.retry_days }}

@@ -16,6 +16,9 @@ judged as (
 {% endif %}
 {% if plan.columns.weight %}
         when weight is null or weight not between 0 and 1e15 then ['weight', weight_text]
+{% elif plan.labels_have_weights %}
+        when label_id is not null and coalesce(label_weight, -1) not between 0 and 1e15
+            then ['weight', cast(label_weight as varchar)]
 {% endif %}
 {% for role in plan.roles if role.key == "columns.predicted" %}
 {% set spelled = "cast(%s as varchar)" % role.name %}

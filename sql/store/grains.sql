@@ -26,6 +26,8 @@ join kept.spellings {{ key }}
 {% endfor %}
 {{ "where c.problem is null" if "problem" in grain.keys }};
 
+{% include "store/corrected.sql" %}
+
 {% endfor %}
 -- What became of every row read: counted, unlabelled, duplicate, or the reason that it was rejected.
 create or replace view kept.row_totals as

@@ -27,7 +27,19 @@ select * replace (
     if(day is null and problem is distinct from 'malformed', 'time', problem) as problem,
     coalesce(weight, n) as weight,
     coalesce(weight_squares, n) as weight_squares
-)
+),
+    -- The stratum in words, such as "score 0.2 to 0.5, region east".
+    nullif(concat_ws(', ', null::varchar
+{% for column, key in counted.plan.strata.items() %}
+{% if key.kind == "band" %}
+        , coalesce({{ bands | literal }}[{{ column }}::double::integer + 1], 'no score')
+{% elif key.kind == "rival" and by_threshold %}
+        , {{ key.name | literal }} || if({{ column }}::double = 1, ' flagged', ' passed')
+{% else %}
+        , {{ key.name | literal }} || ' ' || coalesce({{ tidy(column) }}, {{ no_value | literal }})
+{% endif %}
+{% endfor %}
+    ), '') as stratum
 from {{ counted.table }}
 where {{ counted.in_scope }};
 
@@ -61,14 +73,14 @@ insert into kept.{{ grain.name }} by name
 {% for rollup in rollups %}
 {{ "union all" if not loop.first }}
 select
-    $source as source, day, model, actual, predicted,
+    $source as source, day, model, actual, predicted, stratum,
 {% for key in grain.keys %}
     {{ rollup.values.get(key, key if key in rollup.keys else "null") }} as {{ key }},
 {% endfor %}
     {{ grain.sums | join(", ") }}
 from (
     select
-        {{ (("day", "model", "actual", "predicted") + rollup.keys) | join(", ") }},
+        {{ (("day", "model", "actual", "predicted", "stratum") + rollup.keys) | join(", ") }},
 {% for name in grain.sums %}
         sum({{ name }}) as {{ name }},
 {% endfor %}

@@ -19,10 +19,13 @@ create or replace temporary type class_name as enum (
 );
 
 -- name: columns
--- The columns that every table of counts has. Without weights, the other sums equal `n` and are not read.
+-- The columns that every table of counts has. Those that would only repeat another are not read.
 day, model::model_name as model, actual::class_name as actual, predicted::class_name as predicted, n::double as n
 {% if weighted %}
 , weight, weight_squares
+{% endif %}
+{% if has_own_volume %}
+, logged_weight as volume, logged_squares as volume_squares
 {% endif %}
 
 -- name: costs
@@ -33,7 +36,7 @@ day, model::model_name as model, actual::class_name as actual, predicted::class_
 -- name: slices
 select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" %}
     , segment::segment_name as segment, value::segment_value as value
-from kept.clean_slices
+from {{ kept }}slices
 where source = $source and day in (select unnest($days::date[]));
 
 -- name: cells
@@ -41,7 +44,7 @@ select {% include "store/read.sql#columns" %}
 {% for name in segments %}
     , segments[{{ name | literal }}]::segment_value as value_{{ loop.index0 }}
 {% endfor %}
-from kept.clean_cells
+from {{ kept }}cells
 where source = $source and day in (select unnest($days::date[]))
 -- A day that was counted before one of the segments was added is left out.
 {% for name in segments %}
@@ -51,17 +54,18 @@ where source = $source and day in (select unnest($days::date[]))
 -- name: scores
 select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" %}
     , edge, coalesce(score_sum, 0) as score_sum, coalesce(score_squares, 0) as score_squares
-from kept.clean_scores
+from {{ kept }}scores
 where source = $source and day in (select unnest($days::date[]));
 
 -- name: pairs
 select {% include "store/read.sql#columns" %}, rival::class_name as reference
-from kept.clean_pairs
+from {{ kept }}pairs
 where source = $source and day in (select unnest($days::date[])) and rival_model = $reference;
 
 -- name: assumed
 with assumed as (
-    select c.* replace (a.class as actual, p.class as predicted)
+    select c.* replace (a.class as actual, p.class as predicted),
+        weight as logged_weight, weight_squares as logged_squares
     from kept.slices c
     join kept.spellings a on a.source = c.source and a.spelling = c.actual and a.once_mature and a.class is not null
     join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.class is not null
@@ -88,7 +92,10 @@ select min(last) from successions where successor_last >= $first;
 with by_version as (
     select day, model, c.segments[$version] as version, s.segment, c.segments[s.segment] as value, actual, predicted,
         sum(n) as n, sum(weight) as weight, sum(weight_squares) as weight_squares
-    from kept.clean_cells c
+{% if has_own_volume %}
+        , sum(logged_weight) as logged_weight, sum(logged_squares) as logged_squares
+{% endif %}
+    from {{ kept }}cells c
     cross join (select unnest($segments::varchar[]) as segment union all select null) s
     where source = $source and day in (select unnest($days::date[]))
     group by all
@@ -127,3 +134,8 @@ select day, date, reason, n_before, n_after from kept.held where source = $sourc
 -- One row per day and model. If several runs for $date restated it, from before the first to after the last.
 select day, model, arg_min(n_before, run), arg_max(n_after, run)
 from kept.restatements where source = $source and date = $date group by all order by all;
+
+-- name: unmeasured_strata
+select day, model, predicted, stratum from kept.sampling
+where source = $source and is_unmeasured and day between $first and $last
+order by all;

@@ -1,15 +1,23 @@
 {% set amount = "double" if weighted else "bigint" %}
+{% set kept = "kept.corrected_" if sampled else "kept.clean_" %}
+{# In a sample, a sum is null on the days when it lacks rows that no label stands for. #}
+{% macro known(value, lacks="lacks_flagged or lacks_passed") %}
+{{ "case when not (%s) then %s end" % (lacks, value) if sampled else value }}
+{%- endmacro %}
 {% set counts %}
     actual, predicted,
     sum(n)::bigint as n,
 {% if weighted %}
-    sum(weight) as weight,
+    sum({{ known("weight") }}) as weight,
 {% endif %}
-    sum(case when actual = predicted then c.weight else 0 end)::{{ amount }} as correct,
-    sum(c.weight * (actual = positive and predicted = positive)::integer)::{{ amount }} as tp,
-    sum(c.weight * (actual <> positive and predicted = positive)::integer)::{{ amount }} as fp,
-    sum(c.weight * (actual = positive and predicted <> positive)::integer)::{{ amount }} as fn,
-    sum(c.weight * (actual <> positive and predicted <> positive)::integer)::{{ amount }} as tn,
+    sum({{ known("c.weight * (actual = predicted)::integer") }})::{{ amount }} as correct,
+{% for cell, truth, answer, lacks in [
+    ("tp", "=", "=", "lacks_flagged"), ("fp", "<>", "=", "lacks_flagged"),
+    ("fn", "=", "<>", "lacks_passed"), ("tn", "<>", "<>", "lacks_passed"),
+] %}
+{% set is_in_cell = "(actual %s positive and predicted %s positive)::integer" % (truth, answer) %}
+    sum({{ known("c.weight * " ~ is_in_cell, lacks) }})::{{ amount }} as {{ cell }},
+{% endfor %}
     provisional
 {% endset %}
 create or replace view {{ (source ~ "_counts") | identifier }} as
@@ -18,14 +26,14 @@ select
 {% for name in segments %}
     c.segments[{{ name | literal }}] as {{ name | identifier }},
 {% endfor %}
-{{ counts }}from kept.clean_cells c
+{{ counts }}from {{ kept }}cells c
 where c.source = {{ source | literal }} and actual is not null
 group by all;
 
 create or replace view {{ (source ~ "_segment_counts") | identifier }} as
 select
     day, model, segment, value,
-{{ counts }}from kept.clean_slices c
+{{ counts }}from {{ kept }}slices c
 where source = {{ source | literal }} and actual is not null and segment is not null
 group by all;
 {% if scored %}
@@ -36,8 +44,8 @@ with bins as (
     select day, model, provisional, edge,
         sum(case when actual = positive then weight else 0 end) as positives,
         sum(case when actual <> positive then weight else 0 end) as negatives
-    from kept.clean_scores
-    where source = {{ source | literal }} and actual is not null
+    from {{ kept }}scores
+    where source = {{ source | literal }} and actual is not null{{ " and not (lacks_flagged or lacks_passed)" if sampled }}
     group by all
 ),
 grid as (

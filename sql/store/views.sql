@@ -8,14 +8,15 @@ join kept.sources s on s.source = m.source;
 
 create or replace view class_metrics as
 with counted as (
-    select * from kept.clean_slices where segment is null and actual is not null
+    select *, lacks_flagged or lacks_passed as lacks_rows
+    from kept.corrected_slices where segment is null and actual is not null
 ),
 sides as (
-    select source, day, model, provisional, actual as class, weight as support, 0 as said,
-        case when actual = predicted then weight else 0 end as hits
+    select source, day, model, provisional, actual as class, case when not lacks_rows then weight end as support,
+        0 as said, case when actual = predicted then weight else 0 end as hits
     from counted
     union all
-    select source, day, model, provisional, predicted, 0, weight, 0 from counted
+    select source, day, model, provisional, predicted, case when not lacks_rows then 0 end, weight, 0 from counted
 )
 select
     source, day, model, class,

@@ -20,7 +20,7 @@ from baserate.judge.assessment import assess, assess_each
 from baserate.judge.rules import findings_of
 from support import day
 
-_SHARED = ["day", "model", "actual", "predicted", *SUMS]
+_SHARED = ["day", "model", "actual", "predicted", *SUMS, "volume", "volume_squares"]
 _COSTS = ["fp_cost", "fn_cost"]
 _NOT_SEGMENTS = {*_SHARED, *_COSTS, "score", "version", "reference", "assumed"}
 
@@ -102,6 +102,8 @@ def _table(log):
         n=log["n"] * 1.0,
         weight=log["n"] * log["weight"] * 1.0,
         weight_squares=log["n"] * log["weight"] ** 2.0,
+        volume=lambda table: table["weight"],
+        volume_squares=lambda table: table["weight_squares"],
     )
 
 

@@ -54,6 +54,7 @@ class LabelSettings(LocationSettings):
     id: Text
     actual: Text
     time: Text | None = None
+    weight: Text | None = None
     missing: Text | None = None
     missing_where: Text | None = None
 

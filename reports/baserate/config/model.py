@@ -2,19 +2,20 @@
 
 import re
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from baserate import formatting as fmt
 from baserate.config.alerts import AlertSettings
 from baserate.config.classes import ClassSettings
 from baserate.config.columns import Columns
 from baserate.config.delivery import Addresses, EmailSettings
-from baserate.config.fields import DayCount, Number, RelativePath, Settings
+from baserate.config.fields import DayCount, Number, RelativePath, Settings, Text, as_list
 from baserate.config.location import LabelSettings, LogSettings
 from baserate.config.objectives import Objectives
+from baserate.config.sampling import checked_sampled_by
 from baserate.errors import suggest
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -26,6 +27,7 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
     columns: Columns
     labels: LabelSettings | None = None
     label_delay_days: DayCount = 0
+    sampled_by: Annotated[list[Text], BeforeValidator(as_list)] = Field(default_factory=list)
     retry_days: DayCount = 1
     threshold: Number | dict[str, Number] | None = None
     max_rejected: Number = Field(0.05, ge=0, le=1)
@@ -35,6 +37,20 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
     def assumes_labels(self) -> bool:
         """Whether a prediction with no label is given one, by `labels.missing`."""
         return self.labels is not None and self.labels.missing is not None
+
+    @field_validator("sampled_by")
+    @classmethod
+    def _strata_are_counted(cls, names: list[str], info: ValidationInfo) -> list[str]:
+        return checked_sampled_by(names, info.data["columns"]) if "columns" in info.data else names
+
+    @model_validator(mode="after")
+    def _weight_is_named_once(self) -> Self:
+        if self.columns.weight and self.labels and self.labels.weight:
+            raise ValueError(
+                "`columns.weight` cannot go with `labels.weight`. Keep `columns.weight` for how the log was "
+                "sampled, and say how the labels were with `sampled_by`."
+            )
+        return self
 
     @model_validator(mode="after")
     def _labels_can_be_joined(self) -> Self:

@@ -58,6 +58,15 @@ class ReportOptions(TypedDict, total=False):
     ]
     count: Annotated[str | None, _column("count", "How many rows each line stands for.")]
     weight: Annotated[str | None, _column("weight", "Each row's weight, in a sampled log.")]
+    sampled_by: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            "sampled_by",
+            "What decided which rows got a label: predicted, score or a segment.",
+            "NAME",
+            "list",
+        ),
+    ]
     positive: Annotated[Label | None, Option("positive", "The class to find.", "LABEL")]
     classes: Annotated[
         Sequence[Label] | None, Option("classes", "A class; repeat it. Others are rejected.", "LABEL", "list")

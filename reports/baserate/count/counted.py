@@ -9,7 +9,7 @@ from baserate import resources
 from baserate.count.grains import KEY_TYPES, SUM_TYPES
 from baserate.count.plan import Plan
 
-# Besides these, there is a column of text for each segment.
+# Besides these, there is a column of text for each segment, and for each key of the strata.
 COLUMN_TYPES = {
     "grain": "varchar",  # the name of the grouping
     **KEY_TYPES,
@@ -38,7 +38,7 @@ class Counted:
     def __init__(self, db: duckdb.DuckDBPyConnection, plan: Plan) -> None:
         self.db, self.plan = db, plan
         self.notes: list[str] = []  # for the report, about input that was skipped
-        columns = COLUMN_TYPES | dict.fromkeys([*plan.segments, *plan.separate], "varchar")
+        columns = COLUMN_TYPES | dict.fromkeys([*plan.segments, *plan.separate, *plan.strata], "varchar")
         self.fetch("count/counted.create", columns=columns)
 
     @property

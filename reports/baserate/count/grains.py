@@ -1,7 +1,8 @@
 """The grains of counts. Each is declared once, here, as a function of the plan.
 
 A declaration drives the counting query's GROUP BYs, the store's table, how that table is filled and erased,
-and its `clean_` view. Every grain is also keyed by day, model, actual and predicted label.
+and its `clean_` view. Every grain is also keyed by day, model, actual and predicted label, and by the
+stratum that `sampled_by` gives it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -73,7 +74,8 @@ class Grain:
     def columns(self) -> dict[str, str]:
         """The table's columns and their types."""
         shared = {key: KEY_TYPES[key] for key in ("day", "model", "actual", "predicted")}
-        return {"source": "varchar", **shared, **self.keys, **{name: SUM_TYPES[name] for name in self.sums}}
+        sums = {name: SUM_TYPES[name] for name in self.sums}
+        return {"source": "varchar", **shared, **self.keys, **sums, "stratum": "varchar"}
 
 
 GRAINS: dict[str, Grain] = {}

@@ -8,6 +8,8 @@ from baserate.config.columns import Columns
 from baserate.config.location import LabelSettings, LogSettings
 from baserate.config.model import Source
 from baserate.config.objectives import Costs
+from baserate.config.sampling import SCORE
+from baserate.count.strata import StratumKey
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -50,6 +52,7 @@ class Plan:
     labels: LabelSettings | None = None
     costs: Costs | None = None
     given_threshold: Threshold | None = None  # as the config has it; see `threshold`
+    sampled_by: tuple[str, ...] = ()
     retry_days: int = 1
     label_delay_days: int = 0
     max_rejected: float = 0.05
@@ -67,6 +70,7 @@ class Plan:
             labels=source.labels,
             costs=source.costs,
             given_threshold=source.threshold,
+            sampled_by=tuple(source.sampled_by),
             retry_days=source.retry_days,
             label_delay_days=source.label_delay_days,
             max_rejected=source.max_rejected,
@@ -77,6 +81,21 @@ class Plan:
     def assumes_labels(self) -> bool:
         """Whether a prediction with no label is given one, by `labels.missing`."""
         return self.labels is not None and self.labels.missing is not None
+
+    @property
+    def labels_have_weights(self) -> bool:
+        """Whether each label says how many rows it stands for."""
+        return self.labels is not None and self.labels.weight is not None
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the labelled rows stand for the others too."""
+        return bool(self.sampled_by) or self.labels_have_weights
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the counting query has a weight, from the log or from the labels."""
+        return bool(self.columns.weight) or self.labels_have_weights
 
     @property
     def threshold(self) -> Threshold | None:
@@ -103,6 +122,16 @@ class Plan:
     def separate(self) -> dict[str, str]:
         """The same for the segments that are counted one at a time."""
         return {f"separate_{i}": name for i, name in enumerate(self.columns.separate_segments)}
+
+    @property
+    def strata(self) -> dict[str, StratumKey]:
+        """What `sampled_by` adds to the keys of every grain, by its column in `counted`."""
+        keys = [StratumKey("band")] if SCORE in self.sampled_by and self.columns.score else []
+        if self.sampled_by and len(self.columns.models) > 1:
+            keys.append(StratumKey("rival", self.columns.models[0]))
+        segments = (self.segments | self.separate).items()
+        keys += [StratumKey("segment", name, role) for role, name in segments if name in self.sampled_by]
+        return {f"stratum_{i}": key for i, key in enumerate(keys)}
 
     @property
     def roles(self) -> list[Role]:
@@ -139,6 +168,7 @@ class Plan:
             Role("id", labels.id, "id", "labels.id"),
             Role("actual", labels.actual, "value", "labels.actual"),
             *([Role("time", labels.time, "time", "labels.time")] if labels.time else []),
+            *([Role("weight", labels.weight, "number", "labels.weight")] if labels.weight else []),
         ]
 
     def has(self, role: str) -> bool:

@@ -7,6 +7,7 @@ from baserate import resources
 from baserate.count.dialect import macros
 from baserate.count.grains import GRAINS
 from baserate.count.plan import Plan
+from baserate.count.strata import SCORE_BANDS
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,11 @@ def counting_query(
     groupings = _groupings(plan, log, labels)
     keys = list(dict.fromkeys(key for grouping in groupings.values() for key in grouping.keys))
     summed = _summed_columns(plan, log.from_files)
-    derived = {"predicted", "rival", "score", "edge", "problem", "frequency"}
+    derived = {"predicted", "rival", "score", "edge", "problem", "frequency", *plan.strata}
     if plan.columns.models:
         derived.add("model")
+    if plan.labels_have_weights:
+        derived.add("weight")
     return resources.sql(
         "count/counts",
         d=macros(dialect),
@@ -57,7 +60,8 @@ def counting_query(
         own_keys=[key for key in keys if key not in _shared_keys(plan)],
         summed=summed,
         carried=[name for name in [*keys, *summed] if name not in derived],
-        text_keys={*plan.segments, *plan.separate, "model", "actual", "predicted", "rival"},
+        text_keys={*plan.segments, *plan.separate, *plan.strata, "model", "actual", "predicted", "rival"},
+        score_bands=SCORE_BANDS,
     )
 
 
@@ -71,7 +75,7 @@ def _shared_keys(plan: Plan) -> list[str]:
         "actual": True,
         "predicted": True,
     }
-    return [key for key, wanted in used.items() if wanted]
+    return [*(key for key, wanted in used.items() if wanted), *plan.strata]
 
 
 def _groupings(plan: Plan, log: Rows, labels: Rows | None) -> dict[str, _GroupBy]:
@@ -92,6 +96,8 @@ def _groupings(plan: Plan, log: Rows, labels: Rows | None) -> dict[str, _GroupBy
 
 def _summed_columns(plan: Plan, from_files: bool) -> list[str]:
     summed = [name for name in ("frequency", "weight", "fp_cost", "fn_cost") if plan.has(name)]
+    if plan.labels_have_weights:
+        summed.append("weight")
     if plan.columns.score:
         summed.append("score")
     if from_files:

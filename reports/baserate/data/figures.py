@@ -13,6 +13,9 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
 
+# Why any metric may be undefined, besides its own reason.
+UNMEASURED = "it depends on rows that get no label"
+
 
 class Figure(NamedTuple):
     """One value with its 95% interval. NaN means undefined, or that there is no interval."""
@@ -38,6 +41,12 @@ class Estimate:
     def at(self, i: int) -> Figure:
         """The figure of one slice."""
         return Figure(float(self.value[i]), float(self.low[i]), float(self.high[i]))
+
+    def without(self, unknown: Flags) -> "Estimate":
+        """The same figures, but undefined for these slices."""
+        if not unknown.any():
+            return self
+        return Estimate(*(np.where(unknown, np.nan, part) for part in (self.value, self.low, self.high)))
 
     def take(self, chosen: Ints) -> "Estimate":
         """The figures of the chosen slices, in that order."""
@@ -92,5 +101,6 @@ class RecallCounts(NamedTuple):
         """The share of the class that was found."""
         return self.hits / self.support
 
-    def __str__(self) -> str:
-        return f"{fmt.count(self.hits)} of {fmt.count(self.support)} ({fmt.percent(self.recall)})"
+    def show(self, is_estimate: bool) -> str:
+        """As in: 248 of 400 (62.0%)."""
+        return f"{fmt.part_of(self.hits, self.support, is_estimate)} ({fmt.percent(self.recall)})"

@@ -29,6 +29,7 @@ class RowTotals:
     rows: Counter[str] = field(default_factory=Counter)  # the window's, with every rejection as "rejected"
     reasons: Counter[str] = field(default_factory=Counter)  # rejected rows by reason, provisional days too
     refused: Counter[str] = field(default_factory=Counter)  # rows by their label outside `classes`
+    by_model: Counter[str] = field(default_factory=Counter)  # the window's usable rows, with a label or not
     uncosted: int = 0  # counted rows that have no amount in a cost column
     by_day: dict[date, Counter[str]] = field(default_factory=dict)  # `rows`, for provisional days too
     models: dict[date, set[str]] = field(default_factory=dict)  # those that had usable rows on each day
@@ -44,6 +45,8 @@ class RowTotals:
                 by_day[each.day][kind] += each.n
                 if kind != "rejected":
                     models[each.day].add(each.model)
+                if kind in ("counted", "unlabelled") and each.day <= window.last:
+                    totals.by_model[each.model] += each.n
                 if each.refused is not None:
                     totals.refused[each.refused] += each.n
                 if kind == "counted" and each.day <= window.last:

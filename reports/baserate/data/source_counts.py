@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -16,6 +17,15 @@ from baserate.data.window import Window
 SUMS = ("n", "weight", "weight_squares")
 
 
+class Stratum(NamedTuple):
+    """The rows of one day that had the same chance of a label."""
+
+    day: date
+    model: str
+    predicted: str
+    name: str | None  # as in "score 0.2 to 0.5, region east"; None when the prediction alone makes it
+
+
 @dataclass(frozen=True, kw_only=True)
 class SourceInfo:
     """What a source's counts mean."""
@@ -27,6 +37,8 @@ class SourceInfo:
     threshold: Threshold | None = None
     assumes_labels: bool = False  # a mature row that got no label takes `labels.missing`
     labels_have_times: bool = False
+    sampled_by: Sequence[str] = ()
+    is_sampled: bool = False  # the labelled rows' weights make them stand for the others too
     filters: Sequence[str] = ()  # the config's keys that leave rows out
     in_files: bool = True  # or else in a database
 
@@ -49,6 +61,10 @@ class SourceCounts:
     it. `actual` is null for rows without a label. A key can occur more than once, so sum before use. Text
     columns are categorical, with sorted categories; all that hold a class share theirs. A table is None
     when the source has no such counts.
+
+    `volume` and `volume_squares` weigh the rows as they were logged, for figures that need no label. They
+    differ from the weights in a source that `is_sampled`. There the labelled rows carry the weight of the
+    others, and a row without a label has a weight only if nothing stands for it.
     """
 
     source: SourceInfo
@@ -69,5 +85,6 @@ class SourceCounts:
     # `version`; `label_age` in days, null if no label came; `actual_until_then`, the class assumed meanwhile.
     ages: pd.DataFrame | None = None
 
+    unmeasured_strata: Sequence[Stratum] = ()  # those that no label stands for, from the window on
     label_feed: Sequence[date] = ()  # the days on which labels came, oldest first
     run: RunRecord | None = None  # None when a past night is replayed

@@ -18,6 +18,7 @@ from baserate.judge.accuracy.verdict import Verdicts, verdicts
 from baserate.judge.compare import models, versions
 from baserate.judge.compare.comparison import Comparator, Comparison
 from baserate.judge.history import History
+from baserate.judge.sampling import bias, more_labels
 from baserate.judge.segments import gaps, weak_spots
 from baserate.judge.thresholds.scores import ModelScores, score_models
 from baserate.measure import tables
@@ -45,10 +46,27 @@ class Assessment:
         """The days that are assessed."""
         return self.counts.window
 
-    @property
+    @cached_property
     def metric_settings(self) -> MetricSettings:
         """The settings that this source's metrics are computed with."""
-        return MetricSettings(self.source.positive, self.objectives.beta, self.objectives.costs)
+        never = {
+            model: predictions
+            for model, found in self.biases.items()
+            if (predictions := {each.predicted for each in found.by_prediction if each.is_never_labelled})
+        }
+        return replace(MetricSettings.of(self.source, self.objectives), never_labelled=never)
+
+    @cached_property
+    def biases(self) -> dict[str, bias.Bias]:
+        """The models whose labels in the window are a biased sample. What rests on those is not judged."""
+        if not self.row_totals.rows["unlabelled"]:
+            return {}
+        return bias.find(self.counts, MetricSettings.of(self.source, self.objectives))
+
+    @property
+    def is_estimated(self) -> bool:
+        """Whether the window's counts are scaled up from a sample of labels."""
+        return self.source.is_sampled and self.row_totals.rows["unlabelled"] > 0
 
     @cached_property
     def window_counts(self) -> pd.DataFrame:
@@ -74,7 +92,14 @@ class Assessment:
     @cached_property
     def verdicts(self) -> Verdicts:
         """The verdict on the accuracy of each of the `slices`."""
-        return verdicts(self.slices.matrices)
+        slices = self.slices
+        withheld = slices.lacks_labels() | slices.in_period("provisional")
+        models, segments = slices.keys["model"].to_numpy(), slices.keys["segment"].to_numpy()
+        for model, found in self.biases.items():
+            withheld |= (models == model) & (slices.is_whole | (segments != found.fair_segment))
+        last_day = [model for model, day in self.history.biased_days.pairs if day == self.window.last]
+        withheld |= slices.in_period("day") & slices.keys["model"].isin(last_day).to_numpy()
+        return verdicts(slices.matrices, withheld=withheld)
 
     @cached_property
     def lead_metric(self) -> Metric:
@@ -86,6 +111,11 @@ class Assessment:
     def scores(self) -> dict[str, ModelScores]:
         """The scores of each model that has them."""
         return score_models(self.counts, self.objectives)
+
+    @cached_property
+    def fair_scores(self) -> dict[str, ModelScores]:
+        """Those of `scores` that may be judged, and advised from."""
+        return {model: each for model, each in self.scores.items() if model not in self.biases}
 
     @cached_property
     def unlabelled(self) -> dict[str, Unlabelled]:
@@ -106,32 +136,50 @@ class Assessment:
         ]
         if cells is not None:
             searched.append(weak_spots.Cells.of(self._in_window(cells), list(columns.segments)))
-        return weak_spots.find(searched, self.alerts.min_drop)
+        found = weak_spots.find(searched, self.alerts.min_drop)
+        return [spot for spot in found if spot.model not in self.biases]
 
     @cached_property
     def gaps(self) -> list[Gap]:
         """For each model and segment, the values that it treats most differently."""
-        return gaps.find(self.slices, has_versions=bool(self.source.columns.version))
+        found = gaps.find(self.slices, has_versions=bool(self.source.columns.version))
+        return [gap for gap in found if self.is_fair(gap.model, gap.segment)]
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
         """Each model against a reference model, then each version against the one before it."""
-        comparator = Comparator(
-            self.lead_metric.name, MetricSettings(self.source.positive, self.objectives.beta)
-        )
-        found = []
+        settings = replace(MetricSettings.of(self.source, self.objectives), costs=None)
+        comparator, counts, found = Comparator(self.lead_metric.name, settings), self.counts, []
         if len(self.models) > 1:
-            found += models.compare(
-                comparator, self.counts, self.window_counts, self.history.models_oldest_first
-            )
-        if self.counts.versions is not None:
-            found += versions.compare(comparator, self.counts, self.history.version_days)
-        return found
+            found += models.compare(comparator, counts, self.window_counts, self.history.models_oldest_first)
+            found = [each for each in found if self.is_fair(each.first)]
+        if counts.versions is not None:
+            counts = replace(counts, versions=self.history.biased_days.removed_from(counts.versions))
+            found += versions.compare(comparator, counts, self.history.version_days)
+        return [replace(each, is_estimated=self.is_estimated) for each in found if self.is_fair(each.model)]
+
+    def is_fair(self, model: str, segment: str | None = None) -> bool:
+        """Whether a model's labels are a fair sample of its rows, or of each value of one segment."""
+        return model not in self.biases or (
+            segment is not None and segment == self.biases[model].fair_segment
+        )
+
+    def labels_to_halve_recall(self, model: str) -> int | None:
+        """How many more labels would halve the interval of a model's recall; None if no number would."""
+        if (rows := self.unlabelled.get(model)) is None:
+            return None
+        measured, i = (
+            (self.biases[model].corrected, 0) if model in self.biases else (self.slices, self.models[model])
+        )
+        if measured.lacks_labels()[i]:
+            return None
+        return more_labels.to_halve_recall(measured.matrices.binary, i, rows.all_flagged, rows.all_passed)
 
     def figure(self, model: str, name: str) -> Figure:
         """Any metric of a whole model over the window. It is undefined if the source does not allow it."""
         if METRICS[name].needs == "score" and model in self.scores:
-            return self.scores[model].metrics[name]
+            is_known = not self.slices.lacks_labels()[self.models[model]]
+            return self.scores[model].metrics[name] if is_known else Figure()
         return self.slices[name].at(self.models[model]) if self.slices.has(name) else Figure()
 
     def _in_window(self, table: pd.DataFrame) -> pd.DataFrame:

@@ -21,6 +21,7 @@ KINDS = {
     "source_failed": "Source failed",
     "no_data": "No data",
     "labels_stale": "Labels stalled",
+    "biased_labels": "Biased labels",
     "regression": "Regression",
     "hidden_class": "Hidden class",
     "no_skill": "No skill",
@@ -51,6 +52,8 @@ VERDICT_KINDS = frozenset(
     {"one_class", "hidden_class", "no_skill", "flattering", "below_baseline", "weak_class", "too_few"}
 )
 REGRESSION_KINDS = frozenset({"regression", "mix_shift"})
+# Those that take a model's labelled rows for a fair sample.
+NEED_FAIR_LABELS = VERDICT_KINDS | REGRESSION_KINDS | {"goal_missed", "inverted_scores"}
 
 
 class Sentences(NamedTuple):

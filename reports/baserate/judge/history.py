@@ -9,13 +9,16 @@ from itertools import pairwise
 import pandas as pd
 
 from baserate.config.alerts import AlertSettings
+from baserate.config.objectives import Objectives
 from baserate.data.keys import VERSION
 from baserate.data.source_counts import SourceCounts
 from baserate.judge.changes import shifts, weekday_baseline
 from baserate.judge.changes.regressions import Regressions
 from baserate.judge.changes.series import Series
 from baserate.judge.compare import models
+from baserate.judge.sampling.days import BiasedDays
 from baserate.measure import tables
+from baserate.measure.slices import MetricSettings
 
 LONGEST_GAP_DAYS = 90
 
@@ -35,9 +38,17 @@ class History:
     judged_from: date  # the earliest day that a night will ask about
 
     @cached_property
+    def biased_days(self) -> BiasedDays:
+        """The days on which a model's labels were a biased sample."""
+        source = self.counts.source
+        return BiasedDays.of(self._whole_models, source, MetricSettings.of(source, Objectives()))
+
+    @cached_property
     def regressions(self) -> Regressions:
         """Every drop in recall on the mature days, with its cause."""
-        series = Series.of(self.counts.slices, self._start, self.counts.window.last)
+        series = Series.of(
+            self.biased_days.removed_from(self.counts.slices), self._start, self.counts.window.last
+        )
         return Regressions.of(series, self.alerts, has_versions=bool(self.counts.source.columns.version))
 
     @cached_property
@@ -45,6 +56,8 @@ class History:
         """The days on which volume, predictions or prevalence were unusual."""
         first = max(self._start, self.judged_from - timedelta(weekday_baseline.HISTORY_DAYS))
         table = tables.between(self._whole_models, first, self.counts.window.date)
+        # A biased day's labels say nothing of its prevalence, but its predictions still count.
+        table = table.assign(actual=table["actual"].mask(self.biased_days.covers(table)))
         return shifts.find(table, self.counts.source.positive, self.judged_from)
 
     @cached_property
@@ -57,6 +70,7 @@ class History:
         """Each `model`, `value` of the version, and `day` that has rows."""
         slices = self.counts.slices
         named = tables.equals(slices["segment"], VERSION) & ~tables.equals(slices["value"], None)
+        named &= tables.floats(slices["n"]) > 0  # not only labels that were lent by another day
         return tables.where(slices[["model", "value", "day"]], named).drop_duplicates()
 
     @cached_property

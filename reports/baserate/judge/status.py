@@ -7,7 +7,7 @@ from enum import Enum
 
 from baserate import formatting as fmt
 from baserate.config.alerts import Acknowledged
-from baserate.judge.finding import SEVERITY, VERDICT_KINDS, Finding
+from baserate.judge.finding import NEED_FAIR_LABELS, SEVERITY, VERDICT_KINDS, Finding
 
 # These need only the counting, so they can be resolved on a night that has no model to judge.
 _ABOUT_THE_DATA = frozenset({"source_failed", "no_data", "labels_stale", "rejected_rows", "recount_held"})
@@ -57,7 +57,8 @@ def with_status(
 ) -> list[Finding]:
     """Tonight's findings with their status, then the last report's that are resolved or could not be checked.
 
-    A finding is new again when its level rises.
+    A finding is new again when its level rises. One that biased labels now leave in doubt is dropped, since
+    it is neither known to hold nor resolved.
     """
     before = {finding.id: finding for finding in previous if finding.status != "resolved"}
     dated = []
@@ -67,8 +68,9 @@ def with_status(
             dated.append(replace(finding, status="ongoing", since=finding.since or earlier.since))
         else:
             dated.append(replace(finding, status="new", since=finding.since or tonight))
+    biased = {finding.model for finding in findings if finding.kind == "biased_labels"}
     for finding in before.values():
-        if finding.details.get("once"):
+        if finding.details.get("once") or (finding.model in biased and finding.kind in NEED_FAIR_LABELS):
             continue
         if not checked.covers(finding) and (finding.level != "note" or finding.kind in VERDICT_KINDS):
             dated.append(replace(finding, status="ongoing"))

@@ -19,7 +19,7 @@ def prevalence(b: OneVsRest) -> Estimate:
     return proportion(b.support, b.fp + b.tn)
 
 
-@metric("Precision", "positive", undefined="nothing was predicted {positive}")
+@metric("Precision", "positive", undefined="nothing was predicted {positive}", within="flagged")
 def precision(b: OneVsRest) -> Estimate:
     """Of the rows predicted positive, the share that were."""
     return proportion(b.tp, b.fp)
@@ -37,7 +37,9 @@ def specificity(b: OneVsRest) -> Estimate:
     return proportion(b.tn, b.fp)
 
 
-@metric("Negative predictive value", "positive", undefined="everything was predicted {positive}")
+@metric(
+    "Negative predictive value", "positive", undefined="everything was predicted {positive}", within="passed"
+)
 def npv(b: OneVsRest) -> Estimate:
     """Of the rows predicted negative, the share that were."""
     return proportion(b.tn, b.fn)

@@ -29,9 +29,7 @@ def baseline_accuracy(c: ConfusionMatrices) -> Estimate:
 @metric("Balanced accuracy", undefined="only one class occurred")
 def balanced_accuracy(c: ConfusionMatrices) -> Estimate:
     """The mean recall of the classes that occur."""
-    mean = recall_macro(c)
-    defined = c.over_classes(c.classes.support.weight > 0) > 1
-    return Estimate(*(np.where(defined, part, np.nan) for part in (mean.value, mean.low, mean.high)))
+    return recall_macro(c).without(c.over_classes(c.classes.support.weight > 0) <= 1)
 
 
 @metric("MCC", undefined="only one class occurred, or only one was predicted", is_share=False)

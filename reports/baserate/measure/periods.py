@@ -60,12 +60,12 @@ def measure_periods(
     """Measures a table like `SourceCounts.slices`. The previous period has only whole models."""
     start = date.fromordinal(max(window.first.toordinal() - window.length, 1))
     slices = tables.between(slices, start, window.date)
-    day, labelled = tables.days(slices, window.first), tables.is_labelled(slices)
-    in_window = labelled & (day >= 0) & (day < window.length)
+    day = tables.days(slices, window.first)
+    in_window = (day >= 0) & (day < window.length)
     rows: dict[Period, Flags] = {
         "day": in_window & (day == window.length - 1) & dated,
-        "previous": labelled & (day < 0) & tables.is_whole(slices),
-        "provisional": labelled & (day > (window.mature_through - window.first).days),
+        "previous": (day < 0) & tables.is_whole(slices),
+        "provisional": day > (window.mature_through - window.first).days,
         "window": in_window,
     }
     chosen = [np.flatnonzero(each) for each in rows.values()]
@@ -73,4 +73,4 @@ def measure_periods(
     period = pd.Categorical.from_codes(codes, pd.Index(list(rows)))
     table = slices.take(np.concatenate(chosen)).assign(period=period)
     measured = measure(table, ["period", *SLICE_COLUMNS], settings)
-    return PeriodSlices(measured.keys, measured.matrices)
+    return PeriodSlices(measured.keys, measured.matrices, measured.unmeasured)

@@ -9,6 +9,7 @@ from baserate.data.figures import Estimate, MetricInfo
 # What a metric is computed from: any confusion matrix, one with `beta` or with `costs` (ConfusionMatrices),
 # the positive class against the rest (OneVsRest), or a histogram of scores (Histograms).
 Needs = Literal["matrix", "positive", "beta", "costs", "score"]
+Side = Literal["flagged", "passed"]
 Formula = TypeVar("Formula", bound=Callable[[Any], Estimate])
 
 
@@ -18,6 +19,7 @@ class Metric(MetricInfo):
 
     formula: Callable[[Any], Estimate]
     needs: Needs
+    within: Side | None  # the only rows that it depends on; None for all of them
 
     @property
     def info(self) -> MetricInfo:
@@ -35,12 +37,13 @@ def metric(
     undefined: str = "no row has a label",
     is_share: bool = True,
     lower_is_better: bool = False,
+    within: Side | None = None,
 ) -> Callable[[Formula], Formula]:
     """Declares a metric, named after the function that computes it."""
 
     def declare(formula: Formula) -> Formula:
         name = formula.__name__
-        METRICS[name] = Metric(name, title, undefined, is_share, lower_is_better, formula, needs)
+        METRICS[name] = Metric(name, title, undefined, is_share, lower_is_better, formula, needs, within)
         return formula
 
     return declare

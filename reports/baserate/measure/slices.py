@@ -1,6 +1,6 @@
 """From a table of counts to every metric of every slice."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -8,13 +8,14 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from baserate.config.objectives import Costs
+from baserate.config.objectives import Costs, Objectives
 from baserate.data.figures import Estimate
-from baserate.data.source_counts import SUMS
-from baserate.measure import binary, matrix, scores, tables
-from baserate.measure.arrays import Floats
+from baserate.data.source_counts import SUMS, SourceInfo
+from baserate.measure import binary, matrix, scores, tables, unmeasured
+from baserate.measure.arrays import Flags, Floats
 from baserate.measure.confusion import ConfusionMatrices
-from baserate.measure.registry import METRICS, Metric
+from baserate.measure.registry import METRICS, Metric, Side
+from baserate.measure.unmeasured import Unmeasured
 
 # Importing `binary`, `matrix` and `scores` fills METRICS, so take it from this module.
 __all__ = ["METRICS", "Measured", "Metric", "MetricSettings", "binary", "matrix", "measure", "scores"]
@@ -27,6 +28,16 @@ class MetricSettings:
     positive: str | None = None
     beta: float | None = None
     costs: Costs | None = None
+    is_sampled: bool = False  # the labelled rows' weights make them stand for the others too
+    sampled_by_prediction: bool = False  # and those weights are known to follow the prediction
+    never_labelled: Mapping[str, Collection[str]] = field(default_factory=dict)  # predictions, by model
+
+    @classmethod
+    def of(cls, source: SourceInfo, objectives: Objectives) -> "MetricSettings":
+        """The settings for a source."""
+        return cls(
+            source.positive, objectives.beta, objectives.costs, source.is_sampled, bool(source.sampled_by)
+        )
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,7 @@ class Measured:
 
     keys: pd.DataFrame  # one row a slice, sorted; a null key is None
     matrices: ConfusionMatrices
+    unmeasured: Unmeasured = field(default_factory=Unmeasured)
     _estimates: dict[str, Estimate] = field(default_factory=dict)
     _class_estimates: dict[str, Estimate] = field(default_factory=dict)
 
@@ -42,8 +54,16 @@ class Measured:
         if name not in self._estimates:
             declared = METRICS[name]
             given = self.matrices.binary if declared.needs == "positive" else self.matrices
-            self._estimates[name] = declared.formula(given)
+            self._estimates[name] = declared.formula(given).without(self.lacks_labels(declared.within))
         return self._estimates[name]
+
+    def lacks_labels(self, side: Side | None = None) -> Flags:
+        """The slices that have rows which no label stands for: any, or flagged ones, or passed ones."""
+        m = self.matrices
+        if side is None or m.positive is None:
+            return self.unmeasured.in_slices(m.size)
+        is_flagged = self.unmeasured.predicted == m.labels[m.positive]
+        return self.unmeasured.in_slices(m.size, is_flagged == (side == "flagged"))
 
     @cached_property
     def metrics(self) -> list[Metric]:
@@ -56,6 +76,17 @@ class Measured:
             if allowed.get(each.needs) and (each.needs == "matrix" or m.positive is not None)
         ]
 
+    def cells(self) -> dict[str, Floats]:
+        """tp, fp, fn and tn. In a declared sample, those of a side that lacks labels are undefined."""
+        m = self.matrices
+        sides: dict[str, Side] = {"tp": "flagged", "fp": "flagged", "fn": "passed", "tn": "passed"}
+        return {
+            cell: np.where(
+                self.lacks_labels(side) & m.sampled_by_prediction, np.nan, getattr(m.binary, cell).weight
+            )
+            for cell, side in sides.items()
+        }
+
     def has(self, name: str) -> bool:
         """Whether these matrices allow a metric."""
         return any(each.name == name for each in self.metrics)
@@ -67,7 +98,14 @@ class Measured:
     def of_class(self, name: str) -> Estimate:
         """A metric of each entry of `matrices.classes` against the rest."""
         if name not in self._class_estimates:
-            self._class_estimates[name] = METRICS[name].formula(self.matrices.classes)
+            k, declared = self.matrices.classes, METRICS[name]
+            unknown = self.lacks_labels()[k.slice]
+            if declared.within == "flagged":
+                pairs = set(zip(self.unmeasured.slice.tolist(), self.unmeasured.predicted, strict=True))
+                unknown[unknown] = [
+                    (k.slice[i], self.label(i)) in pairs for i in np.flatnonzero(unknown).tolist()
+                ]
+            self._class_estimates[name] = declared.formula(k).without(unknown)
         return self._class_estimates[name]
 
     def label(self, entry: int) -> str:
@@ -81,7 +119,7 @@ class Measured:
 
 def measure(table: pd.DataFrame, by: Sequence[str], settings: MetricSettings) -> Measured:
     """Sums a table's labelled rows into one confusion matrix for each combination of the columns in `by`."""
-    table = tables.labelled(table)
+    table, lacking = _labelled_part(table, by, settings)
     keys, slices = tables.distinct(table, by)
     cells = tables.Groups.of_codes([slices, tables.codes(table["actual"]), tables.codes(table["predicted"])])
     classes = [table[name].take(cells.member) for name in ("actual", "predicted")]
@@ -100,9 +138,22 @@ def measure(table: pd.DataFrame, by: Sequence[str], settings: MetricSettings) ->
     rows, weight, squares = (cells.sum(table[name]) for name in SUMS)
     matrices = ConfusionMatrices(
         len(keys), labels, slices[cells.member], actual, predicted, rows, weight, squares,
-        positive, settings.beta, cost, prices,
+        positive, settings.beta, cost, prices, settings.sampled_by_prediction,
     )  # fmt: skip
-    return Measured(keys, matrices)
+    return Measured(keys, matrices, lacking)
+
+
+def _labelled_part(
+    table: pd.DataFrame, by: Sequence[str], settings: MetricSettings
+) -> tuple[pd.DataFrame, Unmeasured]:
+    """The labelled rows of the slices that have a label of their own, and what those slices lack."""
+    if not (settings.is_sampled or settings.never_labelled):
+        return tables.labelled(table), Unmeasured()
+    table = tables.with_labels(table, by)
+    slices = tables.Groups.of(table, by).number
+    if settings.is_sampled:
+        return tables.labelled(table), unmeasured.in_sample(table, slices, settings.positive)
+    return tables.labelled(table), unmeasured.never_labelled(table, slices, settings.never_labelled)
 
 
 def error_costs(table: pd.DataFrame, costs: Costs, error: Literal["fp", "fn"]) -> Floats:

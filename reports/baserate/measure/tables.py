@@ -152,6 +152,12 @@ def labelled(table: pd.DataFrame) -> pd.DataFrame:
     return where(table, is_labelled(table))
 
 
+def with_labels(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """The part of a table whose groups have a label of their own. It keeps their other rows too."""
+    groups = Groups.of(table, by)
+    return where(table, (groups.sum(table["n"], is_labelled(table)) > 0)[groups.number])
+
+
 def rows_by_model(table: pd.DataFrame) -> dict[str, Ints]:
     """The positions of each model's rows, in the order of the models' names."""
     models = Groups.of(table, ["model"])

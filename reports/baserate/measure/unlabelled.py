@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from baserate.measure import tables
@@ -15,6 +16,8 @@ class Unlabelled:
     unflagged: float
     flagged_assumed: float  # the flagged rows that took `labels.missing`
     flagged_labelled: float  # for comparison, the flagged rows that got a label of their own
+    all_flagged: float  # rows, with a label or not
+    all_passed: float
 
 
 def unlabelled_rows(
@@ -26,14 +29,16 @@ def unlabelled_rows(
     models = tables.Groups.of(whole, ["model"])
     labelled, flagged = tables.is_labelled(whole), tables.equals(whole["predicted"], positive)
     columns = (
-        tables.plain(whole["model"], models.member),
-        models.sum(whole["weight"], ~labelled & flagged).tolist(),
-        models.sum(whole["weight"], ~labelled & ~flagged).tolist(),
-        models.sum(whole["n"], labelled & flagged).tolist(),
+        models.sum(whole["volume"], ~labelled & flagged),
+        models.sum(whole["volume"], ~labelled & ~flagged),
+        models.sum(whole["n"], labelled & flagged),
+        models.sum(whole["n"], flagged),
+        models.sum(whole["n"], ~flagged),
     )
+    names = tables.plain(whole["model"], models.member)
     return {
-        model: Unlabelled(yes, no, took_missing.get(model, 0), with_label - took_missing.get(model, 0))
-        for model, yes, no, with_label in zip(*columns, strict=True)
+        model: Unlabelled(yes, no, took_missing.get(model, 0), with_label - took_missing.get(model, 0), *rows)
+        for model, (yes, no, with_label, *rows) in zip(names, np.transpose(columns).tolist(), strict=True)
     }
 
 

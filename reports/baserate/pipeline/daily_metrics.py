@@ -4,25 +4,29 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from baserate.data.keys import SLICE_COLUMNS
 from baserate.judge.accuracy.verdict import verdicts
+from baserate.judge.sampling.days import BiasedDays
 from baserate.measure.scores import histograms, score_metrics
 from baserate.measure.slices import METRICS, MetricSettings, measure
 from baserate.pipeline.stored_source import StoredSource
 from baserate.store import daily_metrics
 from baserate.store.state import fingerprint, save_state
 
+_METHODS_VERSION = 2  # raise it when a stored figure or verdict would now come out differently
+
 
 def refresh(stored: StoredSource, was_mature_through: date | None) -> None:
     """Measures the days that were recounted or have matured, or all of them if a setting has changed."""
     store, name, source, state = stored.store, stored.plan.name, stored.source, stored.state
-    settings = MetricSettings(state.positive, source.beta, source.costs)
+    settings = MetricSettings.of(stored.reader.source, source)
     measured_under = fingerprint(
         state.positive, source.beta, source.costs, list(METRICS), source.classes, source.label_map,
         source.case_sensitive, state.merges_booleans, source.labels and source.labels.missing,
-        not source.columns.predicted and len(stored.vocabulary.names),
+        not source.columns.predicted and len(stored.vocabulary.names), source.sampled_by, _METHODS_VERSION,
     )  # fmt: skip
     before, now = was_mature_through or date.max, state.mature_through or date.max
     measured = daily_metrics.measured_days(store, name)
@@ -36,11 +40,13 @@ def refresh(stored: StoredSource, was_mature_through: date | None) -> None:
 
 
 def _metrics(stored: StoredSource, days: Sequence[date], settings: MetricSettings) -> pd.DataFrame:
-    measured = measure(stored.reader.slices(days), ["day", *SLICE_COLUMNS], settings)
-    matrices = measured.matrices
-    columns: dict[str, Any] = {"n": matrices.all.rows, "verdict": verdicts(matrices).names}
+    slices = stored.reader.slices(days)
+    measured = measure(slices, ["day", *SLICE_COLUMNS], settings)
+    biased = BiasedDays.of(slices, stored.reader.source, settings).covers(measured.keys)
+    found = verdicts(measured.matrices, withheld=biased | measured.lacks_labels())
+    columns: dict[str, Any] = {"n": measured.matrices.all.rows, "verdict": found.names}
     if settings.positive is not None:
-        columns |= {cell: getattr(matrices.binary, cell).weight for cell in ("tp", "fp", "fn", "tn")}
+        columns |= measured.cells()
     table = measured.keys.assign(
         **columns, **{each.name: measured[each.name].value for each in measured.metrics}
     )
@@ -48,4 +54,6 @@ def _metrics(stored: StoredSource, days: Sequence[date], settings: MetricSetting
         return table
     keys, histogram = histograms(stored.reader.scores(days), ["day", "model"], settings.positive)
     of_scores = {name: estimate.value for name, estimate in score_metrics(histogram).items()}
-    return table.merge(keys.assign(segment=None, **of_scores), how="left", on=["day", "model", "segment"])
+    table = table.merge(keys.assign(segment=None, **of_scores), how="left", on=["day", "model", "segment"])
+    table.loc[measured.lacks_labels(), list(of_scores)] = np.nan
+    return table

@@ -73,9 +73,8 @@ def _add_usual_columns(store: WorkingCopy, data: list[Path] | pd.DataFrame, opti
     names = column_names(
         store.db, files, store.scratch, options.get("sheet"), checked_encoding(options.get("encoding"))
     )
-    taken = {
-        str(each) for value in options.values() for each in (value if isinstance(value, list) else [value])
-    }
+    named = [value for option, value in options.items() if option != "sampled_by"]
+    taken = {str(each) for value in named for each in (value if isinstance(value, list) else [value])}
     usual = {
         role: [name for name in found if name not in taken] for role, found in usual_columns(names).items()
     }

@@ -65,6 +65,8 @@ class StoredSource:
             threshold=source.threshold if plan.threshold is None else plan.threshold,
             assumes_labels=source.assumes_labels,
             labels_have_times=bool(source.labels and source.labels.time),
+            sampled_by=source.sampled_by,
+            is_sampled=plan.is_sampled,
             filters=[key for key, given in (("where", source.where), ("start", source.start)) if given],
             in_files=bool(source.path),
         )

@@ -1,10 +1,11 @@
 """One model's scorecard, in words and bar lengths. The page and the email both show it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from baserate import formatting as fmt
+from baserate.data.figures import UNMEASURED, Figure
 from baserate.judge.finding import KINDS, Finding
 from baserate.present.contents.model import Cells, ModelFigures
 from baserate.present.contents.source import SourceFigures
@@ -41,6 +42,8 @@ class Card:
     rows: str
     bars: list[Tile]  # accuracy, the baseline and balanced accuracy
     tiles: list[Tile]
+    basis: str  # what the figures rest on, when some rows have no label
+    counts_are: str  # what the confusion matrix holds, if not every row
 
 
 def card(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]) -> Card:
@@ -51,30 +54,63 @@ def card(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]
         name=fmt.name(model.name),
         level=level,
         status=status,
-        rows=fmt.plural(model.rows, "row"),
-        bars=[_tile(source, model, name, title=titles.get(name, "")) for name in _BARS],
-        tiles=[_tile(source, model, name, about=text) for name, text in _explanations(source, model).items()],
+        rows=fmt.plural(model.all_rows, "row"),
+        bars=[tile(source, model, name, title=titles.get(name, "")) for name in _BARS],
+        tiles=[tile(source, model, name, about=text) for name, text in _explanations(source, model).items()],
+        basis=" ".join(_basis(source, model)),
+        counts_are=_counts_are(source, model),
     )
+
+
+def _basis(source: SourceFigures, model: ModelFigures) -> Iterator[str]:
+    if model.rows >= model.all_rows:
+        return
+    yield f"Labels cover {fmt.count(model.rows)} of its {fmt.plural(model.all_rows, 'row')}."
+    if model.estimates is not None:
+        yield "They are a biased sample, so a figure is shown only if it can be corrected."
+    elif source.is_estimated:
+        yield "Every figure is estimated from them."
+    if more := model.labels_to_halve_recall:
+        yield f"About {fmt.count(fmt.rough(more))} more would halve the interval of its recall."
+
+
+def _counts_are(source: SourceFigures, model: ModelFigures) -> str:
+    if model.estimates is not None:
+        return "as far as the labels go" if source.is_estimated else "of the labelled rows only"
+    return "estimated" if source.is_estimated else ""
 
 
 def _status(model: ModelFigures, findings: Sequence[Finding]) -> tuple[str, str]:
     if worst := next((each for each in findings if each.is_actionable and each.model == model.name), None):
         return worst.level, KINDS[worst.kind] + (f" in {fmt.name(worst.value, 24)}" if worst.segment else "")
+    if model.verdict is None:
+        return "note", "Not judged"
     if model.verdict != "ok":
         return "note", KINDS[model.verdict]
     return "ok", "OK, with imbalanced classes" if model.imbalanced else "OK"
 
 
-def _tile(source: SourceFigures, model: ModelFigures, name: str, title: str = "", about: str = "") -> Tile:
+def tile(source: SourceFigures, model: ModelFigures, name: str, title: str = "", about: str = "") -> Tile:
+    """One of a model's figures. Where its labels are biased, that is the corrected figure."""
     metric, figure, goal = source.metrics[name], model.metrics[name], source.goals.get(name)
-    undefined = math.isnan(figure.value)
+    on_labelled, is_corrected = figure.value, False
+    if model.estimates is not None:
+        figure = model.estimates.get(name, Figure())
+        is_corrected = metric.show(on_labelled) != metric.show(figure.value)
+        about = f"Corrected. On the labelled rows it is {metric.show(on_labelled)}." if is_corrected else ""
+    if undefined := math.isnan(figure.value):
+        lacks_labels = model.lacks_labels or not math.isnan(on_labelled)
+        about = f"Undefined: {UNMEASURED if lacks_labels else metric.reason(source.positive)}."
+    worst, best = map(fmt.percent, model.bounds.get(name, (None, None)))
+    if worst != best and fmt.UNDEFINED not in (worst, best):
+        about += f" With the unlabelled rows it could be {worst} to {best}."
     return Tile(
         title=title or (f"F{source.beta:g}" if name == "f_beta" else metric.title),
-        text=metric.show(figure.value),
+        text=("≈" if is_corrected and not undefined else "") + metric.show(figure.value),
         length=0 if undefined else round(100 * min(max(figure.value, 0), 1), 1),
         interval=metric.show_interval(figure),
         change=_change(model.changes[name], metric.is_share) if name in model.changes else "",
-        about=f"Undefined: {metric.reason(source.positive)}." if undefined else about,
+        about=about.strip(),
         goal=""
         if goal is None
         else f"goal {'≤' if metric.lower_is_better else '≥'} {metric.show_goal(goal)}",
@@ -104,10 +140,16 @@ def _in_class_names(source: SourceFigures, model: ModelFigures, cells: Cells) ->
         "precision": f"Of {fmt.count(tp + fp)} flagged, {fmt.plural(tp, 'was', 'were')} {name}.",
         "specificity": f"Of {fmt.plural(tn + fp, 'other row')}, it flagged {fmt.count(fp)} wrongly.",
     }
-    for metric, ends in model.bounds.items():
-        worst, best = map(fmt.percent, ends)
-        if worst != best and fmt.UNDEFINED not in (worst, best):
-            about[metric] += f" With the unlabelled rows it could be {worst} to {best}."
+    if source.is_estimated:
+        found, right = (
+            fmt.part_of(tp, tp + fn, True, f"{name} case"),
+            fmt.part_of(tp, tp + fp, True, "flagged row"),
+        )
+        about = {
+            "recall": f"It found {found}, {fmt.audited(model.rows)}.",
+            "precision": f"It was right on {right}.",
+            "specificity": f"It wrongly flagged {fmt.part_of(fp, tn + fp, True, 'other row')}.",
+        }
     if source.beta not in (None, 1):
         return about | {
             "f_beta": f"Recall and precision in one figure, recall counting {source.beta:g} times as much."

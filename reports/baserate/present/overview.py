@@ -46,11 +46,13 @@ def period(source: SourceFigures) -> str:
 def scope(source: SourceFigures) -> str:
     """As in: 1 Mar to 28 Mar 2026 · 3 models · the positive class is “fraud”."""
     waiting = source.window.provisional
+    labelled, unlabelled = (source.row_totals.rows[outcome] for outcome in ("counted", "unlabelled"))
     parts = [
         period(source),
         fmt.plural(len(source.models), "model") if len(source.models) > 1 else "",
         f"the positive class is {fmt.label(source.positive)}" if source.positive is not None else "",
-        "figures are weighted" if source.weighted else "",
+        f"{fmt.count(labelled)} of {fmt.plural(labelled + unlabelled, 'row')} labelled" if unlabelled else "",
+        "figures are estimated" if source.is_estimated else "figures are weighted" if source.weighted else "",
         f"{fmt.days(waiting[0], waiting[-1])} await{'s' * (len(waiting) == 1)} labels" if waiting else "",
     ]
     text = " · ".join(filter(None, parts))

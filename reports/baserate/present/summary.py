@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from baserate.data.curves import OperatingPoint
-from baserate.data.figures import Estimate
+from baserate.data.figures import UNMEASURED, Estimate
 from baserate.data.row_totals import RowTotals
 from baserate.present.contents.model import Cells
 from baserate.present.contents.report import ReportContents, Section
@@ -62,7 +62,10 @@ def _source(section: Section) -> dict[str, Any]:
 def _slices(source: SourceFigures) -> list[dict[str, Any]]:
     table = source.slices
     columns = {name: column.tolist() for name, column in (*table.keys.items(), *table.columns.items())}
-    metrics = {name: _figures(each, _reason(source, name)) for name, each in table.metrics.items()}
+    lacks_labels = table.lacks_labels.tolist()
+    metrics = {
+        name: _figures(each, _reason(source, name), lacks_labels) for name, each in table.metrics.items()
+    }
     entries = zip(*(column.tolist() for column in table.classes.values()), strict=True)
     classes = [dict(zip(table.classes, entry, strict=True)) for entry in entries]
     slices = []
@@ -70,21 +73,28 @@ def _slices(source: SourceFigures) -> list[dict[str, Any]]:
         # Only a whole model's classes get their metrics: with thousands of slices they would double the file.
         for entry in range(first, end) if columns["segment"][i] is None else ():
             for name, estimate in table.class_metrics.items():
-                reason = source.metrics[name].reason(classes[entry]["label"])
+                reason = (
+                    UNMEASURED if lacks_labels[i] else source.metrics[name].reason(classes[entry]["label"])
+                )
                 classes[entry][name] = _figure(*estimate.at(entry), reason)
         slices.append(
             {
                 **{name: column[i] for name, column in columns.items()},
                 "metrics": {name: column[i] for name, column in metrics.items()},
+                "estimates": {},
                 "classes": classes[first:end],
             }
         )
     rows = _window_rows(source)
     for model in source.models:
+        whole = slices[rows[model.name]]
+        whole["estimates"] = {
+            name: _figure(*each, "") | {"method": "audit"} for name, each in (model.estimates or {}).items()
+        }
         if model.advice:
-            whole = slices[rows[model.name]]
             whole["metrics"] = {
-                name: _figure(*each, _reason(source, name)) for name, each in model.metrics.items()
+                name: _figure(*each, UNMEASURED if model.lacks_labels else _reason(source, name))
+                for name, each in model.metrics.items()
             }
             whole["thresholds"] = {each.aim: each.overall and _point(each.overall) for each in model.advice}
     return slices
@@ -105,9 +115,12 @@ def _reason(source: SourceFigures, metric: str) -> str:
     return source.metrics[metric].reason(source.positive)
 
 
-def _figures(estimate: Estimate, reason: str) -> list[dict[str, Any]]:
-    parts = estimate.value.tolist(), estimate.low.tolist(), estimate.high.tolist()
-    return [_figure(value, low, high, reason) for value, low, high in zip(*parts, strict=True)]
+def _figures(estimate: Estimate, reason: str, lacks_labels: list[bool]) -> list[dict[str, Any]]:
+    parts = estimate.value.tolist(), estimate.low.tolist(), estimate.high.tolist(), lacks_labels
+    return [
+        _figure(value, low, high, UNMEASURED if lacks else reason)
+        for value, low, high, lacks in zip(*parts, strict=True)
+    ]
 
 
 def _figure(value: float, low: float, high: float, reason: str) -> dict[str, Any]:

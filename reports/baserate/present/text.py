@@ -6,6 +6,7 @@ from datetime import date
 
 from baserate import formatting as fmt
 from baserate.judge.finding import KINDS, Finding
+from baserate.present.cards import tile
 from baserate.present.contents.report import ReportContents
 from baserate.present.contents.source import SourceFigures
 from baserate.present.overview import level_counts
@@ -87,6 +88,6 @@ def _model_rows(source: SourceFigures) -> list[list[str]]:
     names = [name for name in _COLUMNS if name in source.slices.metrics]
     rows = [["Model", "Rows", *(_COLUMNS[name] for name in names)]]
     for model in source.models[:_MOST_MODELS]:
-        figures = [source.metrics[name].show(model.metrics[name].value) for name in names]
+        figures = [tile(source, model, name).text for name in names]
         rows.append([fmt.name(model.name, 40), fmt.count(model.rows), *figures])
     return rows

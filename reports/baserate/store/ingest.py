@@ -11,8 +11,9 @@ from baserate.count.counted import Counted
 from baserate.count.grains import GRAINS
 from baserate.count.plan import Plan
 from baserate.count.reading import REASONS, Rejected
+from baserate.count.strata import band_names
 from baserate.sources.location import Changes
-from baserate.store import checks, labels, rejected
+from baserate.store import checks, labels, rejected, sampling
 from baserate.store.connection import Store
 from baserate.store.holds import Hold
 from baserate.store.labels import Vocabulary
@@ -30,7 +31,7 @@ def vocabulary_of(store: Store, plan: Plan, classes: ClassSettings, state: State
 
 
 def relabel(store: Store, plan: Plan, classes: ClassSettings, state: State) -> Vocabulary:
-    """Works out what the stored spellings mean under today's settings, and pins the result."""
+    """Works out what the stored spellings mean under today's settings, and what each label weighs."""
     vocabulary = vocabulary_of(store, plan, classes, state)
     checks.check_predictions(vocabulary, {text: n for text, n in vocabulary.predicted.items() if n})
     checks.check_positive(vocabulary)
@@ -43,8 +44,29 @@ def relabel(store: Store, plan: Plan, classes: ClassSettings, state: State) -> V
     store.insert(
         "spellings", [(plan.name, text, m.name, m.refused, m.once_mature) for text, m in meanings.items()]
     )
+    was_sampled, state.sampled = state.sampled, plan.is_sampled
     save_state(store, plan.name, state)
+    if was_sampled or state.sampled:
+        sampling.weigh(store, plan)
     return vocabulary
+
+
+def tidy(store: Store, counted: Counted) -> None:
+    """Copies counts to the temporary table `staged`, spelled as the store keeps them."""
+    plan = counted.plan
+    store.run(
+        "ingest.stage",
+        counted=counted,
+        blanks=labels.BLANKS,
+        nameless=fmt.MISSING_VALUE if plan.columns.model else plan.name,
+        no_value=fmt.MISSING_VALUE,
+        segments=[*plan.segments, *plan.separate],
+        bands=band_names(),
+        missing=plan.assumes_labels and labels.MISSING,
+        by_threshold=plan.threshold is not None,
+        above=labels.ABOVE,
+        below=labels.BELOW,
+    )
 
 
 class Ingest:
@@ -82,17 +104,7 @@ class Ingest:
     def stage(self, counted: Counted, parts: Mapping[str, date | None]) -> None:
         """Tidies counts for `replace`, and replaces the rows without a day of these parts of the log."""
         store, plan = self._store, self._plan
-        store.run(
-            "ingest.stage",
-            counted=counted,
-            blanks=labels.BLANKS,
-            nameless=fmt.MISSING_VALUE if plan.columns.model else plan.name,
-            segments=[*plan.segments, *plan.separate],
-            missing=plan.assumes_labels and labels.MISSING,
-            by_threshold=plan.threshold is not None,
-            above=labels.ABOVE,
-            below=labels.BELOW,
-        )
+        tidy(store, counted)
         checks.check_thresholds(store, plan)
         self._predictions.update(dict(store.rows("ingest.predictions")))
         self._more_undated.subtract(rejected.forget_parts(store, plan.name, parts))
@@ -171,7 +183,7 @@ class Ingest:
         older = [name for name in state.segments if name.casefold() not in known]
         state.segments = [*plan.segments.values(), *older]
         state.scored |= bool(plan.columns.score)
-        state.weighted |= bool(plan.columns.weight)
+        state.weighted |= plan.is_weighted
 
     def _row_totals(self, days: list[date]) -> Counter[tuple[date, str]]:
         """The stored rows by day and outcome: counted, unlabelled, duplicate, or the reason for rejection."""

@@ -11,7 +11,7 @@ from baserate.count.reading import MOST_LISTED, Rejected
 from baserate.data.keys import VERSION
 from baserate.data.row_totals import Outcome
 from baserate.data.run_record import Held, Restated, RunRecord
-from baserate.data.source_counts import SourceCounts, SourceInfo
+from baserate.data.source_counts import SourceCounts, SourceInfo, Stratum
 from baserate.data.window import Window
 from baserate.store import reports
 from baserate.store.connection import Store
@@ -32,7 +32,9 @@ class CountReader:
             "source": source.name,
             "segments": list(source.columns.segments),
             "version": VERSION,
-            "weighted": weighted,
+            "kept": "kept.corrected_" if source.is_sampled else "kept.clean_",
+            "weighted": weighted or source.is_sampled,
+            "has_own_volume": source.is_sampled and bool(source.columns.weight),
             "cost_columns": [name for name, price in prices.items() if isinstance(price, str)],
         }
         store.run("read.declare_names", **self._values)
@@ -60,6 +62,8 @@ class CountReader:
         history = [day for day in stored if day <= window.date]
         recent = [day for day in history if day >= first]
         version_days = self._version_days(history, first, window) if columns.version else []
+        # A sample's weights are for all of a day's labels, not for those that had come by some age.
+        has_ages = source.labels_have_times and not source.is_sampled
         span = {"first": first, "last": window.date}
         return SourceCounts(
             source=source,
@@ -73,10 +77,14 @@ class CountReader:
             pairs=self._table("pairs", recent, reference=columns.models[0]) if columns.models else None,
             assumed=self._table("assumed", recent) if source.assumes_labels else None,
             versions=self._table("versions", version_days) if version_days else None,
-            ages=self._table("ages", version_days) if version_days and source.labels_have_times else None,
+            ages=self._table("ages", version_days) if version_days and has_ages else None,
+            unmeasured_strata=self._unmeasured_strata(span) if source.sampled_by else (),
             label_feed=label_feed,
             run=run,
         )
+
+    def _unmeasured_strata(self, span: Mapping[str, date]) -> list[Stratum]:
+        return [Stratum(*row) for row in self.store.rows("read.unmeasured_strata", **self._values, **span)]
 
     def _version_days(self, history: Sequence[date], first: date, window: Window) -> list[date]:
         """The days on which the versions that ran since `first`, and their predecessors, may be compared."""
@@ -88,10 +96,13 @@ class CountReader:
 
     def _table(self, name: str, days: Sequence[date], **values: object) -> pd.DataFrame:
         table = self.store.frame(f"read.{name}", days=list(days), **self._values, **values)
-        # pandas copies a column only when it is changed, so the three sums share one array.
-        return (
-            table if self._values["weighted"] else table.assign(weight=table["n"], weight_squares=table["n"])
-        )
+        # pandas copies a column only when it is changed, so sums that are equal share one array.
+        if not self._values["weighted"]:
+            table = table.assign(weight=table["n"], weight_squares=table["n"])
+        if not self._values["has_own_volume"]:
+            volume, squares = ("n", "n") if self.source.is_sampled else ("weight", "weight_squares")
+            table = table.assign(volume=table[volume], volume_squares=table[squares])
+        return table
 
 
 def run_record(store: Store, source: str, window: Window) -> RunRecord:

@@ -24,6 +24,7 @@ class State:
     segments: list[str] = field(default_factory=list)  # every crossed segment that was ever counted
     scored: bool = False
     weighted: bool = False
+    sampled: bool = False  # its labelled rows stand for the others too
     counted_under: str = ""  # the settings under which the source was last read
     measured_under: str = ""  # the settings behind its daily metrics
 
@@ -106,6 +107,7 @@ def counting_settings(plan: Plan) -> str:
         labels
         and [labels.missing is None, labels.missing_where, labels.date_format, labels.table, labels.query],
         *(encodings if any(encodings) else []),
+        *((key.kind, key.name) for key in plan.strata.values()),
     )
 
 

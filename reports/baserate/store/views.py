@@ -30,8 +30,8 @@ COLUMNS = {
     "value": "The segment's value; null where the log had none",
     "actual": "The true class",
     "predicted": "The predicted class; in class_metrics, the rows predicted as this class",
-    "n": "Rows, never weighted",
-    "weight": "The rows' summed weight",
+    "n": "Labelled rows, never weighted",
+    "weight": "The rows' summed weight; in a sample, the rows that they stand for",
     "correct": "Rows predicted right",
     "tp": "Positive rows predicted positive; null without a positive class",
     "fp": "Other rows predicted positive",
@@ -72,7 +72,9 @@ def publish(store: Store, metrics: Mapping[str, str]) -> None:
     states = {source: load_state(store, source) for (source,) in store.rows("state.everyone")}
     statements = [
         resources.sql("store/macros"),
-        resources.sql("store/views", weighted=any(state.weighted for state in states.values())),
+        resources.sql(
+            "store/views", weighted=any(state.weighted or state.sampled for state in states.values())
+        ),
         *(_source_views(source, state) for source, state in states.items()),
     ]
     store.db.execute("\n".join(statements))
@@ -94,7 +96,8 @@ def _source_views(source: str, state: State) -> str:
         "store/source_views",
         source=source,
         segments=state.segments,
-        weighted=state.weighted,
+        weighted=state.weighted or state.sampled,
+        sampled=state.sampled,
         scored=state.scored,
     )
 

@@ -106,3 +106,19 @@ update kept.sources set state = json_merge_patch(state, json_object(
     'merges_booleans', state->'paired', 'counted_under', state->'scanned', 'measured_under', state->'measured',
     'paired', null, 'scanned', null, 'measured', null, 'memory', null
 ));
+
+-- What `sampled_by` names besides the prediction, in words. It is null when it names nothing more.
+alter table kept.cells add column stratum varchar;
+alter table kept.slices add column stratum varchar;
+alter table kept.scores add column stratum varchar;
+alter table kept.pairs add column stratum varchar;
+alter table kept.ages add column stratum varchar;
+
+-- With `sampled_by`: how each day's strata are estimated. `predicted` is a class, not a spelling.
+create table kept.sampling (
+    source varchar not null, day date not null, model varchar not null, predicted varchar not null, stratum varchar,
+    labels_from date,  -- the day whose labelled rows stand for this one's: itself, a neighbour, or none
+    factor double,  -- what their weights are multiplied by
+    pool_factor double,  -- the sum of that over all the days which they stand for
+    is_unmeasured boolean not null  -- it has no label within reach, and is large enough to matter
+);

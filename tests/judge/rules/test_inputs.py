@@ -44,7 +44,7 @@ def test_a_daily_label_feed_is_stalled_after_three_silent_days(night, stalled):
 
 def test_provisional_days_and_unlabelled_rows_are_a_note():
     unlabelled = [{"day": number, "actual": None, "predicted": "0", "n": 500} for number in (1, 3)]
-    [finding] = found(assessed(THREE_DAYS + unlabelled, delay=1))
+    [finding] = found(assessed(THREE_DAYS + unlabelled, delay=1), "labels_pending")
     assert "So far 500 of 1,000 rows have one" in finding.message
     assert "500 older rows (33.3%) have no label" in finding.message
 

@@ -38,19 +38,23 @@ class Verdicts:
     worst_class: Ints  # the entry of `matrices.classes` that the verdict is about
     largest_class: Ints
     imbalanced: Flags  # some class has at most half the rows of the largest
+    withheld: Flags  # the slices whose labels allow no verdict
 
     @cached_property
-    def names(self) -> list[str]:
-        """Each slice's verdict."""
-        return list(np.array(list(VERDICTS), object)[self.number])
+    def names(self) -> list[str | None]:
+        """Each slice's verdict; None where it is withheld."""
+        return list(np.where(self.withheld, np.array(None), np.array(list(VERDICTS), object)[self.number]))
 
     @property
     def severity(self) -> Ints:
-        """The SEVERITY of each verdict's level; 0 for ok."""
-        return np.array([SEVERITY[level] if level else 0 for level in VERDICTS.values()])[self.number]
+        """The SEVERITY of each verdict's level; 0 for ok, and where it is withheld."""
+        levels = np.array([SEVERITY[level] if level else 0 for level in VERDICTS.values()])
+        return np.where(self.withheld, 0, levels[self.number])
 
 
-def verdicts(matrices: ConfusionMatrices, alpha: Floats | float = ALPHA) -> Verdicts:
+def verdicts(
+    matrices: ConfusionMatrices, alpha: Floats | float = ALPHA, withheld: Flags | bool = False
+) -> Verdicts:
     """Judges each matrix, with one-sided tests at level `alpha`."""
     m = _Tests(matrices, np.broadcast_to(alpha, matrices.size))
     hidden, weak = m.missed(m.rare), m.missed(m.true)
@@ -71,7 +75,9 @@ def verdicts(matrices: ConfusionMatrices, alpha: Floats | float = ALPHA) -> Verd
         [name == "hidden_class", name == "weak_class", m.any(m.rare)[m.of]], [hidden, weak, m.rare], m.true
     )
     worst_class = first_of_each(m.of, np.where(candidates, m.smoothed, np.inf), matrices.size)
-    return Verdicts(number, holds, worst_class, m.largest_class, m.any(m.rare))
+    return Verdicts(
+        number, holds, worst_class, m.largest_class, m.any(m.rare), np.broadcast_to(withheld, len(number))
+    )
 
 
 class _Tests:

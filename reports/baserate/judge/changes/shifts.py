@@ -82,7 +82,7 @@ class _ModelDays:
             grid(actual, name, labelled) for name in ("weight", "weight_squares")
         )
         self.predicted, self.predicted_squares = (
-            grid(predicted, name, every) for name in ("weight", "weight_squares")
+            grid(predicted, name, every) for name in ("volume", "volume_squares")
         )
         self.hits = grid(actual, "weight", actual == predicted)
         self.predicted_labelled = grid(predicted, "weight", labelled)

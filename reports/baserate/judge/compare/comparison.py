@@ -32,6 +32,7 @@ class Comparison:
     one_after_other: bool = False
     only_right: tuple[float, float] | None = None  # when paired: the rows that only this one got right
     label_age: int | None = None  # when only the labels that came within so many days count
+    is_estimated: bool = False  # `rows` are audited rows, and `only_right` is scaled up from them
     reversed_in: str | None = None  # a segment, in each of whose values the winner loses
 
     @property
@@ -90,13 +91,16 @@ class Comparator:
         if not (found := self._differences(lambda metric: difference.paired(pairs, metric, self.settings))):
             return None
         first, second = tables.is_correct(pairs, "reference"), tables.is_correct(pairs)
-        rows = tables.floats(pairs["n"])
+        rows, size = (
+            tables.floats(pairs["n"]),
+            tables.floats(pairs["weight" if self.settings.is_sampled else "n"]),
+        )
         comparison = Comparison(
             **names._asdict(),
             lead=found[0],
             accuracy=found[1],
             rows=(float(rows.sum()),) * 2,
-            only_right=(float(rows[first & ~second].sum()), float(rows[second & ~first].sum())),
+            only_right=(float(size[first & ~second].sum()), float(size[second & ~first].sum())),
         )
         return self._with_reversal(comparison, sides)
 

@@ -66,6 +66,8 @@ def paired(pairs: pd.DataFrame, metric: str, settings: MetricSettings) -> Differ
         sides = [_by_recalls(metric, size, actual, predicted, weight) for predicted in predictions]
     (first, first_slopes, first_miss), (second, second_slopes, second_miss) = sides
     unit = ratio(sums(actual, squares, size), sums(actual, weight, size), 0)
+    if settings.sampled_by_prediction:  # a row of any class may be among the thinly sampled
+        unit = np.maximum(unit, squares.sum() / weight.sum()) * (unit > 0)
     unseen = 2 * np.max(unit * np.maximum(first_miss, second_miss)) ** 2
     margin = Z * float(np.sqrt(np.sum(squares * (second_slopes - first_slopes) ** 2) + unseen))
     return Difference(metric, first, second, second - first - margin, second - first + margin)

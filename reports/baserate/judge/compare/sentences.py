@@ -30,11 +30,12 @@ def _names(c: Comparison) -> tuple[str, str]:
 
 
 def _basis(c: Comparison) -> str:
+    row = "audited row" if c.is_estimated else "row"
     if c.only_right:
-        return f"on the same {fmt.plural(c.rows[0], 'row')}"
-    rows = f"on {fmt.count(c.rows[1])} and {fmt.plural(c.rows[0], 'row')}"
+        return f"on the same {fmt.plural(c.rows[0], row)}"
+    rows = f"on {fmt.count(c.rows[1])} and {fmt.plural(c.rows[0], row)}"
     if c.rows[0] == c.rows[1]:
-        rows = f"on {fmt.plural(c.rows[0], 'row')} each"
+        rows = f"on {fmt.plural(c.rows[0], row)} each"
     if c.label_age is not None:
         return f"{rows}, by the labels that came within {fmt.plural(c.label_age, 'day')}"
     return f"{rows} ({fmt.days(*c.days)})" if c.days else rows
@@ -44,7 +45,9 @@ def _remarks(c: Comparison) -> Iterator[str]:
     first, second = _names(c)
     winner, loser = (second, first) if c.sign > 0 else (first, second)
     if c.only_right:
-        by_first, by_second = map(fmt.count, c.only_right)
+        by_first, by_second = (
+            "about " * c.is_estimated + fmt.count(fmt.rough(n, c.is_estimated)) for n in c.only_right
+        )
         yield f"Only {second} was right on {by_second}, and only {first} on {by_first}."
     if c.sign * c.accuracy.value < 0:
         less, more = (fmt.percent(each) for each in sorted([c.accuracy.first, c.accuracy.second]))

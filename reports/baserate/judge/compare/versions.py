@@ -58,7 +58,9 @@ def compare(comparator: Comparator, counts: SourceCounts, version_days: pd.DataF
         if table is not None:
             table = tables.where(table, tables.equals(table["model"], pair.model))
             table = _as_known_at(table, pair.label_age or 0) if by_age else table
-            if found := _compare_pair(comparator, pair, tables.labelled(table), counts.source.dated):
+            # In a sample, the rows without a label show whether a version lacks some that it needs.
+            table = table if counts.source.is_sampled else tables.labelled(table)
+            if found := _compare_pair(comparator, pair, table, counts.source.dated):
                 yield found
 
 

@@ -7,6 +7,7 @@ from baserate.judge import status
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding, worst_first
 from baserate.judge.rules import (
+    biased_labels,
     comparisons,
     counting,
     goals,
@@ -22,6 +23,7 @@ from baserate.judge.rules.registry import RULES, apply_rules
 
 __all__ = [
     "RULES",
+    "biased_labels",
     "comparisons",
     "counting",
     "findings_of",

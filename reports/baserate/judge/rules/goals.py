@@ -59,7 +59,7 @@ def _missed(
     a: Assessment, model: str, name: str, bound: float, figure: Figure, label: str | None
 ) -> Iterator[Finding]:
     value, low, high = figure
-    if meets(name, value, bound):
+    if meets(name, value, bound) or (model in a.biases and not a.biases[model].spares(name, label)):
         return
     metric = METRICS[name]
     about = label or (a.source.positive if metric.needs != "matrix" else None)
@@ -74,8 +74,8 @@ def _missed(
         if not math.isnan(low):
             doubt = "" if significant else ", so this may be chance"
             evidence += f" The true figure is likely {metric.show(low)} to {metric.show(high)}{doubt}."
-    if label is None and metric.needs != "score" and model in a.scores:
-        evidence += " " + sentences.fix_for_goal(a.scores[model], a.source.dated)
+    if label is None and metric.needs != "score" and model in a.fair_scores:
+        evidence += " " + sentences.fix_for_goal(a.fair_scores[model], a.source.dated)
     yield Finding(
         kind="goal_missed",
         level="alert" if significant else "warning",
@@ -103,8 +103,11 @@ def _why_undefined(a: Assessment, name: str, label: str | None) -> str:
 def _counts(a: Assessment, model: str, label: str | None) -> str:
     i, classes = a.models[model], a.slices.matrices.classes
     entry = next((each for each in a.slices.classes_of(i) if a.slices.label(each) == label), None)
-    if entry is None:
-        return f"That is on {fmt.plural(a.slices.matrices.all.rows[i], 'row')}."
-    hits, alarms = fmt.count(classes.tp.weight[entry]), fmt.plural(classes.fp.weight[entry], "false alarm")
-    cases = fmt.plural(classes.support.weight[entry], f"{fmt.label(label)} case")
-    return f"It found {hits} of {cases}, with {alarms}."
+    rows, is_estimate = a.slices.matrices.all.rows[i], a.is_estimated
+    if entry is None or model in a.biases:
+        return f"That is on {fmt.plural(rows, 'audited row' if is_estimate or model in a.biases else 'row')}."
+    found = fmt.part_of(
+        classes.tp.weight[entry], classes.support.weight[entry], is_estimate, f"{fmt.label(label)} case"
+    )
+    alarms = fmt.plural(fmt.rough(classes.fp.weight[entry], is_estimate), "false alarm")
+    return f"It found {found}, with {alarms}{f', {fmt.audited(rows)}' if is_estimate else ''}."

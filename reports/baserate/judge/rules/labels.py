@@ -46,12 +46,26 @@ def labels_pending(a: Assessment) -> Iterator[Finding]:
         share = fmt.percent(unlabelled / (unlabelled + totals.rows["counted"]))
         sentences += [
             f"{rows} ({share}) {'has' if unlabelled == 1 else 'have'} no label.",
-            "Rows without a label are left out of every figure.",
+            "The figures are estimates, in which the labelled rows stand for them."
+            if a.source.is_sampled
+            else "Rows without a label are left out of every figure.",
         ]
+    more = {model: n for model in a.models if unlabelled and (n := a.labels_to_halve_recall(model))}
+    if more:
+        model = min(more, key=more.__getitem__)
+        whose = f"{fmt.name(model)}'s " if len(a.models) > 1 else ""
+        labels = fmt.plural(fmt.rough(more[model]), "more label")
+        sentences.append(f"About {labels} would halve the interval of {whose}recall.")
     if sentences:
         headline, evidence = sentences[0], " ".join(sentences[1:])
         yield Finding(
-            kind="labels_pending", level="note", source=a.source.name, headline=headline, evidence=evidence
+            kind="labels_pending",
+            level="note",
+            source=a.source.name,
+            headline=headline,
+            evidence=evidence,
+            next_step="`baserate sample` lists the rows that are most worth labelling." if more else "",
+            details={"labels_to_halve_recall": more} if more else {},
         )
 
 

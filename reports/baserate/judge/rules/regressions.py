@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
 from baserate import formatting as fmt
 from baserate.data.figures import RecallCounts
+from baserate.data.keys import SLICE_COLUMNS, SliceKey
 from baserate.judge.assessment import Assessment
 from baserate.judge.changes import drops
 from baserate.judge.changes.breakdown import Breakdown
@@ -14,6 +16,7 @@ from baserate.judge.changes.causes import Cause
 from baserate.judge.changes.regressions import Regressions
 from baserate.judge.finding import REGRESSION_KINDS, Finding, Sentences, place_of
 from baserate.judge.rules.registry import rule
+from baserate.measure import tables
 
 MOST_AT_ONCE = 3  # findings for one model's drops that opened within a week of each other
 _STANDS_OUT = 0.1  # of the drop, beyond a value's share of it
@@ -28,8 +31,9 @@ def open_regressions(a: Assessment) -> Iterator[Finding]:
         return
     history = a.history.regressions
     day = min(history.series.day_of(a.window.last), history.series.length - 1)
-    for together in history.open_on(day):
-        shown = [_Wording(history, cause, day).finding(a.source.name) for cause in together[:MOST_AT_ONCE]]
+    for causes in history.open_on(day):
+        together = [each for each in causes if a.is_fair((key := history.key(each).slice).model, key.segment)]
+        shown = [_Wording(history, cause, day).finding(a) for cause in together[:MOST_AT_ONCE]]
         if more := [str(history.key(cause)) for cause in together[MOST_AT_ONCE:]]:
             also = f"Recall also dropped for {fmt.listing(more, 3)}."
             shown[-1] = replace(shown[-1], evidence=f"{shown[-1].evidence} {also}")
@@ -44,7 +48,7 @@ class _Wording:
     cause: Cause
     day: int
 
-    def finding(self, source: str) -> Finding:
+    def finding(self, a: Assessment) -> Finding:
         """The cause as a finding."""
         series, cause, episode = self.history.series, self.cause, self.cause.episode
         key, began = self.history.key(cause), self.history.began(cause)
@@ -53,7 +57,9 @@ class _Wording:
         last = series.date_of(episode.began + int(np.flatnonzero(support)[-1]))
         when = f"On {fmt.day(began)}" if began == last else f"From {fmt.days(began, last)}"
         span = fmt.plural(len(episode.baseline_days), "day")
-        counts = f"{when} it found {since}; in the {span} before, {episode.before}."
+        basis = f", {fmt.audited(_labels(a, key.slice, began, last))}" if a.is_estimated else ""
+        now, before = since.show(a.is_estimated), episode.before.show(a.is_estimated)
+        counts = f"{when} it found {now}{basis}; in the {span} before, {before}."
         finds_fewer = f"{fmt.name(key.slice.model)} finds fewer {fmt.label(key.label)} cases"
         headline, where, next_step = self._mix(finds_fewer) if cause.is_mix else self._regression(finds_fewer)
         followers = [
@@ -62,7 +68,7 @@ class _Wording:
         return Finding(
             kind="mix_shift" if cause.is_mix else "regression",
             level="warning" if cause.is_mix else "alert",
-            source=source,
+            source=a.source.name,
             **place_of(key.slice),
             period="day",
             class_=key.label,
@@ -135,6 +141,13 @@ class _Wording:
 
     def _place(self, column: Breakdown, at: int) -> str:
         return fmt.place(column.segment, self.history.series.keys[column.rows[at]].slice.value)
+
+
+def _labels(a: Assessment, key: SliceKey, first: date, last: date) -> float:
+    """A slice's labelled rows on these days."""
+    table = tables.labelled(tables.between(a.counts.slices, first, last))
+    own = [tables.equals(table[name], getattr(key, name)) for name in SLICE_COLUMNS]
+    return float(tables.floats(table["n"])[np.all(own, axis=0)].sum())
 
 
 def _from_to(before: float, after: float) -> str:

@@ -11,7 +11,7 @@ from baserate.judge.rules.registry import rule
 @rule(kinds=["inverted_scores"])
 def inverted_scores(a: Assessment) -> Iterator[Finding]:
     """A model that gives its positives the lower scores."""
-    for model, scores in a.scores.items():
+    for model, scores in a.fair_scores.items():
         if scores.is_inverted:
             yield Finding(
                 kind="inverted_scores",

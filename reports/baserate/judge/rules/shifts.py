@@ -15,6 +15,7 @@ def unusual_days(a: Assessment, regressions: Sequence[Finding]) -> list[Finding]
     shifts = a.history.shifts if a.source.dated else []
     judged, night = a.window.last, a.window.date if a.counts.nightly else None
     prevalence = [each for each in shifts if (each.kind, each.day) == ("prevalence_shift", judged)]
+    prevalence = [each for each in prevalence if a.is_fair(each.model)]
     volume = [each for each in shifts if (each.kind, each.day) == ("volume_shift", night)]
     predictions = [each for each in shifts if (each.kind, each.day) == ("prediction_shift", night)]
     if judged == night:
@@ -29,19 +30,21 @@ def unusual_days(a: Assessment, regressions: Sequence[Finding]) -> list[Finding]
         ]
         if any(each.kind == "mix_shift" for each in recent):
             volume = [each for each in volume if not each.is_up]
-    return [_finding(a.source.name, group) for group in (volume, predictions, prevalence) if group]
+    return [_finding(a, group) for group in (volume, predictions, prevalence) if group]
 
 
-def _finding(source: str, group: list[Shift]) -> Finding:
+def _finding(a: Assessment, group: list[Shift]) -> Finding:
     shift = max(group, key=lambda each: each.total)
     headline, evidence, next_step = _SENTENCES[shift.kind](shift)
+    if shift.kind == "prevalence_shift" and a.is_estimated:
+        evidence += " These counts are estimated from the audited rows."
     others = [each.model for each in group if each is not shift]
     if others:
         evidence += f" It also shifted for {fmt.listing(map(fmt.name, others), 3)}."
     return Finding(
         kind=shift.kind,
         level="note" if shift.kind == "prevalence_shift" else "warning",
-        source=source,
+        source=a.source.name,
         headline=headline,
         evidence=evidence,
         next_step=next_step,

@@ -22,7 +22,7 @@ class Facts:
         self.name = fmt.label(self.label)
         self.largest = fmt.label(a.slices.label(int(a.verdicts.largest_class[i])))
         self.support, self.hits = float(classes.support.weight[entry]), float(classes.tp.weight[entry])
-        self.rows = fmt.plural(a.slices.matrices.all.rows[i], "row")
+        self.rows = fmt.plural(a.slices.matrices.all.rows[i], "audited row" if a.is_estimated else "row")
         self.true_classes = int(sum(classes.support.weight[each] > 0 for each in a.slices.classes_of(i)))
         self.accuracy, self.baseline, self.balanced = (
             fmt.percent(self.figure(name)) for name in ("accuracy", "baseline_accuracy", "balanced_accuracy")
@@ -36,7 +36,13 @@ class Facts:
     def found(self) -> str:
         """As in: found 3 of 50 “fraud” cases (6%)."""
         share = f" ({fmt.percent(self.hits / self.support, 0)})" if self.hits and self.support else ""
-        return f"found {fmt.count(self.hits)} of {fmt.plural(self.support, f'{self.name} case')}{share}"
+        cases = fmt.part_of(self.hits, self.support, self._a.is_estimated, f"{self.name} case")
+        return f"found {cases}{share}"
+
+    @property
+    def basis(self) -> str:
+        """The end of a sentence whose counts are estimates; empty when they were counted."""
+        return f", from {self.rows}" if self._a.is_estimated else ""
 
     def small_classes(self) -> list[str]:
         """The classes that have too few rows, each with their number."""
@@ -60,12 +66,12 @@ def _hidden_class(f: Facts) -> Sentences:
         headline = f"{f.model} is {f.accuracy} accurate, but {fails}."
         return Sentences(
             headline,
-            f"It {f.found}. {guess}",
+            f"It {f.found}{f.basis}. {guess}",
             f"Judge it by its recall of {f.name}, not by its accuracy.",
         )
     return Sentences(
         f"{f.model} {fails}{f.where}.",
-        f"It {f.found} there, although its accuracy is {f.accuracy}.",
+        f"It {f.found} there{f.basis}, although its accuracy is {f.accuracy}.",
         "Look at the missed rows, and at how their inputs differ.",
     )
 
@@ -86,7 +92,7 @@ def _no_skill(f: Facts) -> Sentences:
 def _flattering(f: Facts) -> Sentences:
     return Sentences(
         f"{f.model}'s {f.accuracy} accuracy flatters it{f.where}.",
-        f"Its balanced accuracy is {f.balanced}: it {f.found}.",
+        f"Its balanced accuracy is {f.balanced}: it {f.found}{f.basis}.",
         "Quote balanced accuracy or recall. If this is good enough, set a `goal` and the warning clears.",
     )
 
@@ -94,7 +100,8 @@ def _flattering(f: Facts) -> Sentences:
 def _below_baseline(f: Facts) -> Sentences:
     return Sentences(
         f"Accuracy is the wrong measure for {f.model}{f.where}.",
-        f"Always predicting {f.largest} scores {f.baseline} against its {f.accuracy}, yet it {f.found}.",
+        f"Always predicting {f.largest} scores {f.baseline} against its {f.accuracy}, "
+        f"yet it {f.found}{f.basis}.",
         "Judge it by recall and precision. If they are good enough, set a `goal` and the warning clears.",
     )
 
@@ -102,7 +109,7 @@ def _below_baseline(f: Facts) -> Sentences:
 def _weak_class(f: Facts) -> Sentences:
     return Sentences(
         f"{f.model} is much weaker on {f.name} than on the rest{f.where}.",
-        f"It {f.found}, while its accuracy is {f.accuracy}.",
+        f"It {f.found}{f.basis}, while its accuracy is {f.accuracy}.",
         f"See in the confusion matrix what {f.name} is mistaken for.",
     )
 

@@ -24,7 +24,7 @@ def verdicts_on_accuracy(a: Assessment) -> list[Finding]:
     slices, severity = a.slices, a.verdicts.severity
     whole = slices.in_period("window") & slices.is_whole
     narrower = (slices.in_period("window") | slices.in_period("day")) & ~whole
-    conclusive = ~np.isin(a.verdicts.names, ["one_class", "too_few"])
+    conclusive = ~np.isin(np.array(a.verdicts.names, str), ["one_class", "too_few"])
     candidates = np.flatnonzero(narrower & conclusive & (severity > 0)).tolist()
     worse = [i for i in candidates if _is_worse_than_wider(a, i, severity)]
     significant = whole | _holds_after_correction(a, narrower) if worse else whole
@@ -76,7 +76,7 @@ def _holds_after_correction(a: Assessment, narrower: Flags) -> Flags:
 
 
 def _finding(a: Assessment, i: int, significant: bool, meets_goals: bool) -> Finding:
-    key, kind, facts = a.slices.key(i), a.verdicts.names[i], Facts(a, i)
+    key, kind, facts = a.slices.key(i), str(a.verdicts.names[i]), Facts(a, i)
     headline, evidence, next_step = VERDICT_SENTENCES[kind](facts)
     level: Level = VERDICTS[kind] or "note"
     if not significant:
@@ -85,7 +85,11 @@ def _finding(a: Assessment, i: int, significant: bool, meets_goals: bool) -> Fin
         level, next_step = "note", "It meets its goals, so no action is needed."
     elif kind == "too_few" and facts.true_classes > 2:
         level = "note"
-    if kind == "hidden_class" and facts.label == a.source.positive and (scores := a.scores.get(key.model)):
+    if (
+        kind == "hidden_class"
+        and facts.label == a.source.positive
+        and (scores := a.fair_scores.get(key.model))
+    ):
         evidence += " " + (
             sentences.fix_for_hidden_class(scores, a.source.dated)
             if facts.is_whole

@@ -15,7 +15,7 @@ MOST_FINDINGS = 3
 def weak_spots(a: Assessment, others: Sequence[Finding]) -> list[Finding]:
     """The worst weak spots, except those that an alert or a warning already names."""
     new = [spot for spot in a.weak_spots if not any(_names(each, spot) for each in others)]
-    return [_finding(a.source.name, spot) for spot in new[:MOST_FINDINGS]]
+    return [_finding(a, spot) for spot in new[:MOST_FINDINGS]]
 
 
 def _names(finding: Finding, spot: WeakSpot) -> bool:
@@ -27,14 +27,15 @@ def _names(finding: Finding, spot: WeakSpot) -> bool:
     )
 
 
-def _finding(source: str, spot: WeakSpot) -> Finding:
+def _finding(a: Assessment, spot: WeakSpot) -> Finding:
+    inside, rest = (each.show(a.is_estimated) for each in (spot.inside, spot.rest))
+    misses = fmt.plural(fmt.rough(spot.extra_misses, a.is_estimated), "extra miss", "extra misses")
     return Finding(
         kind="weak_spot",
         level="note",
-        source=source,
+        source=a.source.name,
         headline=f"{fmt.name(spot.model)} is weak on {fmt.label(spot.label)} cases in {spot.place}.",
-        evidence=f"There it found {spot.inside}; elsewhere, {spot.rest}. "
-        f"That is {fmt.plural(spot.extra_misses, 'extra miss', 'extra misses')}.",
+        evidence=f"There it found {inside}; elsewhere, {rest}. That is {'about ' * a.is_estimated}{misses}.",
         next_step="Read some of the missed rows there, and check how well the training data covers them.",
         model=spot.model,
         segment=spot.where[0][0],

@@ -37,7 +37,7 @@ def find(slices: PeriodSlices, has_versions: bool) -> list[Gap]:
     ]
     # The version is stored as a segment, but its values are not groups of people or of traffic.
     is_version = tables.equals(slices.keys["segment"], VERSION) & has_versions
-    groups = slices.keys[slices.in_period("window") & ~slices.is_whole & ~is_version]
+    groups = slices.keys[slices.in_period("window") & ~slices.is_whole & ~is_version & ~slices.lacks_labels()]
     return [
         gap
         for _, members in groups.groupby(["model", "segment"], sort=True)

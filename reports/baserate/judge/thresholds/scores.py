@@ -117,7 +117,7 @@ def score_models(counts: SourceCounts, objectives: Objectives) -> dict[str, Mode
     holdout_from = window.first + timedelta(days[-(len(days) // 3)]) if can_split else None
     found = {}
     for model, own in tables.by_model(table):
-        if tables.floats(own["weight"])[tables.is_labelled(own)].any():
+        if (tables.floats(own["weight"]) * tables.floats(own["n"]))[tables.is_labelled(own)].any():
             threshold = for_model(source.threshold, model)
             used = {for_model(counts.thresholds[day], model) for day in window.days}
             is_new = source.deciding_threshold is not None and threshold is not None and used != {threshold}

@@ -16,6 +16,7 @@ from baserate.present.contents.model import (
     ClassFigures,
     ComparisonSummary,
     Confused,
+    Daily,
     ModelDetail,
     ScoreFigures,
 )
@@ -40,14 +41,14 @@ def of_models(
             classes=_classes(a, a.models[model]),
             confusion=confusion,
             confusion_left_out=left_out,
-            daily=daily[model],
+            daily=daily[model] if a.is_fair(model) else Daily({}, {}),
             marks=trends.marks(a, model),
-            segments=worst[model],
+            segments=[each for each in worst[model] if a.is_fair(model, each.name)],
             scores=_scores(a, model, trend_days),
             weak_spots=[spot for spot in a.weak_spots if spot.model == model],
             gaps=[gap for gap in a.gaps if gap.model == model],
             versions=[summary_of(each) for each in a.comparisons if each.of_versions and each.model == model],
-            untested=[key.label for key in untested if key.slice.model == model],
+            untested=[key.label for key in untested if key.slice.model == model and a.is_fair(model)],
         )
     return found
 
@@ -88,7 +89,7 @@ def _confusion(a: Assessment, i: int) -> tuple[list[Confused], int]:
 
 
 def _scores(a: Assessment, model: str, trend_days: Sequence[date]) -> ScoreFigures | None:
-    if (scores := a.scores.get(model)) is None:
+    if (scores := a.fair_scores.get(model)) is None:
         return None
     curve = scores.curve
     return ScoreFigures(

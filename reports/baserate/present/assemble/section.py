@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from baserate.data.curves import Advice
 from baserate.data.keys import SliceKey
 from baserate.judge.assessment import Assessment
 from baserate.judge.changes import drops
@@ -33,7 +34,8 @@ def build_section(a: Assessment, findings: list[Finding]) -> Section:
         name=a.source.name,
         positive=a.source.positive,
         dated=a.source.dated,
-        weighted=bool(a.source.columns.weight),
+        weighted=bool(a.source.columns.weight) or a.source.is_sampled,
+        is_estimated=a.is_estimated,
         window=a.window,
         has_previous_period=bool(a.slices.in_period("previous").any()),
         row_totals=a.row_totals,
@@ -65,8 +67,9 @@ def _models_worst_first(a: Assessment, findings: Sequence[Finding]) -> list[str]
 def _model(a: Assessment, name: str, detail: ModelDetail | None) -> ModelFigures:
     slices, i, scores = a.slices, a.models[name], a.scores.get(name)
     metrics = {each.name: slices[each.name].at(i) for each in slices.metrics}
-    changes = {}
-    if (previous := slices.find(SliceKey(name), "previous")) is not None:
+    changes, bias, previous = {}, a.biases.get(name), slices.find(SliceKey(name), "previous")
+    was_biased = a.history.biased_days.any_before(name, a.window.first, a.window.length)
+    if previous is not None and not (bias or was_biased):
         differences = {
             each: figure.value - slices[each].at(previous).value for each, figure in metrics.items()
         }
@@ -74,18 +77,26 @@ def _model(a: Assessment, name: str, detail: ModelDetail | None) -> ModelFigures
     cells, unlabelled, possible = None, a.unlabelled.get(name), {}
     if a.source.positive is not None:
         cells = Cells(*(float(getattr(slices.matrices.binary, cell).weight[i]) for cell in Cells._fields))
-        if unlabelled and unlabelled.flagged + unlabelled.unflagged:
+        if unlabelled and unlabelled.flagged + unlabelled.unflagged and not a.source.is_sampled:
             possible = bounds(cells.tp, cells.fp, cells.fn, unlabelled.flagged, unlabelled.unflagged)
     return ModelFigures(
         name=name,
         rows=float(slices.matrices.all.rows[i]),
+        all_rows=float(a.row_totals.by_model[name]),
         verdict=a.verdicts.names[i],
         imbalanced=bool(a.verdicts.imbalanced[i]),
         largest_class=slices.label(int(a.verdicts.largest_class[i])),
         cells=cells,
-        metrics={**metrics, **(scores.metrics if scores else {})},
+        metrics={**metrics, **{each: a.figure(name, each) for each in (scores.metrics if scores else ())}},
         changes=changes,
         bounds=possible,
-        advice=scores.advice if scores else [],
+        lacks_labels=bool(slices.lacks_labels()[i]),
+        estimates=bias.estimates if bias else None,
+        labels_to_halve_recall=a.labels_to_halve_recall(name),
+        advice=[_withheld(each) if bias else each for each in (scores.advice if scores else ())],
         detail=detail,
     )
+
+
+def _withheld(advice: Advice) -> Advice:
+    return Advice(advice.aim, advice.title, None, None, False, "The labels are a biased sample.")

@@ -5,7 +5,6 @@ import numpy as np
 from baserate.data.keys import SLICE_COLUMNS, Period
 from baserate.judge.assessment import Assessment
 from baserate.measure.arrays import Floats
-from baserate.present.contents.model import Cells
 from baserate.present.contents.source import SliceTable
 
 _PERIODS: tuple[Period, ...] = ("window", "day", "provisional")
@@ -19,19 +18,18 @@ def slice_table(a: Assessment) -> SliceTable:
         whole & slices.in_period(each) for whole in (slices.is_whole, ~slices.is_whole) for each in _PERIODS
     )
     order = np.concatenate([np.flatnonzero(group) for group in groups])
-    cells = Cells._fields if a.source.positive is not None else ()
-    verdicts = np.array(a.verdicts.names, object)
-    verdicts[slices.in_period("provisional")] = None  # days that await labels are shown, not judged
+    cells = slices.cells() if a.source.positive is not None else {}
     columns = {
         "n": _amounts(matrices.all.rows),
-        **{cell: _amounts(getattr(matrices.binary, cell).weight) for cell in cells},
+        **{cell: _amounts(values) for cell, values in cells.items()},
         "imbalanced": a.verdicts.imbalanced,
-        "verdict": verdicts,
+        "verdict": np.array(a.verdicts.names, object),
     }
     return SliceTable(
         keys={name: slices.keys[name].to_numpy()[order] for name in (*SLICE_COLUMNS, "period")},
         columns={name: column[order] for name, column in columns.items()},
         metrics={each.name: slices[each.name].take(order) for each in slices.metrics},
+        lacks_labels=slices.lacks_labels()[order],
         first_class=np.searchsorted(classes.slice, order),
         end_class=np.searchsorted(classes.slice, order, side="right"),
         classes={
@@ -45,5 +43,7 @@ def slice_table(a: Assessment) -> SliceTable:
 
 
 def _amounts(values: Floats) -> np.ndarray:
-    """Whole numbers, unless weights have made them fractions."""
+    """Whole numbers, unless weights have made them fractions. One that is undefined becomes None."""
+    if (is_undefined := np.isnan(values)).any():
+        return np.where(is_undefined, np.array(None), values)
     return values.astype(np.int64) if (values == values.round()).all() else values

@@ -132,12 +132,16 @@ class ModelFigures:
 
     name: str
     rows: float
-    verdict: str
+    all_rows: float  # with a label or not
+    verdict: str | None  # None when its labels allow none
     imbalanced: bool
     largest_class: str
     cells: Cells | None  # None without a positive class
     metrics: Mapping[str, Figure]  # those that the source allows
     changes: Mapping[str, float]  # since the previous period, where there is one
     bounds: Mapping[str, tuple[float, float]]  # what precision and recall could be with the unlabelled rows
-    advice: list[Advice]  # on thresholds; empty without scores
+    lacks_labels: bool  # it has rows that no label stands for
+    estimates: Mapping[str, Figure] | None  # if its labels are biased: the corrected figures that can be had
+    labels_to_halve_recall: int | None
+    advice: list[Advice]  # on thresholds; empty without scores, and with no point if the labels are biased
     detail: ModelDetail | None

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from baserate.data.figures import Estimate, Ints, MetricInfo
+from baserate.data.figures import Estimate, Flags, Ints, MetricInfo
 from baserate.data.row_totals import RowTotals
 from baserate.data.window import Window
 from baserate.present.contents.model import ComparisonSummary, ModelFigures
@@ -19,6 +19,7 @@ class SliceTable:
     keys: Mapping[str, np.ndarray]  # model, segment, value and period
     columns: Mapping[str, np.ndarray]  # n; tp, fp, fn and tn with a positive class; imbalanced and verdict
     metrics: Mapping[str, Estimate]
+    lacks_labels: Flags  # it has rows that no label stands for
     # A slice's classes are the entries from its `first_class` up to its `end_class` of the next two.
     first_class: Ints
     end_class: Ints
@@ -43,6 +44,7 @@ class SourceFigures:
     positive: str | None
     dated: bool
     weighted: bool
+    is_estimated: bool  # its counts are scaled up from a sample of labels
     window: Window
     has_previous_period: bool
     row_totals: RowTotals

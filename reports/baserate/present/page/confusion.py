@@ -43,8 +43,8 @@ def confusion(source: SourceFigures, detail: ModelDetail) -> Confusion:
     listed = _weakest(classes) if len(classes) > 2 or source.positive is None else []
     return Confusion(
         shares=_shares(classes),
-        matrix=_matrix([each.label for each in classes], detail.confusion, source.positive) if few else [],
-        errors=[] if few else [_error(cell) for cell in detail.confusion],
+        matrix=_matrix([each.label for each in classes], detail.confusion, source) if few else [],
+        errors=[] if few else [_error(source, cell) for cell in detail.confusion],
         classes=[_class_row(source, each) for each in listed],
         classes_left_out=len(classes) - len(listed) if listed else 0,
     )
@@ -61,26 +61,26 @@ def _shares(classes: Sequence[ClassFigures]) -> list[tuple[str, str, float]]:
 
 
 def _matrix(
-    labels: list[str], cells: Sequence[Confused], positive: str | None
+    labels: list[str], cells: Sequence[Confused], source: SourceFigures
 ) -> list[tuple[str, list[Cell]]]:
     by_classes = {(cell.actual, cell.predicted): cell for cell in cells if cell.weight}
-    is_binary = len(labels) == 2 and labels[0] == positive
+    is_binary = len(labels) == 2 and labels[0] == source.positive
 
     def cell(row: int, column: int) -> Cell:
         found = by_classes.get((labels[row], labels[column]))
         weight, share = (found.weight, found.share) if found else (0, 0)
         about = _CELL_NAMES[row, column] if is_binary else fmt.percent(share, 0) if found else ""
-        return Cell(fmt.count(weight), about, row == column, bisect(_SHADES, share))
+        return Cell(_count(source, weight), about, row == column, bisect(_SHADES, share))
 
     places = range(len(labels))
     return [(fmt.name(labels[row], 28), [cell(row, column) for column in places]) for row in places]
 
 
-def _error(cell: Confused) -> tuple[str, str, str, str]:
+def _error(source: SourceFigures, cell: Confused) -> tuple[str, str, str, str]:
     return (
         fmt.name(cell.actual, 40),
         fmt.name(cell.predicted, 40),
-        fmt.count(cell.weight),
+        _count(source, cell.weight),
         fmt.percent(cell.share),
     )
 
@@ -100,4 +100,8 @@ def _class_row(source: SourceFigures, figures: ClassFigures) -> tuple[str, str, 
         (fmt.percent(each.value), source.metrics[name].show_interval(each))
         for name, each in figures.metrics.items()
     ]
-    return fmt.name(figures.label, 40), fmt.count(figures.support), cells
+    return fmt.name(figures.label, 40), _count(source, figures.support), cells
+
+
+def _count(source: SourceFigures, rows: float) -> str:
+    return ("≈" if source.is_estimated and rows else "") + fmt.count(fmt.rough(rows, source.is_estimated))

@@ -67,7 +67,7 @@ def score_panel(source: SourceFigures, model: ModelFigures, scores: ScoreFigures
         tiles=_tiles(source, model, scores),
         columns=[*columns, *([f"Cost{per}"] if curve.cost is not None else [])],
         advice=[ThresholdRow("Today", _cells(holdout.today, holdout, scores.threshold)), *advice],
-        basis=_basis(scores),
+        basis=_basis(scores) + (" Found and false alarms are estimated." if source.is_estimated else ""),
         costs=_costs(curve),
         fixed_thresholds=[ThresholdRow("", _cells(curve.point(i), curve)) for i in fixed],
         charts=main,

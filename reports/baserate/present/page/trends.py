@@ -17,7 +17,7 @@ _SCORE_CHARTS = {"Ranking by day": ("roc_auc", "average_precision"), "Calibratio
 def model_trends(source: SourceFigures, detail: ModelDetail) -> list[Chart]:
     """Accuracy beside its baseline, then the metrics that accuracy can hide."""
     days = source.trend_days
-    if len(days) < 2:
+    if len(days) < 2 or not detail.daily.days:
         return []
     overall = _chart(source, "Accuracy by day")
     styles = {"baseline_accuracy": "guide", "accuracy": "second", "balanced_accuracy": "main"}

@@ -1,0 +1,177 @@
+"""The finding that a model's labelled rows are a biased sample, or leave some of its figures unknown."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from baserate import formatting as fmt
+from baserate.config.sampling import PREDICTED, SCORE
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import Finding, Sentences
+from baserate.judge.rules.registry import rule
+from baserate.judge.sampling.bias import Bias, Coverage
+from baserate.judge.sampling.evenness import LEAST_MOVE, watched_metrics
+from baserate.measure.slices import METRICS
+
+_WITHHELD = "No verdict, goal, regression, comparison or threshold advice that rests on them is given."
+_ENOUGH_ROWS = 100  # for a stratum to be named as the most or the least often labelled
+
+
+@rule(kinds=["biased_labels"])
+def biased_labels(a: Assessment) -> Iterator[Finding]:
+    """Each model whose labels depend on its predictions, scores or segments, and are not corrected for it."""
+    for model, bias in a.biases.items():
+        wording = _Wording(a, model, bias)
+        headline, evidence, next_step = (
+            wording.unmeasurable() if bias.is_unmeasurable else wording.correctable()
+        )
+        yield Finding(
+            kind="biased_labels",
+            level="warning",
+            source=a.source.name,
+            model=model,
+            headline=headline,
+            evidence=evidence,
+            next_step=next_step,
+            details={
+                "coverage": [each._asdict() for each in [*bias.by_prediction, *_ends(bias.by_cause)]],
+                "sampled_by": wording.sampled_by,
+                "unmeasurable": wording.unknown,
+            },
+        )
+
+
+@dataclass(frozen=True)
+class _Wording:
+    """Describes one model's bias."""
+
+    a: Assessment
+    model: str
+    bias: Bias
+
+    @property
+    def unknown(self) -> list[str]:
+        """The main metrics that cannot be measured."""
+        names = watched_metrics(self.a.metric_settings) if self.bias.is_unmeasurable else ()
+        return [name for name in names if name not in self.bias.estimates]
+
+    @property
+    def sampled_by(self) -> list[str]:
+        """The setting that would correct the bias."""
+        cause = self.bias.cause
+        more = [cause.name or SCORE] if cause and cause.kind != "model" else []
+        return list(dict.fromkeys([PREDICTED, *self.a.source.sampled_by, *more]))
+
+    def correctable(self) -> Sentences:
+        """For a bias that `sampled_by` would correct. It names the first figure that moves."""
+        plain, estimates = self.bias.plain, self.bias.estimates
+        names = [name for name in watched_metrics(self.a.metric_settings) if name in estimates]
+        name = max(names, key=lambda name: min(abs(plain[name].value[0] - estimates[name].value), LEAST_MOVE))
+        metric, seen, estimate = METRICS[name], plain[name].value[0], estimates[name]
+        return Sentences(
+            f"{fmt.name(self.model)}'s labels are a biased sample: its {metric.in_sentence} may be "
+            f"{fmt.percent(estimate.value, 0)}, not {fmt.percent(seen, 0)}.",
+            f"{self._shares()} Its {metric.in_sentence} is about {metric.show(estimate.value)} "
+            f"({metric.show_interval(estimate)}) once that is corrected, and {metric.show(seen)} on the "
+            f"labelled rows. {_WITHHELD}",
+            self._fix(),
+        )
+
+    def unmeasurable(self) -> Sentences:
+        """For rows that never get a label. It names what cannot be measured, and gives what can."""
+        titles = [METRICS[name].in_sentence for name in self.unknown]
+        unknown = f"So {fmt.listing(titles)} cannot be measured. {_WITHHELD}"
+        never = [each for each in [*self.bias.by_prediction, *self.bias.by_cause] if each.is_never_labelled]
+        rows, strata = (self._rows(max(never, key=lambda each: each.rows)), "") if never else self._strata()
+        return Sentences(
+            f"{fmt.name(self.model)}'s {titles[0]} cannot be measured: {rows} get no label.",
+            " ".join(filter(None, [self._shares(), strata, unknown, *self._known()])),
+            self._holdout(),
+        )
+
+    def _shares(self) -> str:
+        """How many rows have a label on each side, and in the strata that differ most."""
+
+        def shares(strata: Sequence[Coverage]) -> str:
+            return ", and ".join(
+                f"{fmt.percent(each.labelled / each.rows)} of {self._rows(each)} "
+                f"({fmt.count(each.labelled)} of {fmt.count(each.rows)})"
+                for each in _ends(strata)
+            )
+
+        finer = f" They cover {shares(self.bias.by_cause)}." if self.bias.by_cause else ""
+        return f"Labels cover {shares(self.bias.by_prediction)}.{finer}"
+
+    def _rows(self, coverage: Coverage) -> str:
+        """As in: passed rows that score 0.05 to 0.2."""
+        cause, rows = self.bias.cause, self._predicted(coverage.predicted)
+        if cause is None or coverage in self.bias.by_prediction:
+            return rows
+        if cause.kind == "model":
+            return f"{rows} that {fmt.name(cause.name)} predicts as {fmt.label(coverage.part)}"
+        if cause.kind == SCORE:
+            return f"{rows} that score {coverage.part}"
+        return f"{rows} in {fmt.place(cause.name, coverage.part)}"
+
+    def _predicted(self, label: str) -> str:
+        positive = self.a.source.positive
+        if positive is None or len(self.bias.by_prediction) > 2:
+            return f"rows predicted {fmt.label(label)}"
+        return "flagged rows" if label == positive else "passed rows"
+
+    def _strata(self) -> tuple[str, str]:
+        """For a declared sample: the rows that no label stands for, and a sentence on which and when."""
+        window, predicted = self.a.window, self.bias.corrected.unmeasured.predicted[0]
+        strata = [
+            each
+            for each in self.a.counts.unmeasured_strata
+            if (each.model, each.predicted) == (self.model, predicted) and each.day in window.days
+        ]
+        names = fmt.listing(
+            dict.fromkeys(f"({fmt.name(each.name)})" for each in strata if each.name), 3, "or"
+        )
+        rows = self._predicted(predicted)
+        when = f" of {fmt.days(strata[0].day, strata[-1].day)}" if strata and self.a.source.dated else ""
+        return f"some {rows}", f"None stands for the {f'{rows} {names}'.strip()}{when}."
+
+    def _known(self) -> Iterator[str]:
+        estimates, positive = self.bias.estimates, fmt.label(self.a.source.positive)
+        if precision := estimates.get("precision"):
+            interval = METRICS["precision"].show_interval(precision)
+            yield f"Precision can be measured: it is {fmt.percent(precision.value)} ({interval})."
+        if npv := estimates.get("npv"):
+            value, low, high = (fmt.percent(1 - each, 2) for each in (npv.value, npv.high, npv.low))
+            yield f"What it passes can be measured: {value} of those rows are {positive} ({low} to {high})."
+
+    def _fix(self) -> str:
+        cause, source = self.bias.cause, self.a.source
+        if cause and cause.kind == "model" and cause.name != source.columns.models[0]:
+            return (
+                f"If {fmt.name(cause.name)} decides what gets a label, list it first, and {self._setting()}."
+            )
+        if source.sampled_by and {*self.sampled_by} == {PREDICTED, *source.sampled_by}:
+            return "The labels are not random even within `sampled_by`. Let `baserate sample` pick the rows."
+        slow = " If they are only slow to come, set `label_delay_days`." if self.a.counts.nightly else ""
+        return f"If the labels were picked at random within each of these groups, {self._setting()}.{slow}"
+
+    def _holdout(self) -> str:
+        declare = "" if self.a.source.sampled_by else f" Then {self._setting()}."
+        return (
+            "Label a small random holdout of those rows, such as 1%: `baserate sample` picks one. If acting "
+            f"on a row is what prevents its label, let the holdout through.{declare}"
+        )
+
+    def _setting(self) -> str:
+        names = [fmt.name(each) for each in self.sampled_by]
+        if self.a.counts.nightly:
+            return f"set `sampled_by: [{', '.join(names)}]`"
+        return f"add `{' '.join(f'--sampled-by {shlex.quote(each)}' for each in names)}`"
+
+
+def _ends(strata: Sequence[Coverage]) -> list[Coverage]:
+    """The most and the least often labelled of the strata that are not tiny."""
+    large = [each for each in strata if each.rows >= _ENOUGH_ROWS or each.is_never_labelled]
+    ranked = sorted(
+        large if len(large) > 1 else strata, key=lambda each: (-each.labelled / each.rows, each.rows)
+    )
+    return ranked if len(ranked) < 2 else [ranked[0], ranked[-1]]

@@ -1,0 +1,190 @@
+"""Finds the models whose labelled rows are a biased sample, and what biases it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from baserate import formatting as fmt
+from baserate.config.sampling import SCORE
+from baserate.count.strata import SCORE_BANDS
+from baserate.data.figures import Figure
+from baserate.data.source_counts import SourceCounts, SourceInfo
+from baserate.judge.sampling.evenness import LEAST_MOVE, Stratified, largest_move
+from baserate.measure import tables
+from baserate.measure.arrays import Flags, Floats, ratio
+from baserate.measure.slices import Measured, MetricSettings
+
+_MODEL = ["model"]
+_UNMOVED = 0.005  # a figure that the correction moves less than this can still be judged
+# How much of a prediction's rows a score band or a segment value that gets no label must hold, to matter.
+_LEAST_BAND, _LEAST_VALUE = 0.02, 0.1
+
+
+class Cause(NamedTuple):
+    """What labels depend on, beyond the model's own prediction."""
+
+    kind: str  # score, segment or model
+    name: str = ""  # of the segment, or of the other model
+
+
+class Coverage(NamedTuple):
+    """How many of some rows have a label."""
+
+    predicted: str
+    part: str | None  # the score band, segment value or other model's prediction; None for all of them
+    labelled: float
+    rows: float
+    is_never_labelled: bool
+
+
+@dataclass(frozen=True)
+class Bias:
+    """One model's biased sample, over the window."""
+
+    by_prediction: list[Coverage]
+    cause: Cause | None
+    by_cause: list[Coverage]  # the strata of `cause`, in the prediction where they differ most
+    plain: Measured  # one slice: the figures of the labelled rows
+    corrected: Measured  # one slice; a figure that cannot be measured is undefined
+    fair_segment: str | None  # a segment within whose values the sample is fair
+
+    @property
+    def estimates(self) -> dict[str, Figure]:
+        """The corrected figures that can be had."""
+        figures = {each.name: self.corrected[each.name].at(0) for each in self.corrected.metrics}
+        return {name: figure for name, figure in figures.items() if not np.isnan(figure.value)}
+
+    @property
+    def is_unmeasurable(self) -> bool:
+        """Whether some rows never get a label, so that no correction can give the figures on them."""
+        return bool(self.corrected.lacks_labels()[0])
+
+    def spares(self, metric: str, label: str | None = None) -> bool:
+        """Whether the bias leaves a figure alone: one of the model's, or one of a class's."""
+        first, second = (_value(each, metric, label) for each in (self.plain, self.corrected))
+        return bool(abs(first - second) < _UNMOVED)
+
+
+def find(counts: SourceCounts, settings: MetricSettings) -> dict[str, Bias]:
+    """The biased models. Days that have no label are in no figure, and so are not looked at."""
+    window = counts.window
+
+    def by_model(table: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
+        if table is None:
+            return {}
+        table = tables.between(table, window.first, window.last)
+        return dict(tables.by_model(tables.with_labels(table, ["model", "day"])))
+
+    slices, scores, pairs = map(by_model, (counts.slices, counts.scores, counts.pairs))
+    found = {}
+    for model, table in slices.items():
+        whole = Stratified(tables.where(table, tables.is_whole(table)), _MODEL, settings)
+        if not weights_stand_for_the_rest(whole, counts.source)[0]:
+            causes = _possible_causes(model, counts.source, table, scores.get(model), pairs)
+            finer = {cause: Stratified(own, _MODEL, settings, "part", least) for cause, own, least in causes}
+            if bias := _bias(whole, finer):
+                found[model] = bias
+    return found
+
+
+def weights_stand_for_the_rest(whole: Stratified, source: SourceInfo) -> Flags:
+    """The groups whose `weight` column already makes the labelled rows stand for the unlabelled ones."""
+    if source.is_sampled or not source.columns.weight:
+        return whole.in_groups(np.zeros(len(whole.group), bool))
+    table, groups = whole.table, tables.Groups.of(whole.table, whole.groups)
+    as_rows = replace(whole, table=table.assign(volume=table["n"]))
+    stood_for = ratio(groups.sum(table["weight"], tables.is_labelled(table)), groups.sum(table["n"]))
+    return (stood_for > 0.5) & (stood_for < 2) & ~as_rows.in_groups(as_rows.is_unusual)
+
+
+def _possible_causes(
+    model: str,
+    source: SourceInfo,
+    slices: pd.DataFrame,
+    scores: pd.DataFrame | None,
+    pairs: Mapping[str, pd.DataFrame],
+) -> Iterator[tuple[Cause, pd.DataFrame, float]]:
+    """Each with the model's rows by it, in the column `part`, and the `least_share` for its strata."""
+    columns = source.columns
+    if model in pairs:
+        yield Cause("model", columns.models[0]), pairs[model].assign(part=pairs[model]["reference"]), 0
+    for other, table in pairs.items() if columns.models[:1] == [model] else ():
+        yield (
+            Cause("model", other),
+            table.assign(model=model, predicted=table["reference"], part=table["predicted"]),
+            0,
+        )
+    if scores is not None:
+        yield Cause(SCORE), scores.assign(part=_score_ranges(scores)), _LEAST_BAND
+    for segment in (*columns.segments, *columns.separate_segments):
+        table = tables.where(slices, tables.equals(slices["segment"], segment))
+        if tables.is_labelled(table).any():
+            yield Cause("segment", segment), table.assign(part=table["value"]), _LEAST_VALUE
+
+
+def _score_ranges(scores: pd.DataFrame) -> pd.Categorical:
+    """Each row's band of scores, split further at each fifth of its prediction's rows."""
+    edge, volume = tables.floats(scores["edge"]), tables.floats(scores["volume"])
+    sides = tables.Groups.of(scores, ["predicted"])
+    cuts = set(map(float, SCORE_BANDS))
+    for own in (sides.number == side for side in np.flatnonzero(sides.sum(volume) > 0)):
+        cuts.update(np.quantile(edge[own], [0.2, 0.4, 0.6, 0.8], weights=volume[own], method="inverted_cdf"))
+    starts = sorted(cuts)
+    ends = list(map(fmt.threshold, starts))
+    names = [f"under {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"from {ends[-1]}"]
+    return pd.Categorical(np.array(names)[np.searchsorted(starts, edge, side="right")])
+
+
+def _bias(whole: Stratified, finer: Mapping[Cause, Stratified]) -> Bias | None:
+    """Names the finer cause that adds most to a correction by prediction alone, if any adds enough."""
+    is_biased = whole.is_biased[0] or (whole.settings.is_sampled and whole.plain.lacks_labels()[0])
+    added = {cause: _added(each) for cause, each in finer.items() if each.is_biased[0]}
+    cause = max(added, key=added.__getitem__, default=None)
+    if cause and is_biased and (added[cause] <= LEAST_MOVE or whole.is_never_labelled.any()):
+        cause = None
+    if not (is_biased or cause):
+        return None
+    best = finer[cause] if cause else whole
+    is_only_cause = cause is not None and cause.kind == "segment" and not is_biased and len(added) == 1
+    return Bias(
+        by_prediction=_coverage(whole, np.ones(len(whole.group), bool)),
+        cause=cause,
+        by_cause=_coverage(best, _in_most_uneven_prediction(best)) if cause else [],
+        plain=whole.plain,
+        # In a declared sample, the store has said which rows nothing stands for.
+        corrected=whole.plain if whole.plain.lacks_labels()[0] else best.corrected,
+        fair_segment=cause.name if cause and is_only_cause else None,
+    )
+
+
+def _added(finer: Stratified) -> float:
+    if finer.is_never_labelled.any():
+        return np.inf
+    return float(largest_move(replace(finer, by=None).corrected, finer.corrected, finer.settings)[0])
+
+
+def _in_most_uneven_prediction(finer: Stratified) -> Flags:
+    """The unusual strata, and those beside them, of the prediction that has most rows in such strata."""
+    telling = finer.is_never_labelled if finer.is_never_labelled.any() else finer.is_unusual
+    predicted = tables.codes(finer.table["predicted"])[finer.strata.member]
+    rows: Floats = finer.rows[1]
+    return np.asarray(predicted == np.bincount(predicted, rows * telling).argmax())
+
+
+def _coverage(each: Stratified, strata: Flags) -> list[Coverage]:
+    members = each.strata.member[strata]
+    parts = tables.plain(each.table[each.by], members) if each.by else [None] * len(members)
+    columns = (*(rows[strata].tolist() for rows in each.rows), each.is_never_labelled[strata].tolist())
+    found = zip(tables.plain(each.table["predicted"], members), parts, *columns, strict=True)
+    return [coverage for coverage in (Coverage(*row) for row in found) if coverage.rows]
+
+
+def _value(measured: Measured, metric: str, label: str | None) -> float:
+    if label is None:
+        return float(measured[metric].value[0]) if measured.has(metric) else np.nan
+    entry = next((each for each in measured.classes_of(0) if measured.label(each) == label), None)
+    return np.nan if entry is None else float(measured.of_class(metric).value[entry])

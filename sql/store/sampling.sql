@@ -1,0 +1,88 @@
+-- Post-stratification: within a day, model, prediction and stratum, the labelled rows are scaled up to all rows.
+
+-- name: weigh
+-- One row per day, model, prediction and stratum. migrations/2.sql describes the columns.
+create or replace temp table weighed as
+with strata as (
+    select day, model, predicted, stratum, provisional, predicted = positive as is_flagged,
+        sum({{ volume }})::double as volume,
+        coalesce(sum(n) filter (actual is not null), 0) as labels,
+        coalesce(sum(weight) filter (actual is not null), 0) as labelled,
+        coalesce(sum(weight) filter (actual = positive), 0) as positives
+    from kept.clean_slices
+    where source = $source and segment is null and $is_declared and not (provisional and $mature_only)
+    group by all
+    having volume > 0
+),
+
+-- A stratum that has no label on a day borrows those of the nearest day that has some.
+donors as (
+    select *,
+        max(day) filter (labelled > 0) over (days range between {{ reach }} preceding and current row) as earlier,
+        min(day) filter (labelled > 0) over (days range between current row and {{ reach }} following) as later,
+        if(later - day < day - earlier, later, coalesce(earlier, later)) as labels_from,
+        sum(volume) over (days range between {{ reach }} preceding and {{ reach }} following) as nearby_volume
+    from strata
+    window days as (partition by model, predicted, stratum, provisional order by day - date '1970-01-01')
+),
+
+pools as (
+    select *,
+        sum(labelled) over pool as pool_labelled,
+        sum(volume) over pool as pool_volume,
+        pool_volume / nullif(sum(labels) over pool, 0) as rows_a_label,
+        volume * sum(positives) over pool / nullif(pool_labelled, 0) as estimated_positives
+    from donors
+    window pool as (partition by model, predicted, stratum, labels_from)
+),
+
+-- A stratum with no label within reach is unmeasured, unless it is too small to matter. It is too small if it
+-- has under 2% as many rows as there are positives, or no more than three labels usually stand for: the intervals
+-- allow for that many unseen rows. The other strata of its prediction then take its place.
+judged as (
+    select *,
+        sum(volume) filter (labels_from is not null) over side as covered,
+        coalesce(
+            sum(volume * rows_a_label) over side / covered,
+            if(is_flagged, null, sum(volume * rows_a_label) over whole / sum(volume) over whole),
+            0
+        ) as usual_rows_a_label,
+        labels_from is null
+            and nearby_volume > 3 * usual_rows_a_label
+            and volume > 0.02 * coalesce(sum(estimated_positives) over history, 0)
+                * sum(volume) over whole / sum(volume) over history
+            as is_unmeasured
+    from pools
+    window
+        side as (partition by day, model, predicted),
+        whole as (partition by day, model),
+        history as (partition by model)
+),
+
+scaled as (
+    select *, sum(volume) filter (not is_unmeasured) over (partition by day, model, predicted) / covered as stretch
+    from judged
+    window whole as (partition by day, model)
+    -- A day that has no label of its own is left out, unless it can be estimated in full.
+    qualify sum(labels) over whole > 0 or not bool_or(is_unmeasured) over whole
+)
+
+select $source as source, day, model, predicted, stratum, labels_from,
+    stretch * volume / nullif(pool_labelled, 0) as factor,
+    stretch * pool_volume / nullif(pool_labelled, 0) as pool_factor,
+    is_unmeasured
+from scaled;
+
+-- name: replace
+-- A day's metrics are outdated if its weights differ, or if it borrows from a day that was recounted.
+delete from kept.daily_metrics
+where source = $source and day in (
+    with earlier as (from kept.sampling where source = $source)
+    select day from (from weighed except from earlier)
+    union
+    select day from (from earlier except from weighed)
+    union
+    select day from weighed where labels_from not in (select day from kept.daily_metrics where source = $source)
+);
+delete from kept.sampling where source = $source;
+insert into kept.sampling from weighed;

@@ -1,20 +1,6 @@
 -- One row per grouping, day, model, segment values, actual and predicted label, all as the log spells them.
-{# The prefix keeps a step from hiding a table of the user's, which may well be called predictions. #}
-with baserate_log as (
-    {{ log.sql }}
-),
-{% if labels %}
+{% include "count/steps.sql" %}
 
-{% include "count/latest_labels.sql" %}
-
-{% endif %}
-{% if plan.columns.id %}
-
-{% include "count/retried.sql" %}
-
-{% endif %}
-
-{% include "count/predictions.sql" %}
 
 {% if plan.columns.score %}
 

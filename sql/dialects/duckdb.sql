@@ -22,6 +22,8 @@ set enable_progress_bar = false
 
 {% macro without_zero_fraction(text) %}regexp_replace({{ text }}, '^(-?[0-9]+)[.]0+$', '\1'){% endmacro %}
 
+{% macro hash(salt, text) %}sha256({{ d.quoted(salt) }} || {{ text }}){% endmacro %}
+
 {% macro double(value) %}cast({{ value }} as double){% endmacro %}
 
 {% macro single(value) %}cast({{ value }} as float){% endmacro %}

@@ -34,6 +34,8 @@ set time_zone = '+00:00'
 case when {{ text }} regexp '^-?[0-9]+[.]0+$' then substring_index({{ text }}, '.', 1) else {{ text }} end
 {%- endmacro %}
 
+{% macro hash(salt, text) %}sha2(concat({{ d.quoted(salt) }}, {{ text }}), 256){% endmacro %}
+
 {% macro whole(number) %}cast({{ number }} as signed){% endmacro %}
 
 {% macro double(value) %}cast({{ value }} as double){% endmacro %}

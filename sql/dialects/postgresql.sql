@@ -26,6 +26,8 @@ select set_config('work_mem', '64MB', true) where pg_size_bytes(current_setting(
 
 {% macro without_zero_fraction(text) %}regexp_replace({{ text }}, '^(-?[0-9]+)[.]0+$', '\1'){% endmacro %}
 
+{% macro hash(salt, text) %}encode(sha256(convert_to({{ d.quoted(salt) }} || {{ text }}, 'UTF8')), 'hex'){% endmacro %}
+
 {% macro flag(condition) %}cast({{ condition }} as integer){% endmacro %}
 
 {% macro parse_number(text) %}

@@ -18,6 +18,9 @@ case when rtrim({{ text }}, '0') glob '*[0-9].' and ltrim(rtrim({{ text }}, '0')
     then rtrim(rtrim({{ text }}, '0'), '.') else {{ text }} end
 {%- endmacro %}
 
+{# The connection adds this function. #}
+{% macro hash(salt, text) %}sha256(cast({{ d.quoted(salt) }} || {{ text }} as blob)){% endmacro %}
+
 {% macro double(value) %}cast({{ value }} as real){% endmacro %}
 
 {% macro flag(condition) %}({{ condition }}){% endmacro %}

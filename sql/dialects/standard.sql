@@ -45,6 +45,9 @@
 {# The id 7.0 as 7. The standard has no portable way to say it. #}
 {% macro without_zero_fraction(text) %}{{ text }}{% endmacro %}
 
+{# A hash of a constant and a text, in hexadecimal: SHA-256 wherever there is one. The standard has none. #}
+{% macro hash(salt, text) %}md5({{ d.quoted(salt) }} || {{ text }}){% endmacro %}
+
 {% macro whole(number) %}cast({{ number }} as bigint){% endmacro %}
 
 

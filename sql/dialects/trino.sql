@@ -19,6 +19,8 @@ case when {{ value }} is not null then format('%s', {{ value }}) end
 
 {% macro without_zero_fraction(text) %}regexp_replace({{ text }}, '^(-?[0-9]+)[.]0+$', '$1'){% endmacro %}
 
+{% macro hash(salt, text) %}lower(to_hex(sha256(to_utf8({{ d.quoted(salt) }} || {{ text }})))){% endmacro %}
+
 {% macro flag(condition) %}cast({{ condition }} as integer){% endmacro %}
 
 {% macro parse_number(text) %}try_cast({{ text }} as double){% endmacro %}

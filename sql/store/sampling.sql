@@ -86,3 +86,36 @@ where source = $source and day in (
 );
 delete from kept.sampling where source = $source;
 insert into kept.sampling from weighed;
+
+-- name: strata
+-- One row per day, model, prediction and stratum. A row that will take `labels.missing` needs no label.
+with counted as (
+    select c.*, a.class as truth, p.class as answer
+    from (
+        select source, day, model, actual, predicted, stratum, n, weight, 0 as score_sum, 0 as scored
+        from kept.slices where segment is null and problem is null
+        union all
+        select source, day, model, actual, predicted, stratum, 0, 0, score_sum, weight from kept.scores
+    ) c
+    join kept.spellings a on a.source = c.source and a.spelling = c.actual and not a.refused
+    join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.class is not null
+    where c.source = $source and c.day in (select unnest($days::date[])) and c.model = coalesce($model, c.model)
+)
+select day, model, answer as predicted, coalesce(stratum, '') as stratum,
+    sum(n)::double as n,
+    sum({{ volume }})::double as volume,
+    coalesce(sum(n) filter (truth is not null), 0)::double as labels,
+    coalesce(sum(n) filter (if($positive is null, truth <> answer, truth = $positive)), 0)::double as cases,
+    coalesce(sum(score_sum), 0) as score_sum,
+    coalesce(sum(scored), 0) as scored
+from counted
+group by all
+order by all;
+
+-- name: candidates
+-- The staged rows that have no label, in their random order.
+select c.id, c.day, c.model, p.class as predicted, c.score, coalesce(c.stratum, '') as stratum, c.draw, c.n as models
+from staged c
+join kept.spellings a on a.source = $source and a.spelling = c.actual and a.class is null and not a.refused
+join kept.spellings p on p.source = $source and p.spelling = c.predicted and p.class is not null
+order by c.draw, c.day, c.model;

@@ -1,9 +1,9 @@
-"""`make bench` runs the speed benchmark. `make bench ONLY="scale night postgres alerts"` runs others."""
+"""`make bench` runs the speed benchmark. `make bench ONLY="scale night postgres alerts audit"` runs others."""
 
 import sys
 from importlib import import_module
 
-NAMES = ("speed", "scale", "night", "postgres", "alerts")
+NAMES = ("speed", "scale", "night", "postgres", "alerts", "audit")
 
 for name in sys.argv[1:] or NAMES[:3]:
     if name not in NAMES:

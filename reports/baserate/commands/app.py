@@ -10,6 +10,7 @@ from baserate.commands.demo import demo
 from baserate.commands.init import init
 from baserate.commands.report import report
 from baserate.commands.run import run
+from baserate.commands.sample import sample
 from baserate.commands.sql import sql
 from baserate.version import __version__
 
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (report, run, sql, init, check, backtest, demo):
+for command in (report, run, sql, init, check, backtest, sample, demo):
     app.command()(command)
 
 

@@ -15,6 +15,10 @@ COLUMN_TYPES = {
     **KEY_TYPES,
     **SUM_TYPES,
     "earliest": "varchar",  # the least id, or else time, by which a renamed file is recognised
+    # Only a candidate for labelling, which is a single row, has these. `draw` is its place in a random order.
+    "id": "varchar",
+    "score": "double",
+    "draw": "varchar",
 }
 
 

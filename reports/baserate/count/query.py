@@ -1,7 +1,8 @@
-"""Builds the counting query from a plan. Every engine runs this one template, with its own macros."""
+"""Builds the counting query, and the query for rows to label. Each engine adds only its macros."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 
 from baserate import resources
 from baserate.count.dialect import macros
@@ -16,7 +17,8 @@ class Rows:
 
     The log's always has `day`, and has `eligible` (1 or 0) when `labels.missing_where` is set. The labels'
     has `day` when they have a time. Rows from files have `file`, the file's number, and always `moment`:
-    for labels without a time it is the row's position.
+    for labels without a time it is the row's position. For `candidates_query`, a database's log also has
+    `shown`, its id as text.
     """
 
     sql: str
@@ -43,26 +45,59 @@ def counting_query(
     groupings = _groupings(plan, log, labels)
     keys = list(dict.fromkeys(key for grouping in groupings.values() for key in grouping.keys))
     summed = _summed_columns(plan, log.from_files)
+    return resources.sql(
+        "count/counts",
+        **_step_values(plan, log, labels, keys, summed),
+        d=macros(dialect),
+        bind=bind,
+        groupings=groupings,
+        own_keys=[key for key in keys if key not in _shared_keys(plan)],
+        summed=summed,
+    )
+
+
+def candidates_query(
+    plan: Plan,
+    log: Rows,
+    labels: Rows | None,
+    most: Mapping[date, int],
+    dialect: str = "duckdb",
+    bind: Callable[[object], str] = resources.literal,
+) -> str:
+    """The query for a random few rows of each group: at most so many a group, for each of these days.
+
+    Its result fills a `Counted`, in which `n` is the number of models that predicted the row.
+    """
+    d, keys = macros(dialect), _shared_keys(plan)
+    ids = ["id"] if log.from_files else ["id", "shown"]
+    return resources.sql(
+        "count/candidates",
+        **_step_values(plan, log, labels, keys, ids),
+        d=d,
+        bind=bind,
+        most=most,
+        shown_id=d.text("id") if log.from_files else "shown",
+    )
+
+
+def _step_values(
+    plan: Plan, log: Rows, labels: Rows | None, keys: list[str], more: list[str]
+) -> dict[str, object]:
+    """What `count/steps.sql` needs to give each prediction with these keys and further columns."""
     derived = {"predicted", "rival", "score", "edge", "problem", "frequency", *plan.strata}
     if plan.columns.models:
         derived.add("model")
     if plan.labels_have_weights:
         derived.add("weight")
-    return resources.sql(
-        "count/counts",
-        d=macros(dialect),
-        plan=plan,
-        log=log,
-        labels=labels,
-        bind=bind,
-        groupings=groupings,
-        keys=keys,
-        own_keys=[key for key in keys if key not in _shared_keys(plan)],
-        summed=summed,
-        carried=[name for name in [*keys, *summed] if name not in derived],
-        text_keys={*plan.segments, *plan.separate, *plan.strata, "model", "actual", "predicted", "rival"},
-        score_bands=SCORE_BANDS,
-    )
+    return {
+        "plan": plan,
+        "log": log,
+        "labels": labels,
+        "keys": keys,
+        "carried": [name for name in [*keys, *more] if name not in derived],
+        "text_keys": {*plan.segments, *plan.separate, *plan.strata, "model", "actual", "predicted", "rival"},
+        "score_bands": SCORE_BANDS,
+    }
 
 
 def _shared_keys(plan: Plan) -> list[str]:

@@ -49,20 +49,25 @@ def update(
 
     If it raises, the store is as it was before, or as it was at a backfill's last checkpoint.
     """
-    stored, settings = stored_days(store, plan.name), counting_settings(plan)
-    plan = replace(plan, past_thresholds=_past_thresholds(plan, stored, request))
-    progress = Progress(
-        days=frozenset(stored),
-        outdated=frozenset(day for day, each in stored.items() if each.settings != settings),
-        settings_changed=load_state(store, plan.name).counted_under not in ("", _all_settings(plan)),
-        cursors=load_cursors(store, plan.name),
-    )
+    plan, progress = resumed(store, plan, request)
     try:
         with open_locations(plan, request, progress, store.db, store.scratch, frame) as locations:
             return _Update(store, plan, classes, request, progress, locations, run).apply()
     except (duckdb.OutOfMemoryException, duckdb.DataError, duckdb.InvalidInputException) as error:
         # The locations explain the errors that they foresee. Any other still fails only its own source.
         raise SourceError(f"the log could not be counted: {str(error).splitlines()[0]}") from None
+
+
+def resumed(store: WorkingCopy, plan: Plan, request: Request) -> tuple[Plan, Progress]:
+    """What a source is opened with: the plan with its past thresholds, and how far it has been read."""
+    stored, settings = stored_days(store, plan.name), counting_settings(plan)
+    plan = replace(plan, past_thresholds=_past_thresholds(plan, stored, request))
+    return plan, Progress(
+        days=frozenset(stored),
+        outdated=frozenset(day for day, each in stored.items() if each.settings != settings),
+        settings_changed=load_state(store, plan.name).counted_under not in ("", _all_settings(plan)),
+        cursors=load_cursors(store, plan.name),
+    )
 
 
 class _Update:

@@ -47,6 +47,11 @@ def csv_lines(rows: Iterable[Row]) -> Iterator[str]:
         yield line.getvalue()[:-2] + "\n"
 
 
+def is_formula(value: object) -> bool:
+    """Whether a spreadsheet would run this value."""
+    return isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
+
+
 def json_lines(names: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
     """A list of objects. A repeated column name gets a number, so that no value is lost."""
     keys = [
@@ -88,7 +93,7 @@ def _shown(values: list[object]) -> list[str]:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
+    if is_formula(value):
         return f"'{value}"
     return str(value).lower() if isinstance(value, bool) else value
 

@@ -106,6 +106,10 @@ class Log(Location):
     def statement(self) -> str:
         """The counting query, as the user could run it."""
 
+    def candidates(self, most: Mapping[Day, int]) -> Counted:
+        """The result of `count.query.candidates_query` on these stored days."""
+        raise NotImplementedError
+
     def rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:
         """The first rejected rows of the last batch, if they can be listed.
 

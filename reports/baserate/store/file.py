@@ -121,10 +121,11 @@ def for_reading(path: Path) -> Iterator[Store]:
 
 
 @contextmanager
-def scratch_copy(path: Path) -> Iterator[Store]:
+def scratch_copy(path: Path) -> Iterator[WorkingCopy]:
     """A copy of the store, migrated to the newest format, that is thrown away afterwards."""
     check_signature(path)
     with _working_copy(path) as store:
+        store.path = None  # so that nothing can save it
         yield store
 
 

@@ -21,6 +21,8 @@ ABOVE = "\x1fabove"  # the score reached the threshold
 BELOW = "\x1fbelow"
 _PLACEHOLDERS = (MISSING, ABOVE, BELOW)
 
+UNNAMED_POSITIVE = "positive"  # the class that a threshold flags, until a label gives it a name
+
 _BOOLEANS = (("1", "0"), ("true", "false"), ("yes", "no"))
 _BOOLEAN_KEYS = {word: "1" if word == yes else "0" for yes, no in _BOOLEANS for word in (yes, no)}
 _SIGNS = ("positive", "negative")
@@ -193,7 +195,7 @@ class Vocabulary:
 
     def _with_decisions(self, found: dict[str, Meaning]) -> dict[str, Meaning]:
         """A threshold tells only the positive class from the rest, so the rest become one class."""
-        positive = self.positive() or "positive"
+        positive = self.positive() or UNNAMED_POSITIVE
         others = set(self.names.values()) - {positive}
         rest = next(iter(others)) if len(others) == 1 else f"not {positive}"
         if not self.plan.columns.predicted:

@@ -1,5 +1,6 @@
 """Every database but DuckDB, through SQLAlchemy."""
 
+import hashlib
 import sqlite3
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -119,4 +120,5 @@ def _read_only_sqlite(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=_CONNECT_SECONDS)
     # SQLite stores whatever bytes it is given, and bad bytes in a time or an id must not stop the count.
     connection.text_factory = decode
+    connection.create_function("sha256", 1, lambda raw: hashlib.sha256(raw or b"").hexdigest())
     return connection

@@ -1,7 +1,7 @@
 """A log and its labels in a database. A run counts only the days that can have changed."""
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, timedelta
@@ -11,6 +11,7 @@ import duckdb
 
 from baserate import formatting as fmt
 from baserate.count import limits
+from baserate.count.counted import Counted
 from baserate.count.plan import Plan
 from baserate.count.values import LAST_DAY
 from baserate.dates import date_ranges
@@ -129,6 +130,10 @@ class TableLog(Log):
         first = self._first_day() or self._request.date
         query = self._reader.statement(first, self._chunk_end(first))
         return written_out(query, self._reader.database.d.quoted)
+
+    def candidates(self, most: Mapping[date, int]) -> Counted:
+        """From one query over these days."""
+        return self._reader.candidates(self._db, most)
 
     def _first_day(self) -> date | None:
         """Where the count of new rows starts; None if the log is empty."""

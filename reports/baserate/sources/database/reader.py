@@ -1,12 +1,13 @@
 """Counts a range of days of one source, in its database."""
 
+from collections.abc import Mapping
 from datetime import date, timedelta
 
 import duckdb
 
 from baserate.count.counted import Counted
 from baserate.count.plan import Plan
-from baserate.count.query import Rows, counting_query
+from baserate.count.query import Rows, candidates_query, counting_query
 from baserate.count.values import FIRST_DAY, LAST_DAY
 from baserate.errors import SourceError, UsageError
 from baserate.sources.database.connection import Database, Result
@@ -45,9 +46,24 @@ class TableReader:
 
     def statement(self, first: date, last: date) -> str:
         """The query that counts these days. Its result may hold parts of the days around them."""
-        last += self.plan.retry_reach
-        times = {"day": self.time.day(first, last), "moment": self.time.moment()}
-        return self._counting(times, self.time.within(first, last), first)
+        return self._counting(*self._days(first, last), first)
+
+    def candidates(self, db: duckdb.DuckDBPyConnection, most: Mapping[date, int]) -> Counted:
+        """A random few of each group of these days' rows."""
+        first, last = min(most), max(most)
+        columns, condition = self._days(first, last)
+        log = self._log_rows(columns | {"shown": self.log.expression("id", "shown")}, condition)
+        query = candidates_query(
+            self.plan, log, self._labels(condition, first), most, self.database.dialect, bind
+        )
+        if (result := self._fetch(query)) is None:
+            raise SourceError(
+                "there are too many strata to sample from. Name fewer, or take a smaller sample.",
+                "sampled_by",
+            )
+        found = Counted(db, self.plan)
+        add_to_counted(found, result, (first, last))
+        return found
 
     def count(self, db: duckdb.DuckDBPyConnection, first: date, last: date) -> Counted:
         """The counts of these days."""
@@ -93,13 +109,22 @@ class TableReader:
         statement = self.database.sql("edge_time", rows=rows, last=last)
         return self.database.fetch(statement, 1, self.log.relation.key).rows[0][0]
 
+    def _days(self, first: date, last: date) -> tuple[dict[str, str], str]:
+        """`day` and `moment`, and the condition for these days and those on which a row could be retried."""
+        last += self.plan.retry_reach
+        return {"day": self.time.day(first, last), "moment": self.time.moment()}, self.time.within(
+            first, last
+        )
+
     def _counting(self, times: dict[str, str], condition: str, first: date) -> str:
-        columns = times | self.log.expressions()
-        labels = self.plan.labels
+        log, labels = self._log_rows(times, condition), self._labels(condition, first)
+        return counting_query(self.plan, log, labels, self.database.dialect, bind)
+
+    def _log_rows(self, given: dict[str, str], condition: str) -> Rows:
+        columns, labels = given | self.log.expressions(), self.plan.labels
         if labels and labels.missing_where:
             columns["eligible"] = f"case when ({labels.missing_where}\n) then 1 else 0 end"
-        log = Rows(self.log.select(columns, [condition]), single_scores=self.log.single_scores)
-        return counting_query(self.plan, log, self._labels(condition, first), self.database.dialect, bind)
+        return Rows(self.log.select(columns, [condition]), single_scores=self.log.single_scores)
 
     def _labels(self, log_condition: str, first: date) -> Rows | None:
         """Only the labels of the rows being counted, so that the cost does not grow with the table."""

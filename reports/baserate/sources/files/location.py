@@ -110,6 +110,15 @@ class FileLog(Log):
         files = self._files
         return files.reader.statement(list(files.logs.values()), list(files.labels.values()))
 
+    def candidates(self, most: Mapping[date, int]) -> Counted:
+        """From the files that still hold these days."""
+        files, paths = self._files, sorted(self._needed(most))
+        if not paths:
+            return Counted(self._db, self._plan)
+        return files.reader.candidates(
+            [files.logs[path] for path in paths], list(files.labels.values()), most
+        )
+
     def rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:
         """The first rejected rows, with their files and lines."""
         listed = self._files.reader.rejected(bad_actual, bad_predicted)

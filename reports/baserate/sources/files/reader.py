@@ -1,8 +1,9 @@
 """Counts one source's files."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import date
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -15,7 +16,7 @@ from baserate import resources
 from baserate.count import limits
 from baserate.count.counted import Counted
 from baserate.count.plan import Plan
-from baserate.count.query import counting_query
+from baserate.count.query import candidates_query, counting_query
 from baserate.count.reading import LabelMatch, Rejected
 from baserate.errors import BaserateError
 from baserate.sources.files import inference, typed, view
@@ -76,6 +77,19 @@ class FileReader:
             *_score_notes(counted),
         ]
         return counted
+
+    def candidates(
+        self, files: Sequence[LogFile], label_files: Sequence[LogFile], most: Mapping[date, int]
+    ) -> Counted:
+        """A random few of each group of these files' rows. The files must have been counted before."""
+        opened, found = self._open(files, label_files), Counted(self._db, self._plan)
+
+        def statement() -> str:
+            query = candidates_query(self._plan, opened.log_rows(), opened.label_rows(), most)
+            return f"insert into {found.table} by name {query}"
+
+        opened.fetch(statement)
+        return found
 
     def rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:
         """The first rejected rows of the last count. The two sets hold the spellings that were refused."""

@@ -29,6 +29,8 @@ sources:
     # When the truth arrives later and apart, use this in place of `actual`, and add `id` to the columns:
     # labels: {path: chargebacks/*.csv, id: payment_id, actual: outcome, time: reported_at, missing: legit}
     # label_delay_days: 30
+    # When the prediction decides which rows get a label, as in a review queue with a random audit:
+    # sampled_by: [predicted]
 
 # email:
 #   host: smtp.example.com

@@ -1,8 +1,9 @@
--- One row per payment and model. Every draw is a hash of the payment's number, so the log is the same each time.
--- A score is a logistic curve of `signal` times the truth, plus noise; `bias` sets how readily a model flags.
+-- The demo's logs. Every draw is a hash of a row's number, so they are the same each time.
 create temp macro draw(id, stream) as (hash(id * 16 + stream) % 1000000 + 0.5) / 1000000;
 create temp macro noise(id, stream) as sqrt(-2 * ln(draw(id, stream))) * cos(2 * pi() * draw(id, stream + 8));
 
+-- One row per payment and model. A score is a logistic curve of `signal` times the truth, plus noise; `bias`
+-- sets how readily a model flags.
 create temp table log as
 with payments as (
     select
@@ -35,4 +36,20 @@ scored as (
 select id as payment_id, scored_at, model, region, channel, amount, score, if(is_fraud, 'fraud', 'legit') as outcome
 from scored;
 
-copy log to {{ target | literal }} (format parquet);
+copy log to {{ payments | literal }} (format parquet);
+
+-- One row per post. Moderators review half of the flagged posts, and a random 2% of the others.
+create temp table posts as
+select
+    id as post_id,
+    ({{ last | literal }} - ({{ days }} - 1 - id // {{ per_day }})::integer)::timestamp
+        + to_seconds(id % {{ per_day }} * 86400 // {{ per_day }}) as posted_at,
+    ['en', 'en', 'es', 'de'][1 + floor(4 * draw(id, 5))::integer] as language,
+    draw(id, 6) < 0.02 as is_abuse,
+    round(1 / (1 + exp(-2.8 * (if(is_abuse, 2.9, 0) + noise(id, 7) - 2.8))), 5) as score,
+    draw(id, 1) < if(score >= 0.5, 0.5, 0.02) as is_reviewed
+from range({{ days * per_day }}) numbers(id);
+
+copy (select post_id, posted_at, language, score from posts) to {{ posts | literal }} (format parquet);
+copy (select post_id, if(is_abuse, 'abuse', 'fine') as decision from posts where is_reviewed order by post_id)
+    to {{ reviews | literal }} (format csv);

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import baserate
+from support import day
 
 RECALL, PRECISION = 0.8, 0.7
 TRUTH = {"recall": RECALL, "precision": PRECISION, "f1": 2 / (1 / RECALL + 1 / PRECISION)}
@@ -43,3 +44,30 @@ def coverage(prevalence, labels, times, repeats, days=1):
     roles = {"actual": "y", "predicted": "p", "model": "m", "time": "at", "count": "n"}
     slices = whole_models(baserate.evaluate(log, **roles, sampled_by="predicted"))
     return {name: held(slices, name, truth) for name, truth in TRUTH.items()}
+
+
+def posts(rows=40_000, days=10, seed=0, prevalence=0.1):
+    """A log with every truth known. The model is weaker in the south."""
+    rng = np.random.default_rng(seed)
+    y, region = rng.random(rows) < prevalence, rng.choice(["north", "south"], rows)
+    signal = rng.normal(size=rows) + y * np.where(region == "north", 3.0, 1.8)
+    score = (1 / (1 + np.exp(-2.5 * (signal - 2)))).round(4)
+    log = pd.DataFrame({"id": range(rows), "d": np.arange(rows) % days + 1, "region": region, "s": score})
+    return log.assign(
+        at=log["d"].map(day).astype(str), truth=y * 1, p=(score >= 0.5) * 1, luck=rng.random(rows)
+    )
+
+
+def audited(log, chance):
+    """The log with a column `y`, which has the truth of each row by this chance."""
+    return log.assign(y=log["truth"].astype(str).where(log["luck"] < chance))
+
+
+def by_prediction(log, flagged=0.5, passed=0.05):
+    return audited(log, np.where(log["p"] == 1, flagged, passed))
+
+
+def inverse_rates(log, strata):
+    """Each labelled row's weight, worked out here and not by the product."""
+    groups = log.groupby(strata, observed=True)["y"]
+    return (groups.transform("size") / groups.transform("count"))[log["y"].notna()]

@@ -1,5 +1,6 @@
 """The manual's examples run, and nothing public is missing from it."""
 
+import csv
 import re
 import shlex
 import shutil
@@ -101,6 +102,19 @@ def follow(project, page):
 def test_getting_started(project):
     printed = follow(project, "getting-started.md")
     assert "finds no" in printed[1] and "fraud-lite" in printed[-1]
+
+
+def test_the_audit_page_leads_from_no_labels_to_a_true_recall(demo, project):
+    shutil.copytree(demo.folder / "moderation", project.folder / "moderation")
+    project.config_path.write_text(blocks("yaml", "audits.md")[0].values[0])
+    (project.folder / "reviews").mkdir()
+    (project.folder / "reviews" / "none.csv").write_text("post_id,decision\n")
+    listed, reported = follow(project, "audits.md")
+    assert len(listed.splitlines()) == 2001 and "nothing to judge yet" in reported
+    rows = csv.DictReader(listed.splitlines())
+    project.log("reviews/1.csv", [{"post_id": row["id"], "decision": row["predicted"]} for row in rows])
+    project.cli("run")
+    assert "2,000 of 280,000 rows labelled" in (project.folder / "out" / "latest.html").read_text()
 
 
 def test_the_sql_pages_commands(demo):

@@ -39,3 +39,15 @@ def test_a_long_list_says_what_it_left_out():
 
 def test_long_names_keep_the_ends_that_tell_them_apart():
     assert fmt.name("model_" + "x" * 99 + "_v2", 13) == "model_…xxx_v2"
+
+
+@pytest.mark.parametrize(
+    ("part", "whole", "shown"),
+    [
+        (2812.4, 5391, "about 2,800 of 5,400"),
+        (9961, 10_012, "about 9,960 of 10,000"),
+        (0, 193, "none of about 190"),
+    ],
+)
+def test_an_estimate_shows_only_the_digits_that_it_needs(part, whole, shown):
+    assert fmt.part_of(part, whole, True) == shown

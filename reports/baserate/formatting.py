@@ -34,7 +34,10 @@ def part_of(part: float, whole: float, is_estimate: bool, noun: str = "") -> str
     digits = next((n for n in range(2, 7) if f"{part:.{n}g}" != f"{whole:.{n}g}"), 2)
     if is_estimate:
         part, whole = (float(f"{each:.{digits}g}") for each in (part, whole))
-    return f"{'about ' * is_estimate}{count(part)} of {plural(whole, noun) if noun else count(whole)}"
+    total = plural(whole, noun) if noun else count(whole)
+    if not is_estimate:
+        return f"{count(part)} of {total}"
+    return f"about {count(part)} of {total}" if part else f"none of about {total}"
 
 
 def audited(rows: float) -> str:

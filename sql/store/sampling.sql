@@ -37,8 +37,8 @@ pools as (
 ),
 
 -- A stratum with no label within reach is unmeasured, unless it is too small to matter. It is too small if it
--- has under 2% as many rows as there are positives, or no more than three labels usually stand for: the intervals
--- allow for that many unseen rows. The other strata of its prediction then take its place.
+-- has under 2% as many rows as there are positives, or no more than five labels usually stand for, so that it
+-- may lack one by chance. The other strata of its prediction then take its place.
 judged as (
     select *,
         sum(volume) filter (labels_from is not null) over side as covered,
@@ -48,7 +48,7 @@ judged as (
             0
         ) as usual_rows_a_label,
         labels_from is null
-            and nearby_volume > 3 * usual_rows_a_label
+            and nearby_volume > 5 * usual_rows_a_label
             and volume > 0.02 * coalesce(sum(estimated_positives) over history, 0)
                 * sum(volume) over whole / sum(volume) over history
             as is_unmeasured

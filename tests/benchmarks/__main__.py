@@ -1,4 +1,4 @@
-"""`make bench` runs the speed benchmark. `make bench ONLY="scale night postgres alerts audit"` runs others."""
+"""`make bench` runs the speed benchmark. `make bench ONLY="postgres alerts audit"` runs others."""
 
 import sys
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""How often the intervals of an audit hold the truth, and what `baserate sample` gains on a uniform sample."""
+"""How often an audit's intervals hold the truth, and what `baserate sample` gains on a uniform sample."""
 
 import tempfile
 from itertools import product
@@ -59,6 +59,7 @@ def against_uniform(prevalence, blind, labels=2000):
     true_recalls = found.groupby(log["m"]).mean()
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder))
+        duckdb.sql("set enable_progress_bar = false")
         duckdb.sql(f"select id, m, s, date '{day(1)}' + d::integer as ts from log").write_parquet(
             f"{folder}/log.parquet"
         )

@@ -42,6 +42,7 @@ def test_the_demo_tells_its_story(demo):
         ("hidden_class", "fraud-v1", None),
         ("regression", "fraud-v2", "east"),
         ("hidden_class", "fraud-lite", "phone"),
+        ("flattering", "moderation", None),
     ]
     assert "would fix it" in findings[0]["message"] and "unlikely to fix it" in findings[2]["message"]
     assert str(summary.with_name("report.html")) in demo.printed

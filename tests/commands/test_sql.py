@@ -84,3 +84,12 @@ def test_text_stays_text_in_every_format(ask):
 def test_it_only_reads(ask, query):
     with pytest.raises(UsageError, match="only reads"):
         ask(query)
+
+
+def test_a_saved_query_is_for_the_first_source_unless_told(demo):
+    first, told = (
+        demo.cli("sql", "accuracy_vs_baseline", *flags) for flags in ([], ["--set", "source=moderation"])
+    )
+    assert "fraud-v1" in first.stdout and "This is for payments" in first.stderr
+    assert "moderation" in told.stdout and not told.stderr
+    assert "say which source" in demo.cli("sql", "-c", "baserate.duckdb", "trend", code=2).stderr

@@ -159,6 +159,27 @@ def _joined(log_kind, log_id, label_kind, label_id):
     )
 
 
+def _audited(settings, **labels):
+    chance = random.Random(4)
+    drawn = _drawn(400, [0.01, 0.2, 0.2, 0.45, 0.9], [0.1, 0.7], ["é", "e", None], [True, False])
+    rows = [(f"Id-{i}", _noon(28 + i % 3), *each) for i, each in enumerate(drawn)]
+    reviews = [
+        (name, int(chance.random() < s), 1 / rate)
+        for name, _, s, *_ in rows
+        if chance.random() < (rate := 0.25 + s / 2)
+    ]
+    types = {"id": "text", "ts": "timestamp", "s": "single", "s2": "double", "r": "text", "new": "boolean"}
+    return Log(
+        Table(types, rows),
+        settings | {"labels": {"id": "id", "actual": "y", **labels}},
+        Table({"id": "text", "y": "integer", "w": "double"}, reviews),
+        rows={"read": 400 * len(settings["columns"]["score"])},
+    )
+
+
+_AUDITED = {"time": "ts", "id": "id", "segments": ["new"], "separate_segments": ["r"]}
+
+
 def _long(i):
     return 10**15 + i
 
@@ -183,6 +204,10 @@ LOGS = {
     "text_scores": _scores("text", repr, unusable=(None, "", "high", "NaN", "0.5x")),
     "models_in_columns": _models_in_columns(),
     "counts_weights_and_costs": _weighted(),
+    "audited": _audited(
+        {"columns": _AUDITED | {"score": {"o'ld": "s", "new": "s2"}}, "sampled_by": ["score", "r", "new"]}
+    ),
+    "weighted_labels": _audited({"columns": _AUDITED | {"score": {"only": "s"}}}, weight="w"),
     "retried_writes": _retried(),
     "labels_by_integer": _joined("integer", _long, "integer", _long),
     "labels_by_text": _joined("text", "id-{}".format, "text", "id-{}".format),

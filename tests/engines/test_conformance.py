@@ -1,17 +1,19 @@
 """Every engine gives the figures that the same log gives in Parquet files."""
 
 from dataclasses import replace
+from datetime import date
 
 import pytest
 from sqlalchemy.dialects import registry
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
+from baserate.pipeline.sample import sample
 from engines.logs import LAST_DAY, LOGS, TIMEZONE
 from engines.nights import Nights
 from engines.tables import write_parquet
 
 # `make test` has time for these. The others run on SQLite and DuckDB with the servers.
-QUICK = {"text_times", "names_accents_and_nulls", "single_scores", "labels_by_text"}
+QUICK = {"text_times", "names_accents_and_nulls", "single_scores", "labels_by_text", "audited"}
 
 
 class Unlisted(PGDialect_psycopg):
@@ -21,11 +23,15 @@ class Unlisted(PGDialect_psycopg):
     supports_statement_cache = True
 
 
-def figures(folder, log, place_of, **source):
+def nights_of(folder, log, place_of, **source):
     source |= log.settings | place_of(log.table, "log")
     if log.labels:
         source["labels"] = source["labels"] | place_of(log.labels, "labels")
-    nights = Nights(folder, TIMEZONE, max_rejected=0.5, **source)
+    return Nights(folder, TIMEZONE, max_rejected=0.5, **source)
+
+
+def figures(folder, log, place_of, **source):
+    nights = nights_of(folder, log, place_of, **source)
     [summary] = nights.run(LAST_DAY)["sources"]
     return summary, nights.by_day()
 
@@ -72,6 +78,20 @@ def test_the_figures_are_those_of_files(name, engine, in_files, tmp_path):
     summary, days = in_database(tmp_path, log, engine)
     assert log.rows.items() <= summary["rows"].items()
     assert_same((summary, days), in_files(name, engine))
+
+
+@pytest.mark.parametrize("name", ["audited", "labels_by_integer"])
+def test_a_sample_has_the_rows_that_it_has_from_files(name, engine, tmp_path):
+    log = replace(LOGS[name], table=LOGS[name].table.as_held_by(engine.name))
+    if name == "labels_by_integer":  # so that rows are left to label
+        log = replace(log, settings=log.settings | {"labels": {"id": "ref", "actual": "y", "time": "came"}})
+    places = (
+        nights_of(tmp_path / "a", log, lambda table, _: {"table": engine.create(table)}, url=engine.url),
+        nights_of(tmp_path / "b", log, lambda table, role: {"path": write_parquet(table, tmp_path / role)}),
+    )
+    got, want = (sample(each.config, 20, date.fromisoformat(LAST_DAY)).rows for each in places)
+    assert len(got) == 20
+    assert_same(got, want)
 
 
 @pytest.mark.engines

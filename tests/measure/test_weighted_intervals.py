@@ -44,6 +44,15 @@ def test_intervals_hold_the_truth_and_are_no_wider_than_they_must_be(weights, ro
         assert 0.92 <= np.mean((each.low <= true) & (true <= each.high)) <= 0.995, name
 
 
+@pytest.mark.parametrize("expected_misses", [0.15, 0.5, 0.95, 1.5])
+def test_recalls_interval_holds_where_the_sample_has_hardly_a_miss(expected_misses):
+    weights = (1, 1, 50 / expected_misses, 50 / expected_misses)
+    recall = weighted(np.random.default_rng(0).poisson([200, 60, expected_misses, 300], (4000, 4)), weights)[
+        "recall"
+    ]
+    assert np.mean((recall.low <= 0.8) & (recall.high >= 0.8)) >= 0.93
+
+
 def test_equal_weights_give_wilsons_interval():
     recall = weighted([(81, 3, 182, 900)], DESIGNS["equal"])["recall"].at(0)
     assert recall[1:] == pytest.approx(tuple(binomtest(81, 263).proportion_ci(method="wilson")))

@@ -24,10 +24,12 @@ def sql(
 ) -> None:
     """Query the store. With no query, open a shell."""
     from baserate.commands.sql_session import Session, saved_lines
+    from baserate.config.load import source_names
     from baserate.store.explore import saved_queries, view_columns
     from baserate.store.file import for_reading
 
     settings = _store_settings(config, needs_store=not list_saved)
+    has_config = config.suffix != ".duckdb" and config.exists()
     saved = saved_queries(settings.queries)
     if list_saved:
         for line in saved_lines(saved):
@@ -37,7 +39,7 @@ def sql(
                 say(f"Views: {', '.join(view_columns(store))}")
         return
     with for_reading(settings.store) as store:
-        session = Session(store, saved, format)
+        session = Session(store, saved, format, source_names(config) if has_config else [])
         if query is None and sys.stdin.isatty():
             from baserate.commands.sql_shell import shell
 

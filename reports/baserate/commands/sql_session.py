@@ -1,7 +1,7 @@
 """Answers queries on an open store, for `baserate sql` and its shell."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -22,11 +22,19 @@ class Session:
     store: Store
     saved: Mapping[str, str]
     form: str
+    sources: Sequence[str] = ()  # the config's, of which a saved query takes the first unless it is told
 
     def answer(self, query: str, values: Mapping[str, str]) -> None:
         """Runs SQL, or a saved query with these values in its slots, and prints the rows."""
         name = query.strip().rstrip(";").strip()
         if name in self.saved:
+            if (
+                len(self.sources) > 1
+                and "source" not in values
+                and queries.needs_source(name, self.saved[name])
+            ):
+                values = {"source": self.sources[0], **values}
+                say(f"This is for {self.sources[0]}. For another source, add --set source=NAME.", error=True)
             query = queries.fill(self.store, name, self.saved[name], values)
         elif name.isidentifier():
             raise UsageError(

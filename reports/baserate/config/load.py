@@ -45,6 +45,12 @@ def load_store_settings(path: Path) -> StoreSettings:
     return _validate(StoreSettings, Document(wanted, document.lines), path, {})
 
 
+def source_names(path: Path) -> list[str]:
+    """The config's sources in its order, with nothing else checked."""
+    sources = read_yaml(path).values.get("sources")
+    return list(sources) if isinstance(sources, dict) else []
+
+
 def _validate(model: type[Model], document: Document, path: Path, known: Mapping[str, object]) -> Model:
     def place(keys: tuple[str, ...]) -> str:
         line = next(

@@ -9,6 +9,9 @@ import numpy as np
 
 from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
 
+# A sum of cells may lack one of them altogether. The interval of a count of 0 reaches to about this.
+_UNSEEN_IN_A_SUM = 4
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -21,6 +24,7 @@ class Tally:
     weight: Floats
     squares: Floats
     unit: Floats  # what one more such row would weigh
+    unseen: float = 1  # how many such rows its interval allows for
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -28,6 +32,7 @@ class Tally:
             self.weight + other.weight,
             self.squares + other.squares,
             np.maximum(self.unit, other.unit),
+            _UNSEEN_IN_A_SUM,
         )
 
     @property
@@ -35,17 +40,16 @@ class Tally:
         """Kish's effective sample size: how many rows of equal weight would tell as much."""
         return self.weight * ratio(self.weight, self.squares, 0)
 
-    def scale(self, with_unseen: bool = False) -> Floats:
-        """What one count weighs, if the tally is taken as a multiple of a Poisson count.
+    @property
+    def scale(self) -> Floats:
+        """What one count weighs, if the tally is taken as a multiple of a Poisson count."""
+        return np.where(self.weight > 0, ratio(self.squares, self.weight), self.unit)
 
-        `with_unseen` allows for a heavy row that the sample lacks, as Fay and Feuer's interval does.
-        """
-        seen = np.where(self.weight > 0, ratio(self.squares, self.weight), self.unit)
-        return (
-            np.maximum(seen, (self.squares + self.unit**2) / (self.weight + self.unit))
-            if with_unseen
-            else seen
-        )
+    @property
+    def scale_with_unseen(self) -> Floats:
+        """The same, allowing for heavy rows that the sample lacks, as Fay and Feuer's interval does."""
+        more = self.unseen * self.unit
+        return np.maximum(self.scale, (self.squares + more * self.unit) / (self.weight + more))
 
 
 @dataclass(frozen=True)
@@ -127,7 +131,7 @@ class ConfusionMatrices:
     def tally(self, cells: Flags) -> Tally:
         """The chosen cells, by slice."""
         rows, weight, squares = self._sums(self.slice, cells, self.size)
-        return Tally(rows, weight, squares, self._unit)
+        return Tally(rows, weight, squares, self._unit, _UNSEEN_IN_A_SUM)
 
     def over_classes(self, values: Floats | Flags) -> Floats:
         """Sums one value a class into one a slice."""

@@ -9,6 +9,10 @@ from baserate.measure.confusion import ConfusionMatrices, OneVsRest, Tally
 
 Z = 1.959963984540054
 
+# Wilson's lower bound is too high for a very small count. At these counts, the exact Poisson bound
+# (one-sided, as in Brown, Cai and DasGupta's modified interval) is this share of it.
+_SMALL_COUNTS, _EXACT_SHARES = (1, 2, 3, 5, 10), (0.29, 0.65, 0.8, 0.92, 1)
+
 
 def wilson(share: ArrayLike, n: ArrayLike, z: float = Z) -> tuple[Floats, Floats]:
     """Wilson's score interval for a share of `n` rows."""
@@ -26,9 +30,12 @@ def proportion(yes: Tally, no: Tally) -> Estimate:
     """
 
     def highest(part: Tally, rest: Tally) -> Floats:
-        own_scale, rest_scale = part.scale(with_unseen=True), rest.scale()
+        own_scale, rest_scale = part.scale_with_unseen, rest.scale
         count, size = part.weight / own_scale, part.weight / own_scale + rest.weight / rest_scale
         end = wilson(ratio(count, size), size)[1]
+        # A small count gets the exact bound, as far as its rows outweigh the others.
+        outweighs = np.maximum(1 - part.scale / rest_scale, 0)
+        rest_scale = rest_scale * np.interp(size - count, _SMALL_COUNTS, _EXACT_SHARES) ** outweighs
         return end * own_scale / (end * own_scale + (1 - end) * rest_scale)
 
     share = ratio(yes.weight, yes.weight + no.weight)

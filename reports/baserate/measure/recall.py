@@ -79,13 +79,8 @@ def deviance(hits_a: Floats, support_a: Floats, hits_b: Floats, support_b: Float
     return np.maximum(0, 2 * (apart - pooled))
 
 
-def deviance_from(share: Floats, hits: Floats, support: Floats) -> Floats:
-    """The statistic of the G-test that hits / support is this share."""
-    return np.maximum(0, 2 * (_log_likelihood(hits, support) - _log_likelihood(hits, support, share)))
-
-
-def _log_likelihood(hits: Floats, support: Floats, share: Floats | None = None) -> Floats:
-    share = ratio(hits, support, 0) if share is None else share
+def _log_likelihood(hits: Floats, support: Floats) -> Floats:
+    share = ratio(hits, support, 0)
     # The floor makes 0 × ln 0 equal 0, as scipy.special.xlogy does, without importing SciPy on every run.
     tiny = 1e-300
     total: Floats = hits * np.log(np.maximum(share, tiny))

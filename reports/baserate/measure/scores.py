@@ -47,6 +47,24 @@ class Histograms:
         return self.total(self.positives + self.negatives)
 
     @cached_property
+    def units(self) -> tuple[Floats, Floats]:
+        """What a positive typically weighs in each slice, and a negative."""
+        classes = (self.positive_squares, self.positives), (self.negative_squares, self.negatives)
+        positive, negative = (ratio(self.total(squares), self.total(weight)) for squares, weight in classes)
+        return positive, negative
+
+    @cached_property
+    def unseen_positive(self) -> Floats:
+        """What a positive would weigh among the negatives, where a thin sample may have missed it.
+
+        The bins that hold both classes show whether the two weigh alike at the same score.
+        """
+        shared = (self.positives > 0) & (self.negatives > 0)
+        positive = self.total(ratio(self.positive_squares, self.positives, 0) * shared)
+        negative = self.total(ratio(self.negative_squares, self.negatives, 0) * shared)
+        return np.fmax(self.units[0], self.units[1] * ratio(positive, negative, 1))
+
+    @cached_property
     def mixed(self) -> Flags:
         """The bins in which the two classes' mean scores differ. In the others the scores are ties."""
         apart = ratio(self.positive_scores, self.positives) - ratio(self.negative_scores, self.negatives)
@@ -91,8 +109,11 @@ def roc_auc(h: Histograms) -> Estimate:
     beats = 1 - ratio(h.running(h.negatives) - h.negatives / 2, n[h.slice])
     value = ratio(h.total(h.negatives * beaten_by), n)
     variance = np.zeros(h.size)
-    for squares, rank, size in ((h.positive_squares, beats, p), (h.negative_squares, beaten_by, n)):
-        unit = ratio(h.total(squares), size)
+    classes = (
+        (h.positive_squares, beats, p, h.unseen_positive),
+        (h.negative_squares, beaten_by, n, h.units[1]),
+    )
+    for squares, rank, size, unit in classes:
         variance += ratio(h.total(squares * (rank - value[h.slice]) ** 2) + unit**2 / 4, size**2)
     return normal_interval(value, variance)
 
@@ -107,7 +128,8 @@ def average_precision(h: Histograms) -> Estimate:
     skipped = back * h.positives + h.mixed * h.negatives / 2
     precision = ratio(h.running(h.positives) - back * h.positives, h.running(rows) - skipped, 0)
     value = np.minimum(ratio(h.total(h.positives * precision), p), 1)
-    return Estimate(value, *wilson(value, ratio(p**2, h.total(h.positive_squares))))
+    effective = (p + h.unseen_positive) ** 2 / (h.total(h.positive_squares) + h.unseen_positive**2) - 1
+    return Estimate(value, *wilson(value, np.maximum(effective, 0)))
 
 
 @metric("Brier score", "score", undefined=_NOT_PROBABILITIES, is_share=False, lower_is_better=True)
@@ -117,7 +139,9 @@ def brier(h: Histograms) -> Estimate:
     mean = value[h.slice]
     edge = np.clip(h.edge, 0, 1)
     spread = h.positive_squares * ((1 - edge) ** 2 - mean) ** 2 + h.negative_squares * (edge**2 - mean) ** 2
-    return normal_interval(np.where(h.are_probabilities, value, np.nan), ratio(h.total(spread), h.weight**2))
+    unseen = np.nan_to_num(h.unseen_positive**2 - h.units[0] ** 2)
+    variance = ratio(h.total(spread) + unseen, h.weight**2)
+    return normal_interval(np.where(h.are_probabilities, value, np.nan), variance)
 
 
 @metric("Calibration error", "score", undefined=_NOT_PROBABILITIES, is_share=False, lower_is_better=True)

@@ -11,7 +11,7 @@ from baserate.measure.arrays import Flags, Ints, ratio, sums
 
 # A prediction that has no label in some slice of a sample is overlooked within these limits. They are those
 # that sql/store/sampling.sql applies to a day's strata.
-_UNSEEN_LABELS, _SHARE_OF_POSITIVES = 3, 0.02
+_UNSEEN_LABELS, _SHARE_OF_POSITIVES = 5, 0.02
 
 
 @dataclass(frozen=True)

@@ -90,9 +90,7 @@ def _choose(
             ingest.tidy(store, locations.log.candidates(most))
             return sampling.staged_candidates(store, plan.name)
 
-        return _stratified(
-            cells, size, positive or ("positive" if plan.threshold is not None else None), fetch
-        )
+        return _stratified(cells, size, flagged, fetch)
 
 
 def _stratified(cells: pd.DataFrame, size: int, positive: str | None, fetch: Fetch) -> pd.DataFrame:
@@ -107,7 +105,9 @@ def _stratified(cells: pd.DataFrame, size: int, positive: str | None, fetch: Fet
         found = drawn.groupby(_CELL).size().reindex(pd.MultiIndex.from_frame(cells[_CELL]), fill_value=0)
         if (found.to_numpy() >= cells["quota"]).all():
             drawn = drawn.merge(cells[[*_CELL, "quota"]], on=_CELL)
-            return drawn[drawn.groupby(_CELL).cumcount() < drawn["quota"]].drop_duplicates("id")
+            drawn = drawn[drawn.groupby(_CELL).cumcount() < drawn["quota"]].drop_duplicates("id")
+            names = zip(drawn["predicted"], drawn["stratum"], strict=True)
+            return drawn.assign(stratum=[", ".join(filter(None, [f"predicted {a}", b])) for a, b in names])
         room = np.where(found.to_numpy() < most, np.minimum(room, found), room)
 
 
@@ -116,7 +116,7 @@ def _uniform(cells: pd.DataFrame, size: int, fetch: Fetch) -> pd.DataFrame:
     unlabelled = cells["n"] - cells["labels"]
     expected = size * unlabelled.max() / unlabelled.groupby(cells["model"]).sum().max()
     drawn = fetch(dict.fromkeys(cells["day"].dt.date, int(2 * expected) + 20))  # more than any cell will give
-    return drawn.drop_duplicates("id").head(size).assign(stratum="")
+    return drawn.drop_duplicates("id").head(size).assign(stratum="all rows")
 
 
 def _plain(value: object) -> object:
@@ -137,7 +137,7 @@ def _notes(chosen: pd.DataFrame, size: int, source: Source, is_declared: bool) -
             "With one column per model, fewer labels would do."
         )
     elif not is_declared:
-        yield f"This is not an even sample. Add `sampled_by: [{', '.join(source.sampled_by)}]` to correct for it."
+        yield f"This sample is uneven. Add `sampled_by: [{', '.join(source.sampled_by)}]` to correct for it."
     if source.url and not (source.labels and source.labels.time):
         since = chosen["day"].min().date()
         yield f"Without `labels.time`, only `baserate run --since {since}` counts the labels of older days."

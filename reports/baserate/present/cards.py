@@ -97,7 +97,8 @@ def tile(source: SourceFigures, model: ModelFigures, name: str, title: str = "",
     if model.estimates is not None:
         figure = model.estimates.get(name, Figure())
         is_corrected = metric.show(on_labelled) != metric.show(figure.value)
-        about = f"Corrected. On the labelled rows it is {metric.show(on_labelled)}." if is_corrected else ""
+        where = "" if source.is_estimated else " on the labelled rows"
+        about = f"Corrected from {metric.show(on_labelled)}{where}." if is_corrected else ""
     if undefined := math.isnan(figure.value):
         lacks_labels = model.lacks_labels or not math.isnan(on_labelled)
         about = f"Undefined: {UNMEASURED if lacks_labels else metric.reason(source.positive)}."

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,31 +46,31 @@ def description(query: str) -> str:
     return first.removeprefix("--").strip() if first.startswith("--") else ""
 
 
+def needs_source(name: str, query: str) -> bool:
+    """Whether a saved query has the slot `source`."""
+    return "source" in _slots(name, query)
+
+
 def fill(store: Store, name: str, query: str, values: Mapping[str, str]) -> str:
     """A saved query with its slots filled, from `values` or else from what the store holds."""
-    from jinja2.meta import find_undeclared_variables
-
     if any(REPLACEMENT in line for line in query.splitlines() if not line.lstrip().startswith("--")):
         raise UsageError(f"{name}.sql is not UTF-8, and its encoding cannot be told. Save it as UTF-8.")
-    environment = resources.sql_environment()
-    try:
-        slots = find_undeclared_variables(environment.parse(query))
-        if unknown := sorted(values.keys() - slots):
-            hint = suggest(unknown[0], sorted(slots - {"size"}), "slots") if slots else "It has none."
-            raise UsageError(f"--set: {name} has no slot {fmt.quoted(unknown[0])}. {hint}")
-        if not values.get("days", "1").isdecimal():
-            raise UsageError("--set: days should be a whole number.")
-        filled = {
-            "days": 28,
-            "model": None,
-            **(_source_slots(store, values) if "source" in slots else {}),
-            **values,
-        }
-        if empty := sorted(slots - filled.keys()):
-            raise UsageError(f"{name} needs a value for {empty[0]}. Add --set {empty[0]}=VALUE.")
-        return environment.from_string(query).render(filled)
-    except jinja2.TemplateError as error:
-        raise UsageError(f"{name}.sql: {error}. Fix its {{{{ }}}} slots.") from None
+    slots = _slots(name, query)
+    if unknown := sorted(values.keys() - slots):
+        hint = suggest(unknown[0], sorted(slots - {"size"}), "slots") if slots else "It has none."
+        raise UsageError(f"--set: {name} has no slot {fmt.quoted(unknown[0])}. {hint}")
+    if not values.get("days", "1").isdecimal():
+        raise UsageError("--set: days should be a whole number.")
+    filled = {
+        "days": 28,
+        "model": None,
+        **(_source_slots(store, values) if "source" in slots else {}),
+        **values,
+    }
+    if empty := sorted(slots - filled.keys()):
+        raise UsageError(f"{name} needs a value for {empty[0]}. Add --set {empty[0]}=VALUE.")
+    with _explaining(name):
+        return resources.sql_environment().from_string(query).render(filled)
 
 
 def execute(store: Store, query: str) -> Result:
@@ -94,6 +95,21 @@ def view_columns(store: Store) -> dict[str, list[str]]:
     for view, column in store.rows("state.view_columns"):
         found[view].append(column)
     return dict(found)
+
+
+def _slots(name: str, query: str) -> set[str]:
+    from jinja2.meta import find_undeclared_variables
+
+    with _explaining(name):
+        return find_undeclared_variables(resources.sql_environment().parse(query))
+
+
+@contextmanager
+def _explaining(name: str) -> Iterator[None]:
+    try:
+        yield
+    except jinja2.TemplateError as error:
+        raise UsageError(f"{name}.sql: {error}. Fix its {{{{ }}}} slots.") from None
 
 
 def _decoded(content: bytes) -> str:

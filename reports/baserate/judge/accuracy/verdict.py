@@ -133,7 +133,7 @@ class _Tests:
         c, k = self.matrices, self.matrices.classes
         in_largest, right = k.of_actual == self.largest_class[c.slice], c.actual == c.predicted
         gained, lost = c.tally(right & ~in_largest), c.tally(~right & in_largest)
-        gained, lost = (replace(each, unit=each.scale()) for each in (gained, lost))
+        gained, lost = (replace(each, unit=each.scale) for each in (gained, lost))
         trials = effective_sizes(gained, lost)[1] * self.any(self.rare)
         gains = gained.weight * ratio(trials, gained.weight + lost.weight, 0)
         return binomial_is_low(gains, trials, np.full(c.size, 0.5), self.alpha)

@@ -47,7 +47,8 @@ def typical_noise(series: Series) -> Floats:
         part = slice(first, first + _CELLS_AT_ONCE + 1)
         row, week = series.row[part], series.day[part] // 7
         hits, support = series.tested.hits[part], series.tested.support[part]
-        steps = _steps(hits[1:], support[1:] * (np.diff(row) == 0), hits[:-1], support[:-1])
+        follows = np.diff(row) == 0
+        steps = _steps(hits[1:] * follows, support[1:] * follows, hits[:-1], support[:-1])
         for total, each in zip(weekly, steps, strict=True):
             np.add.at(total, (row[1:], week[1:]), each)
     excess, precision = (trailing(each, MEMORY_DAYS // 7, skip=1) for each in weekly)

@@ -10,11 +10,13 @@ from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding, Sentences
 from baserate.judge.rules.registry import rule
 from baserate.judge.sampling.bias import Bias, Coverage
-from baserate.judge.sampling.evenness import LEAST_MOVE, watched_metrics
+from baserate.judge.sampling.evenness import watched_metrics
 from baserate.measure.slices import METRICS
 
-_WITHHELD = "No verdict, goal, regression, comparison or threshold advice that rests on them is given."
-_ENOUGH_ROWS = 100  # for a stratum to be named as the most or the least often labelled
+_WITHHELD = (
+    "Verdicts, goals, regressions, comparisons and threshold advice that need these labels are withheld."
+)
+_LARGE_SHARE = 0.02  # of the rows or the labels, for a stratum to be named as the most or least labelled
 
 
 @rule(kinds=["biased_labels"])
@@ -64,16 +66,16 @@ class _Wording:
 
     def correctable(self) -> Sentences:
         """For a bias that `sampled_by` would correct. It names the first figure that moves."""
-        plain, estimates = self.bias.plain, self.bias.estimates
-        names = [name for name in watched_metrics(self.a.metric_settings) if name in estimates]
-        name = max(names, key=lambda name: min(abs(plain[name].value[0] - estimates[name].value), LEAST_MOVE))
-        metric, seen, estimate = METRICS[name], plain[name].value[0], estimates[name]
+        name, label, seen, estimate = self.bias.most_telling(self.a.metric_settings)
+        metric = METRICS[name]
+        figure = metric.in_sentence + (f" of {fmt.label(label)}" if label else "")
+        basis = "with the weights as they are" if self.a.source.is_sampled else "on the labelled rows"
         return Sentences(
-            f"{fmt.name(self.model)}'s labels are a biased sample: its {metric.in_sentence} may be "
+            f"{fmt.name(self.model)}'s labels are a biased sample: its {figure} may be "
             f"{fmt.percent(estimate.value, 0)}, not {fmt.percent(seen, 0)}.",
-            f"{self._shares()} Its {metric.in_sentence} is about {metric.show(estimate.value)} "
-            f"({metric.show_interval(estimate)}) once that is corrected, and {metric.show(seen)} on the "
-            f"labelled rows. {_WITHHELD}",
+            f"{self._shares()} Its {figure} is about {metric.show(estimate.value)} "
+            f"({metric.show_interval(estimate)}) once that is corrected, and {metric.show(seen)} {basis}. "
+            f"{_WITHHELD}",
             self._fix(),
         )
 
@@ -81,8 +83,7 @@ class _Wording:
         """For rows that never get a label. It names what cannot be measured, and gives what can."""
         titles = [METRICS[name].in_sentence for name in self.unknown]
         unknown = f"So {fmt.listing(titles)} cannot be measured. {_WITHHELD}"
-        never = [each for each in [*self.bias.by_prediction, *self.bias.by_cause] if each.is_never_labelled]
-        rows, strata = (self._rows(max(never, key=lambda each: each.rows)), "") if never else self._strata()
+        rows, strata = self._without_labels()
         return Sentences(
             f"{fmt.name(self.model)}'s {titles[0]} cannot be measured: {rows} get no label.",
             " ".join(filter(None, [self._shares(), strata, unknown, *self._known()])),
@@ -119,20 +120,24 @@ class _Wording:
             return f"rows predicted {fmt.label(label)}"
         return "flagged rows" if label == positive else "passed rows"
 
-    def _strata(self) -> tuple[str, str]:
-        """For a declared sample: the rows that no label stands for, and a sentence on which and when."""
-        window, predicted = self.a.window, self.bias.corrected.unmeasured.predicted[0]
+    def _without_labels(self) -> tuple[str, str]:
+        """The rows that get no label; and for a declared sample, a sentence on their strata and days."""
+        bias, lacking = self.bias, self.bias.corrected.unmeasured.predicted
+        if never := [each for each in [*bias.by_prediction, *bias.by_cause] if each.is_never_labelled]:
+            largest = max(never, key=lambda each: each.rows)
+            if bias.cause and bias.cause.kind == "segment" and len(lacking) == len(bias.by_prediction):
+                return f"rows in {fmt.place(bias.cause.name, largest.part)}", ""
+            return self._rows(largest), ""
+        rows = self._predicted(lacking[0])
         strata = [
             each
             for each in self.a.counts.unmeasured_strata
-            if (each.model, each.predicted) == (self.model, predicted) and each.day in window.days
+            if (each.model, each.predicted) == (self.model, lacking[0]) and each.day in self.a.window.days
         ]
-        names = fmt.listing(
-            dict.fromkeys(f"({fmt.name(each.name)})" for each in strata if each.name), 3, "or"
-        )
-        rows = self._predicted(predicted)
-        when = f" of {fmt.days(strata[0].day, strata[-1].day)}" if strata and self.a.source.dated else ""
-        return f"some {rows}", f"None stands for the {f'{rows} {names}'.strip()}{when}."
+        names = fmt.listing(dict.fromkeys(fmt.quoted(each.name) for each in strata if each.name), 3)
+        which = f" with {names}" if names else ""
+        when = f", on {fmt.days(strata[0].day, strata[-1].day)}" if strata and self.a.source.dated else ""
+        return f"some {rows}", f"No label stands for the {rows}{which}{when}."
 
     def _known(self) -> Iterator[str]:
         estimates, positive = self.bias.estimates, fmt.label(self.a.source.positive)
@@ -155,7 +160,12 @@ class _Wording:
         return f"If the labels were picked at random within each of these groups, {self._setting()}.{slow}"
 
     def _holdout(self) -> str:
+        if self.bias.has_only_positives:
+            positive = fmt.label(self.a.source.positive)
+            return f"Every label is {positive}. If no label means the opposite, say so with `labels.missing`."
         declare = "" if self.a.source.sampled_by else f" Then {self._setting()}."
+        if self.bias.cause and self.bias.cause.kind == "segment":
+            declare += " Or leave those rows out with `where`."
         return (
             "Label a small random holdout of those rows, such as 1%: `baserate sample` picks one. If acting "
             f"on a row is what prevents its label, let the holdout through.{declare}"
@@ -170,7 +180,12 @@ class _Wording:
 
 def _ends(strata: Sequence[Coverage]) -> list[Coverage]:
     """The most and the least often labelled of the strata that are not tiny."""
-    large = [each for each in strata if each.rows >= _ENOUGH_ROWS or each.is_never_labelled]
+    rows, labels = sum(each.rows for each in strata), sum(each.labelled for each in strata)
+    large = [
+        each
+        for each in strata
+        if each.rows > _LARGE_SHARE * rows or each.labelled > _LARGE_SHARE * labels or each.is_never_labelled
+    ]
     ranked = sorted(
         large if len(large) > 1 else strata, key=lambda each: (-each.labelled / each.rows, each.rows)
     )

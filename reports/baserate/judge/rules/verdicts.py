@@ -58,7 +58,7 @@ def demote_explained(findings: list[Finding]) -> list[Finding]:
 def _harm(finding: Finding) -> tuple[float, float]:
     """Orders whole models by the share that they find, and segment values by the cases that they miss."""
     hits, support = finding.details["hits"], finding.details["support"]
-    return (0, hits / support) if finding.segment is None else (1, hits - support)
+    return (0, hits / (support or 1)) if finding.segment is None else (1, hits - support)
 
 
 def _is_worse_than_wider(a: Assessment, i: int, severity: Ints) -> bool:

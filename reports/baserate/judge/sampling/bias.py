@@ -13,7 +13,13 @@ from baserate.config.sampling import SCORE
 from baserate.count.strata import SCORE_BANDS
 from baserate.data.figures import Figure
 from baserate.data.source_counts import SourceCounts, SourceInfo
-from baserate.judge.sampling.evenness import LEAST_MOVE, Stratified, largest_move
+from baserate.judge.sampling.evenness import (
+    LEAST_MOVE,
+    Stratified,
+    largest_move,
+    recall_moves,
+    watched_metrics,
+)
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, ratio
 from baserate.measure.slices import Measured, MetricSettings
@@ -55,13 +61,40 @@ class Bias:
     @property
     def estimates(self) -> dict[str, Figure]:
         """The corrected figures that can be had."""
+        if self.has_only_positives:
+            return {}
         figures = {each.name: self.corrected[each.name].at(0) for each in self.corrected.metrics}
         return {name: figure for name, figure in figures.items() if not np.isnan(figure.value)}
+
+    @property
+    def has_only_positives(self) -> bool:
+        """Whether every label is positive. Such labels are the exceptions, and no sample of any rows."""
+        m = self.plain.matrices
+        return m.positive is not None and bool((m.actual == m.positive).all())
 
     @property
     def is_unmeasurable(self) -> bool:
         """Whether some rows never get a label, so that no correction can give the figures on them."""
         return bool(self.corrected.lacks_labels()[0])
+
+    def most_telling(self, settings: MetricSettings) -> tuple[str, str | None, float, Figure]:
+        """The figure to lead with: its metric, its class if any, and its value before and after correction.
+
+        It is the first watched metric that moves. With no positive class, a class's recall comes first.
+        """
+        support, moves = self.plain.matrices.classes.support.rows, recall_moves(self.plain, self.corrected)
+        entry = int((moves * support * (moves > LEAST_MOVE)).argmax())
+        watched = [
+            (name, None, self.plain[name].at(0), self.corrected[name].at(0))
+            for name in watched_metrics(settings)
+        ]
+        before, after = (each.of_class("recall").at(entry) for each in (self.plain, self.corrected))
+        of_class = ("recall", self.plain.label(entry), before, after)
+        figures = [of_class, *watched] if settings.positive is None else [*watched, of_class]
+        name, label, before, after = next(
+            (each for each in figures if abs(each[2].value - each[3].value) > LEAST_MOVE), watched[0]
+        )
+        return name, label, before.value, after
 
     def spares(self, metric: str, label: str | None = None) -> bool:
         """Whether the bias leaves a figure alone: one of the model's, or one of a class's."""
@@ -118,7 +151,7 @@ def _possible_causes(
             table.assign(model=model, predicted=table["reference"], part=table["predicted"]),
             0,
         )
-    if scores is not None:
+    if scores is not None and tables.is_labelled(scores).any():
         yield Cause(SCORE), scores.assign(part=_score_ranges(scores)), _LEAST_BAND
     for segment in (*columns.segments, *columns.separate_segments):
         table = tables.where(slices, tables.equals(slices["segment"], segment))
@@ -127,13 +160,16 @@ def _possible_causes(
 
 
 def _score_ranges(scores: pd.DataFrame) -> pd.Categorical:
-    """Each row's band of scores, split further at each fifth of its prediction's rows."""
+    """Each row's band of scores, split further at each tenth of 1 and each fifth of its prediction's rows."""
     edge, volume = tables.floats(scores["edge"]), tables.floats(scores["volume"])
     sides = tables.Groups.of(scores, ["predicted"])
-    cuts = set(map(float, SCORE_BANDS))
+    cuts = {*map(float, SCORE_BANDS), *(tenth / 10 for tenth in range(10))}
     for own in (sides.number == side for side in np.flatnonzero(sides.sum(volume) > 0)):
         cuts.update(np.quantile(edge[own], [0.2, 0.4, 0.6, 0.8], weights=volume[own], method="inverted_cdf"))
-    starts = sorted(cuts)
+    # All that lies under the lowest label is one range, and so is all above the highest.
+    labelled = edge[tables.is_labelled(scores)]
+    first, last = np.searchsorted(sorted(cuts), [labelled.min(), labelled.max()], side="right")
+    starts = sorted(cuts)[max(first - 1, 0) : last + 1]
     ends = list(map(fmt.threshold, starts))
     names = [f"under {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"from {ends[-1]}"]
     return pd.Categorical(np.array(names)[np.searchsorted(starts, edge, side="right")])
@@ -141,24 +177,30 @@ def _score_ranges(scores: pd.DataFrame) -> pd.Categorical:
 
 def _bias(whole: Stratified, finer: Mapping[Cause, Stratified]) -> Bias | None:
     """Names the finer cause that adds most to a correction by prediction alone, if any adds enough."""
-    is_biased = whole.is_biased[0] or (whole.settings.is_sampled and whole.plain.lacks_labels()[0])
+    # In a declared sample, the store has said which rows nothing stands for.
+    is_incomplete = whole.settings.is_sampled and whole.plain.lacks_labels()[0]
+    is_biased = is_incomplete or whole.is_biased[0]
     added = {cause: _added(each) for cause, each in finer.items() if each.is_biased[0]}
     cause = max(added, key=added.__getitem__, default=None)
-    if cause and is_biased and (added[cause] <= LEAST_MOVE or whole.is_never_labelled.any()):
+    if cause and is_biased and (added[cause] <= LEAST_MOVE or is_incomplete or whole.is_never_labelled.any()):
         cause = None
     if not (is_biased or cause):
         return None
     best = finer[cause] if cause else whole
-    is_only_cause = cause is not None and cause.kind == "segment" and not is_biased and len(added) == 1
+    is_only_cause = cause is not None and cause.kind == "segment" and _is_even_within_parts(best)
     return Bias(
         by_prediction=_coverage(whole, np.ones(len(whole.group), bool)),
         cause=cause,
         by_cause=_coverage(best, _in_most_uneven_prediction(best)) if cause else [],
         plain=whole.plain,
-        # In a declared sample, the store has said which rows nothing stands for.
-        corrected=whole.plain if whole.plain.lacks_labels()[0] else best.corrected,
+        corrected=whole.plain if is_incomplete else best.corrected,
         fair_segment=cause.name if cause and is_only_cause else None,
     )
+
+
+def _is_even_within_parts(finer: Stratified) -> bool:
+    groups = [*_MODEL, "part"]
+    return not Stratified(tables.with_labels(finer.table, groups), groups, finer.settings).is_unusual.any()
 
 
 def _added(finer: Stratified) -> float:

@@ -1,7 +1,7 @@
 """Whether some strata get labels more often than others, and what the figures are once that is corrected.
 
-Each stratum's share of the labels gets a G-test against its share of the rows, with a Bonferroni correction
-for the number of strata. The figures are corrected by post-stratification: Begg and Greenes's method.
+Each stratum's share of the labels gets an exact binomial test against its share of the rows, with a
+Bonferroni correction. The figures are corrected by post-stratification: Begg and Greenes's method.
 """
 
 from collections.abc import Sequence
@@ -11,13 +11,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from baserate.judge.accuracy.verdict import ENOUGH_ROWS
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
-from baserate.measure.distributions import normal_quantile
-from baserate.measure.recall import deviance_from
+from baserate.measure.distributions import binomial_is_low
 from baserate.measure.slices import Measured, MetricSettings, measure
 
-ALPHA = 0.001
+ALPHA = 0.0001  # small, since it is tested every night, and a real bias is far beyond it
 LEAST_MOVE = 0.02  # how far the correction must move a figure
 _BINARY = ("recall", "precision", "specificity", "accuracy", "prevalence")
 _ANY_CLASSES = ("accuracy", "balanced_accuracy", "precision_macro")
@@ -30,9 +30,17 @@ def watched_metrics(settings: MetricSettings) -> Sequence[str]:
 
 
 def largest_move(first: Measured, second: Measured, settings: MetricSettings) -> Floats:
-    """For each slice, the most that a watched metric differs between two measurements of it."""
+    """For each slice, the most that a watched metric or a class's recall differs between two measurements."""
     moves = [np.abs(first[name].value - second[name].value) for name in watched_metrics(settings)]
-    return np.asarray(np.nan_to_num(moves).max(axis=0), float)
+    largest = np.asarray(np.nan_to_num(moves).max(axis=0), float)
+    np.maximum.at(largest, first.matrices.classes.slice, recall_moves(first, second))
+    return largest
+
+
+def recall_moves(first: Measured, second: Measured) -> Floats:
+    """How much each class's recall differs, if it has enough labels. A mean over many would hide one."""
+    moves = np.nan_to_num(np.abs(first.of_class("recall").value - second.of_class("recall").value))
+    return np.asarray(moves * (first.matrices.classes.support.rows >= ENOUGH_ROWS), float)
 
 
 @dataclass(frozen=True)
@@ -68,10 +76,14 @@ class Stratified:
         """The strata whose share of the labels differs significantly from their share of the rows."""
         squares, labelled = self.strata.sum(self.table["weight_squares"], self._is_labelled), self._labelled
         unit = np.fmax(ratio(self._of_parent(squares), self._of_parent(labelled)), ratio(squares, labelled))
-        share = ratio(self._volume, self._of_parent(self._volume))
-        g = deviance_from(share, labelled / unit, self._of_parent(labelled) / unit)
-        tests = np.bincount(self.group)[self.group]
-        return np.asarray((g > normal_quantile(ALPHA / 2 / tests) ** 2) & (self._volume > 0))
+        share = ratio(self._volume, self._of_parent(self._volume), 0)
+        own, every = np.nan_to_num([labelled / unit, self._of_parent(labelled) / unit])
+        alpha = ALPHA / 2 / np.bincount(self.group)[self.group]
+        too_few, too_many = (
+            binomial_is_low(own, every, share, alpha),
+            binomial_is_low(every - own, every, 1 - share, alpha),
+        )
+        return np.asarray((too_few | too_many) & (self._volume > 0))
 
     @cached_property
     def is_never_labelled(self) -> Flags:

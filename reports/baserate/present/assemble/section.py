@@ -30,6 +30,7 @@ def build_section(a: Assessment, findings: list[Finding]) -> Section:
     heat_days = a.window.calendar(_MOST_HEAT_DAYS) if len(a.window.days) > 1 else []
     detailed = details.of_models(a, names[:MOST_IN_DETAIL], findings, trend_days, heat_days)
     of_models = sorted((each for each in a.comparisons if not each.of_versions), key=lambda each: -each.gain)
+    models = [_model(a, name, detailed.get(name)) for name in names]
     figures = SourceFigures(
         name=a.source.name,
         positive=a.source.positive,
@@ -37,14 +38,14 @@ def build_section(a: Assessment, findings: list[Finding]) -> Section:
         weighted=bool(a.source.columns.weight) or a.source.is_sampled,
         is_estimated=a.is_estimated,
         window=a.window,
-        has_previous_period=bool(a.slices.in_period("previous").any()),
+        has_previous_period=any(model.changes for model in models),
         row_totals=a.row_totals,
         metrics={name: metric.info for name, metric in METRICS.items()},
         lead_metric=a.lead_metric.info,
         goals=a.objectives.goal,
         beta=a.objectives.beta,
         slices=slice_table(a),
-        models=[_model(a, name, detailed.get(name)) for name in names],
+        models=models,
         comparisons=[details.summary_of(each) for each in of_models],
         trend_days=trend_days,
         heat_days=heat_days,
@@ -79,6 +80,9 @@ def _model(a: Assessment, name: str, detail: ModelDetail | None) -> ModelFigures
         cells = Cells(*(float(getattr(slices.matrices.binary, cell).weight[i]) for cell in Cells._fields))
         if unlabelled and unlabelled.flagged + unlabelled.unflagged and not a.source.is_sampled:
             possible = bounds(cells.tp, cells.fp, cells.fn, unlabelled.flagged, unlabelled.unflagged)
+            possible = {
+                each: ends for each, ends in possible.items() if not (bias and each in bias.estimates)
+            }
     return ModelFigures(
         name=name,
         rows=float(slices.matrices.all.rows[i]),

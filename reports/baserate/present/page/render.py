@@ -87,6 +87,7 @@ def _capped(items: list[overview.Item]) -> dict[str, object]:
 def _source(section: Section, source: SourceFigures, nightly: bool) -> SourcePart:
     shown = [cards.card(source, model, section.findings) for model in source.models[:_MOST_IN_OVERVIEW]]
     days = source.heat_days
+    is_corrected = any(model.estimates for model in source.models)  # by the page alone, not in the store
     return SourcePart(
         figures=source,
         scope=overview.scope(source),
@@ -100,7 +101,7 @@ def _source(section: Section, source: SourceFigures, nightly: bool) -> SourcePar
         ],
         heat_days=fmt.days(days[0], days[-1]) if days else "",
         coverage=trends.coverage(source),
-        sql=_reproducing_sql(source) if nightly and source.models else "",
+        sql=_reproducing_sql(source) if nightly and source.models and not is_corrected else "",
     )
 
 

@@ -203,3 +203,26 @@ def test_a_finding_that_is_withheld_is_not_called_resolved(project):
     nightly(project, by_prediction(LOG), goal={"recall": 0.99})
     report = project.run(10, since=1)
     assert actionable(report) == ["biased_labels"] and not of_kind(report, "goal_missed")
+
+
+def test_declined_payments_with_a_challenger_and_costs(project):
+    log = LOG.assign(other=np.random.default_rng(0).permutation(LOG["s"]), amount=20, declined=LOG["p"] == 1)
+    log[(log["truth"] == 1) & ~log["declined"]].to_csv(project.folder / "labels.csv", index=False)
+    nightly(project, log)
+    project.configure(
+        columns={"id": "id", "time": "at", "score": {"live": "s", "shadow": "other"}},
+        labels={
+            "path": "labels.csv",
+            "id": "id",
+            "actual": "truth",
+            "missing": 0,
+            "missing_where": "not declined",
+        },
+        label_delay_days=2,
+        costs={"fp": 1, "fn": "amount"},
+    )
+    report = project.run(10)
+    assert actionable(report) == ["biased_labels"] * 2
+    assert (
+        "9 Jun to 10 Jun await labels (" in report.to_html() and "of 16,000 rows so far)" in report.to_html()
+    )

@@ -206,6 +206,14 @@ def test_removing_the_setting_gives_back_the_counts(project):
     assert project.sql("select sum(support) from class_metrics") == [(slice_of(report)["n"],)]
 
 
+def test_a_backtest_tries_the_setting_before_any_run_has_it(project):
+    write(project, by_prediction(LOG), UNSCORED, sampled_by=[])
+    project.run(10)
+    project.configure(columns=UNSCORED, sampled_by="predicted")
+    kinds = {each.kind for found in backtest(project.config_path).values() for each in found}
+    assert "flattering" in kinds and "biased_labels" not in kinds
+
+
 def test_labels_can_carry_their_weight(project):
     log = by_prediction(LOG).assign(w=np.where(LOG["p"], 2, 20))
     seen = log.dropna()

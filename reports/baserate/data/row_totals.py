@@ -1,7 +1,7 @@
 """What became of the rows that were read: counted, unlabelled, duplicate or rejected."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -59,6 +59,11 @@ class RowTotals:
     def on(self, day: date) -> Counter[str]:
         """One day's rows by outcome."""
         return self.by_day.get(day, Counter())
+
+    def labelled_on(self, days: Sequence[date]) -> tuple[int, int]:
+        """The rows of these days that have a label, and those that have none."""
+        have, lack = (sum(self.on(day)[outcome] for day in days) for outcome in ("counted", "unlabelled"))
+        return have, lack
 
     def to_dict(self) -> dict[str, int]:
         """The window's totals, as `summary.json` gives them."""

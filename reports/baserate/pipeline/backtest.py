@@ -13,6 +13,7 @@ from baserate.judge.rules import findings_of
 from baserate.judge.status import Checked, with_status
 from baserate.pipeline import job_config
 from baserate.pipeline.stored_source import StoredSource
+from baserate.store import sampling
 from baserate.store.file import scratch_copy
 
 _NIGHTS_AFTER_LAST_ROWS = 7
@@ -27,7 +28,9 @@ def backtest(config_path: Path) -> dict[date, list[Finding]]:
     nights: dict[date, list[Finding]] = {}
     with scratch_copy(config.store) as store:
         for name, source in config.sources.items():
-            stored = StoredSource.load(store, Plan.of(name, source, config.timezone), source)
+            plan = Plan.of(name, source, config.timezone)
+            sampling.weigh(store, plan)  # `sampled_by` may be newer than the last run
+            stored = StoredSource.load(store, plan, source)
             for night, findings in _replay(stored, config.window_days) if stored.days else ():
                 nights.setdefault(night, []).extend(findings)
     return {night: worst_first(nights[night]) for night in sorted(nights)}

@@ -45,7 +45,6 @@ def period(source: SourceFigures) -> str:
 
 def scope(source: SourceFigures) -> str:
     """As in: 1 Mar to 28 Mar 2026 · 3 models · the positive class is “fraud”."""
-    waiting = source.window.provisional
     labelled, unlabelled = (source.row_totals.rows[outcome] for outcome in ("counted", "unlabelled"))
     parts = [
         period(source),
@@ -53,10 +52,19 @@ def scope(source: SourceFigures) -> str:
         f"the positive class is {fmt.label(source.positive)}" if source.positive is not None else "",
         f"{fmt.count(labelled)} of {fmt.plural(labelled + unlabelled, 'row')} labelled" if unlabelled else "",
         "figures are estimated" if source.is_estimated else "figures are weighted" if source.weighted else "",
-        f"{fmt.days(waiting[0], waiting[-1])} await{'s' * (len(waiting) == 1)} labels" if waiting else "",
+        _waiting(source),
     ]
     text = " · ".join(filter(None, parts))
     return text[:1].upper() + text[1:]
+
+
+def _waiting(source: SourceFigures) -> str:
+    """The provisional days, with how many of their rows have a label so far."""
+    if not (days := source.window.provisional):
+        return ""
+    have, lack = source.row_totals.labelled_on(days)
+    so_far = f"{fmt.count(have)} of {fmt.plural(have + lack, 'row')} so far"
+    return f"{fmt.days(days[0], days[-1])} await{'s' * (len(days) == 1)} labels ({so_far})"
 
 
 def compared_with(source: SourceFigures) -> str:

@@ -107,7 +107,7 @@ class Log(Location):
         """The counting query, as the user could run it."""
 
     def candidates(self, most: Mapping[Day, int]) -> Counted:
-        """The result of `count.query.candidates_query` on these stored days."""
+        """The result of `count.query.candidates_query` on these stored days. Only a config's log needs it."""
         raise NotImplementedError
 
     def rejected(self, bad_actual: Collection[str], bad_predicted: Collection[str]) -> list[Rejected]:

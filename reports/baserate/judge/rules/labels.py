@@ -35,7 +35,7 @@ def labels_pending(a: Assessment) -> Iterator[Finding]:
     days, totals = a.window.provisional, a.row_totals
     sentences = []
     if days:
-        have, lack = (sum(totals.on(day)[outcome] for day in days) for outcome in ("counted", "unlabelled"))
+        have, lack = totals.labelled_on(days)
         sentences += [
             f"Labels are still coming for {fmt.days(days[0], days[-1])}.",
             f"So far {fmt.count(have)} of {fmt.plural(have + lack, 'row')} have one.",

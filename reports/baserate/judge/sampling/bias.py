@@ -113,12 +113,18 @@ def find(counts: SourceCounts, settings: MetricSettings) -> dict[str, Bias]:
         return dict(tables.by_model(tables.with_labels(table, ["model", "day"])))
 
     slices, scores, pairs = map(by_model, (counts.slices, counts.scores, counts.pairs))
-    found = {}
+    found, without_costs = {}, replace(settings, costs=None)
     for model, table in slices.items():
         whole = Stratified(tables.where(table, tables.is_whole(table)), _MODEL, settings)
         if not weights_stand_for_the_rest(whole, counts.source)[0]:
             causes = _possible_causes(model, counts.source, table, scores.get(model), pairs)
-            finer = {cause: Stratified(own, _MODEL, settings, "part", least) for cause, own, least in causes}
+            finer = {
+                # The pairs of models hold no costs.
+                cause: Stratified(
+                    own, _MODEL, without_costs if cause.kind == "model" else settings, "part", least
+                )
+                for cause, own, least in causes
+            }
             if bias := _bias(whole, finer):
                 found[model] = bias
     return found
@@ -192,7 +198,7 @@ def _bias(whole: Stratified, finer: Mapping[Cause, Stratified]) -> Bias | None:
         by_prediction=_coverage(whole, np.ones(len(whole.group), bool)),
         cause=cause,
         by_cause=_coverage(best, _in_most_uneven_prediction(best)) if cause else [],
-        plain=whole.plain,
+        plain=best.plain,
         corrected=whole.plain if is_incomplete else best.corrected,
         fair_segment=cause.name if cause and is_only_cause else None,
     )

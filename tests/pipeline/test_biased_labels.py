@@ -112,7 +112,12 @@ def test_a_side_that_never_gets_a_label(shares, known, rows, declared):
 
 
 @pytest.mark.parametrize(
-    ("declared", "named"), [(None, "that score under 0.2"), ("score", 'with "score 0 to 0.001"')]
+    ("declared", "named"),
+    [
+        (None, "that score under 0.2"),
+        ("predicted", "that score under 0.2"),
+        ("score", 'with "score 0 to 0.001"'),
+    ],
 )
 def test_low_scores_that_nobody_reviews_leave_recall_unknown(declared, named):
     report, finding = bias_in(audited(LOG, LOG["s"] >= 0.2), sampled_by=declared)
@@ -226,3 +231,15 @@ def test_declined_payments_with_a_challenger_and_costs(project):
     assert (
         "9 Jun to 10 Jun await labels (" in report.to_html() and "of 16,000 rows so far)" in report.to_html()
     )
+
+
+@pytest.mark.parametrize("declared", [None, "predicted"])
+def test_a_queue_that_is_reviewed_from_the_top_has_no_plain_precision(declared):
+    report, _ = bias_in(
+        audited(LOG, np.select([LOG["s"] >= 0.9, LOG["s"] >= 0.5], [1, 0.1])), sampled_by=declared
+    )
+    precision = slice_of(report)["estimates"]["precision"]
+    assert precision["low"] < LOG["truth"][LOG["p"] == 1].mean() < precision["high"]
+    assert precision["high"] < slice_of(report)["metrics"]["precision"]["value"]
+    report, _ = bias_in(audited(LOG, LOG["s"] >= 0.8), sampled_by=declared)
+    assert slice_of(report)["estimates"] == {}

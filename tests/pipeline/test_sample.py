@@ -88,6 +88,8 @@ def test_only_rows_that_need_a_label_are_listed(project):
     found = sample(project.config_path, 50, day(10))
     assert sorted(int(row[0]) for row in found.rows) == list(range(2, 20))
     assert found.notes == ["Only 18 rows could be listed: the others have a label, or no id."]
+    label(project, picked(project, 50), "2.csv")
+    assert picked(project, 50).empty
 
 
 def test_it_says_what_to_declare(project):

@@ -18,7 +18,8 @@ from baserate.judge.accuracy.verdict import Verdicts, verdicts
 from baserate.judge.compare import models, versions
 from baserate.judge.compare.comparison import Comparator, Comparison
 from baserate.judge.history import History
-from baserate.judge.sampling import bias, more_labels
+from baserate.judge.sampling import more_labels, search
+from baserate.judge.sampling.bias import Bias
 from baserate.judge.segments import gaps, weak_spots
 from baserate.judge.thresholds.scores import ModelScores, score_models
 from baserate.measure import tables
@@ -57,11 +58,11 @@ class Assessment:
         return replace(MetricSettings.of(self.source, self.objectives), never_labelled=never)
 
     @cached_property
-    def biases(self) -> dict[str, bias.Bias]:
+    def biases(self) -> dict[str, Bias]:
         """The models whose labels in the window are a biased sample. What rests on those is not judged."""
         if not self.row_totals.rows["unlabelled"]:
             return {}
-        return bias.find(self.counts, MetricSettings.of(self.source, self.objectives))
+        return search.find(self.counts, MetricSettings.of(self.source, self.objectives))
 
     @property
     def is_estimated(self) -> bool:

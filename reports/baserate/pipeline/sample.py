@@ -76,13 +76,13 @@ def _choose(
         raise UsageError("a sample lists rows by their id. Add `id: COLUMN`.", key="columns")
     update(store, plan, source, request)
     days = Window.of(stored_days(store, plan.name), request.date, request.date, config.window_days).days
-    if not days:
-        raise SourceError(f"there are no rows up to {request.date}. Name a later day with --date.")
     # Before any label has come, only the threshold may tell which rows are flagged.
     flagged = load_state(store, plan.name).positive or (
         UNNAMED_POSITIVE if plan.threshold is not None else None
     )
     cells = sampling.strata(store, plan, days, flagged)
+    if cells.empty:
+        raise SourceError(f"there are no rows up to {request.date}. Name a later day with --date.")
     plan, progress = resumed(store, plan, request)
     with open_locations(plan, request, progress, store.db, store.scratch) as locations:
 

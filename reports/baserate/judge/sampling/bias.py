@@ -1,33 +1,19 @@
-"""Finds the models whose labelled rows are a biased sample, and what biases it."""
+"""`Bias`: what is known of one model whose labelled rows are a biased sample."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from baserate import formatting as fmt
-from baserate.config.sampling import SCORE
-from baserate.count.strata import SCORE_BANDS
 from baserate.data.figures import Figure
-from baserate.data.source_counts import SourceCounts, SourceInfo
 from baserate.judge.sampling.evenness import (
     LEAST_MOVE,
-    Stratified,
-    largest_move,
     recall_moves,
     watched_metrics,
 )
-from baserate.measure import tables
-from baserate.measure.arrays import Flags, Floats, ratio
 from baserate.measure.slices import Measured, MetricSettings
 
-_MODEL = ["model"]
 _UNMOVED = 0.005  # a figure that the correction moves less than this can still be judged
-# How much of a prediction's rows a score band or a segment value that gets no label must hold, to matter.
-_LEAST_BAND, _LEAST_VALUE = 0.02, 0.1
 
 
 class Cause(NamedTuple):
@@ -100,135 +86,6 @@ class Bias:
         """Whether the bias leaves a figure alone: one of the model's, or one of a class's."""
         first, second = (_value(each, metric, label) for each in (self.plain, self.corrected))
         return bool(abs(first - second) < _UNMOVED)
-
-
-def find(counts: SourceCounts, settings: MetricSettings) -> dict[str, Bias]:
-    """The biased models. Days that have no label are in no figure, and so are not looked at."""
-    window = counts.window
-
-    def by_model(table: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
-        if table is None:
-            return {}
-        table = tables.between(table, window.first, window.last)
-        return dict(tables.by_model(tables.with_labels(table, ["model", "day"])))
-
-    slices, scores, pairs = map(by_model, (counts.slices, counts.scores, counts.pairs))
-    found, without_costs = {}, replace(settings, costs=None)
-    for model, table in slices.items():
-        whole = Stratified(tables.where(table, tables.is_whole(table)), _MODEL, settings)
-        if not weights_stand_for_the_rest(whole, counts.source)[0]:
-            causes = _possible_causes(model, counts.source, table, scores.get(model), pairs)
-            finer = {
-                # The pairs of models hold no costs.
-                cause: Stratified(
-                    own, _MODEL, without_costs if cause.kind == "model" else settings, "part", least
-                )
-                for cause, own, least in causes
-            }
-            if bias := _bias(whole, finer):
-                found[model] = bias
-    return found
-
-
-def weights_stand_for_the_rest(whole: Stratified, source: SourceInfo) -> Flags:
-    """The groups whose `weight` column already makes the labelled rows stand for the unlabelled ones."""
-    if source.is_sampled or not source.columns.weight:
-        return whole.in_groups(np.zeros(len(whole.group), bool))
-    table, groups = whole.table, tables.Groups.of(whole.table, whole.groups)
-    as_rows = replace(whole, table=table.assign(volume=table["n"]))
-    stood_for = ratio(groups.sum(table["weight"], tables.is_labelled(table)), groups.sum(table["n"]))
-    return (stood_for > 0.5) & (stood_for < 2) & ~as_rows.in_groups(as_rows.is_unusual)
-
-
-def _possible_causes(
-    model: str,
-    source: SourceInfo,
-    slices: pd.DataFrame,
-    scores: pd.DataFrame | None,
-    pairs: Mapping[str, pd.DataFrame],
-) -> Iterator[tuple[Cause, pd.DataFrame, float]]:
-    """Each with the model's rows by it, in the column `part`, and the `least_share` for its strata."""
-    columns = source.columns
-    if model in pairs:
-        yield Cause("model", columns.models[0]), pairs[model].assign(part=pairs[model]["reference"]), 0
-    for other, table in pairs.items() if columns.models[:1] == [model] else ():
-        yield (
-            Cause("model", other),
-            table.assign(model=model, predicted=table["reference"], part=table["predicted"]),
-            0,
-        )
-    if scores is not None and tables.is_labelled(scores).any():
-        yield Cause(SCORE), scores.assign(part=_score_ranges(scores)), _LEAST_BAND
-    for segment in (*columns.segments, *columns.separate_segments):
-        table = tables.where(slices, tables.equals(slices["segment"], segment))
-        if tables.is_labelled(table).any():
-            yield Cause("segment", segment), table.assign(part=table["value"]), _LEAST_VALUE
-
-
-def _score_ranges(scores: pd.DataFrame) -> pd.Categorical:
-    """Each row's band of scores, split further at each tenth of 1 and each fifth of its prediction's rows."""
-    edge, volume = tables.floats(scores["edge"]), tables.floats(scores["volume"])
-    sides = tables.Groups.of(scores, ["predicted"])
-    cuts = {*map(float, SCORE_BANDS), *(tenth / 10 for tenth in range(10))}
-    for own in (sides.number == side for side in np.flatnonzero(sides.sum(volume) > 0)):
-        cuts.update(np.quantile(edge[own], [0.2, 0.4, 0.6, 0.8], weights=volume[own], method="inverted_cdf"))
-    # All that lies under the lowest label is one range, and so is all above the highest.
-    labelled = edge[tables.is_labelled(scores)]
-    first, last = np.searchsorted(sorted(cuts), [labelled.min(), labelled.max()], side="right")
-    starts = sorted(cuts)[max(first - 1, 0) : last + 1]
-    ends = list(map(fmt.threshold, starts))
-    names = [f"under {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"from {ends[-1]}"]
-    return pd.Categorical(np.array(names)[np.searchsorted(starts, edge, side="right")])
-
-
-def _bias(whole: Stratified, finer: Mapping[Cause, Stratified]) -> Bias | None:
-    """Names the finer cause that adds most to a correction by prediction alone, if any adds enough."""
-    # In a declared sample, the store has said which rows nothing stands for.
-    is_incomplete = whole.settings.is_sampled and whole.plain.lacks_labels()[0]
-    is_biased = is_incomplete or whole.is_biased[0]
-    added = {cause: _added(each) for cause, each in finer.items() if each.is_biased[0]}
-    cause = max(added, key=added.__getitem__, default=None)
-    if cause and is_biased and (added[cause] <= LEAST_MOVE or is_incomplete or whole.is_never_labelled.any()):
-        cause = None
-    if not (is_biased or cause):
-        return None
-    best = finer[cause] if cause else whole
-    is_only_cause = cause is not None and cause.kind == "segment" and _is_even_within_parts(best)
-    return Bias(
-        by_prediction=_coverage(whole, np.ones(len(whole.group), bool)),
-        cause=cause,
-        by_cause=_coverage(best, _in_most_uneven_prediction(best)) if cause else [],
-        plain=best.plain,
-        corrected=whole.plain if is_incomplete else best.corrected,
-        fair_segment=cause.name if cause and is_only_cause else None,
-    )
-
-
-def _is_even_within_parts(finer: Stratified) -> bool:
-    groups = [*_MODEL, "part"]
-    return not Stratified(tables.with_labels(finer.table, groups), groups, finer.settings).is_unusual.any()
-
-
-def _added(finer: Stratified) -> float:
-    if finer.is_never_labelled.any():
-        return np.inf
-    return float(largest_move(replace(finer, by=None).corrected, finer.corrected, finer.settings)[0])
-
-
-def _in_most_uneven_prediction(finer: Stratified) -> Flags:
-    """The unusual strata, and those beside them, of the prediction that has most rows in such strata."""
-    telling = finer.is_never_labelled if finer.is_never_labelled.any() else finer.is_unusual
-    predicted = tables.codes(finer.table["predicted"])[finer.strata.member]
-    rows: Floats = finer.rows[1]
-    return np.asarray(predicted == np.bincount(predicted, rows * telling).argmax())
-
-
-def _coverage(each: Stratified, strata: Flags) -> list[Coverage]:
-    members = each.strata.member[strata]
-    parts = tables.plain(each.table[each.by], members) if each.by else [None] * len(members)
-    columns = (*(rows[strata].tolist() for rows in each.rows), each.is_never_labelled[strata].tolist())
-    found = zip(tables.plain(each.table["predicted"], members), parts, *columns, strict=True)
-    return [coverage for coverage in (Coverage(*row) for row in found) if coverage.rows]
 
 
 def _value(measured: Measured, metric: str, label: str | None) -> float:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from baserate.data.source_counts import SourceInfo
-from baserate.judge.sampling.bias import weights_stand_for_the_rest
 from baserate.judge.sampling.evenness import Stratified
+from baserate.judge.sampling.search import weights_stand_for_the_rest
 from baserate.measure import tables
 from baserate.measure.arrays import Flags
 from baserate.measure.slices import MetricSettings

@@ -102,9 +102,10 @@ class Stratified:
         covered = self._volume * (self._labelled > 0)
         stretch = ratio(self._of_parent(self._volume * ~self.is_never_labelled), self._of_parent(covered), 0)
         factor = (ratio(covered, self._labelled, 0) * (stretch if self.by else 1))[self.strata.number]
-        unlabelled = self.is_never_labelled[self.strata.number]
-        factor = np.where(self._is_labelled, factor, unlabelled)
         scaled = {name: self.table[name] * factor for name in _SCALED if name in self.table}
+        # As in the store, a row without a label keeps a weight only if nothing stands for it.
+        unmeasured = self.table["volume"] * self.is_never_labelled[self.strata.number]
+        scaled["weight"] = scaled["weight"].where(self._is_labelled, unmeasured)
         table = self.table.assign(**scaled, weight_squares=self.table["weight_squares"] * factor**2)
         return measure(
             table, self.groups, replace(self.settings, is_sampled=True, sampled_by_prediction=True)

@@ -62,8 +62,9 @@ def test_labels_of_only_one_class_are_not_taken_for_a_sample():
     assert "`labels.missing`" in finding.next_step and slice_of(report)["estimates"] == {}
 
 
-def test_a_segment_value_that_gets_no_label_is_named():
-    report, finding = bias_in(audited(LOG, LOG["region"] == "north"))
+@pytest.mark.parametrize("declared", [None, "region"])
+def test_a_segment_value_that_gets_no_label_is_named(declared):
+    report, finding = bias_in(audited(LOG, LOG["region"] == "north"), sampled_by=declared)
     assert (
         finding.headline.endswith(": rows in region south get no label.") and "`where`" in finding.next_step
     )
@@ -108,6 +109,7 @@ def test_a_side_that_never_gets_a_label(shares, known, rows, declared):
     assert metrics["recall"]["reason"] == "it depends on rows that get no label"
     assert finding.headline == f"model's recall cannot be measured: {rows} get no label."
     assert "can be measured" in finding.evidence and "random holdout" in finding.next_step
+    assert report.to_html().count("<small>not known</small>") == 2
     assert actionable(report) == ["biased_labels"]
 
 
@@ -243,3 +245,30 @@ def test_a_queue_that_is_reviewed_from_the_top_has_no_plain_precision(declared):
     assert precision["high"] < slice_of(report)["metrics"]["precision"]["value"]
     report, _ = bias_in(audited(LOG, LOG["s"] >= 0.8), sampled_by=declared)
     assert slice_of(report)["estimates"] == {}
+
+
+@pytest.mark.parametrize("declared", [None, "predicted"])
+def test_a_challenger_in_a_model_column_cannot_be_corrected(declared):
+    other = np.random.default_rng(1).random(len(LOG)) < 0.02 + 0.6 * LOG["truth"]
+
+    def report_on(log):
+        both = pd.concat([log.assign(m="live"), log.assign(m="shadow", p=other * 1)])
+        return baserate.evaluate(both, actual="y", predicted="p", model="m", time="at", sampled_by=declared)
+
+    report = report_on(by_prediction(LOG))
+    [finding] = [each for each in report.findings if each.model == "shadow"]
+    assert "live decides which of its rows get a label" in finding.headline
+    assert slice_of(report, "shadow")["estimates"] == {} and slice_of(report, "shadow")["verdict"] is None
+    assert not of_kind(report_on(audited(LOG, 0.1)), "biased_labels")
+
+
+def test_the_model_that_decides_must_be_listed_first():
+    log = by_prediction(LOG).assign(
+        shadow=(np.random.default_rng(1).random(len(LOG)) < 0.02 + 0.6 * LOG["truth"]) * 1
+    )
+    wrong, right = (
+        baserate.evaluate(log, actual="y", predicted=order, sampled_by="predicted")
+        for order in (["shadow", "p"], ["p", "shadow"])
+    )
+    assert [each.next_step for each in of_kind(wrong, "biased_labels")] == ["List p's column first."]
+    assert not of_kind(right, "biased_labels")

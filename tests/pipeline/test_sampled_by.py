@@ -114,9 +114,9 @@ def test_lent_labels_narrow_no_interval(project):
     log = by_prediction(same_rows, *(np.where(same_rows.index < len(LOG), each, 0) for each in (0.5, 0.05)))
     write(project, log)
     alone = baserate.evaluate(by_prediction(LOG), actual="y", score="s", sampled_by="predicted")
-    assert slice_of(project.run(4))["metrics"]["recall"] == pytest.approx(
-        slice_of(alone)["metrics"]["recall"]
-    )
+    report = project.run(4)
+    assert "2 Jun to 4 Jun, which are estimated from" in of_kind(report, "labels_pending")[0].message
+    assert slice_of(report)["metrics"]["recall"] == pytest.approx(slice_of(alone)["metrics"]["recall"])
 
 
 def test_days_too_far_from_an_audit_are_unknown_and_in_no_sum(project):
@@ -186,12 +186,31 @@ def test_a_segment_value_with_no_passed_label_gets_no_verdict():
     assert small["metrics"]["precision"]["value"] and slice_of(report)["verdict"]
 
 
-def test_a_version_that_has_no_audit_yet_is_not_compared(project):
-    log = LOG.assign(v=np.where(LOG["d"] > 7, "v2", "v1"))
-    write(project, by_prediction(log, 0.5, np.where(log["d"] > 7, 0, 0.1)), COLUMNS | {"version": "v"})
-    assert not of_kind(project.run(10), "model_comparison")
-    write(project, by_prediction(log, 0.5, 0.1), COLUMNS | {"version": "v"})
+def test_one_versions_labels_do_not_stand_for_another(project):
+    log, columns = LOG.assign(v=np.where(LOG["d"] > 7, "v2", "v1")), COLUMNS | {"version": "v"}
+    write(project, by_prediction(log, 0.5, np.where(log["d"] > 7, 0, 0.1)), columns)
+    report = project.run(10)
+    assert '"version v2"' in of_kind(report, "biased_labels")[0].message and not of_kind(
+        report, "model_comparison"
+    )
+    write(project, by_prediction(log, *(np.where(log["d"] > 7, 0, each) for each in (0.5, 0.1))), columns)
+    assert (
+        "none for 8 Jun to 10 Jun, which are left out"
+        in of_kind(project.run(10, since=1), "labels_pending")[0].message
+    )
+    assert project.sql("select version, round(sum(weight)) from pay_counts group by all") == [("v1", 28_000)]
+    write(project, by_prediction(log, 0.5, 0.1), columns)
     assert of_kind(project.run(10), "model_comparison")[0].details["verdict"] == "too close to call"
+
+
+def test_days_that_were_counted_without_the_strata_are_named(project):
+    log = audited(LOG, np.clip(LOG["s"] * 4, 0.03, 0.5))
+    write(project, log[log["d"] > 8])
+    log[log["d"] <= 8].to_csv(project.folder / "logs" / "old.csv", index=False)
+    project.run(10)
+    (project.folder / "logs" / "old.csv").unlink()
+    project.configure(columns=COLUMNS, sampled_by=["predicted", "score"])
+    assert of_kind(project.run(10), "biased_labels")[0].next_step.startswith("Days up to 8 Jun were counted")
 
 
 def test_removing_the_setting_gives_back_the_counts(project):

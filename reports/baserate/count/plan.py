@@ -129,8 +129,10 @@ class Plan:
         keys = [StratumKey("band")] if SCORE in self.sampled_by and self.columns.score else []
         if self.sampled_by and len(self.columns.models) > 1:
             keys.append(StratumKey("rival", self.columns.models[0]))
+        # One version's labels say nothing of another's errors.
+        names = {*self.sampled_by, *(["version"] if self.sampled_by and self.columns.version else [])}
         segments = (self.segments | self.separate).items()
-        keys += [StratumKey("segment", name, role) for role, name in segments if name in self.sampled_by]
+        keys += [StratumKey("segment", name, role) for role, name in segments if name in names]
         return {f"stratum_{i}": key for i, key in enumerate(keys)}
 
     @property

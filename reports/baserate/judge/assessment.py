@@ -172,7 +172,7 @@ class Assessment:
         measured, i = (
             (self.biases[model].corrected, 0) if model in self.biases else (self.slices, self.models[model])
         )
-        if measured.lacks_labels()[i]:
+        if measured.lacks_labels()[i] or (model in self.biases and not self.biases[model].estimates):
             return None
         return more_labels.to_halve_recall(measured.matrices.binary, i, rows.all_flagged, rows.all_passed)
 

@@ -70,7 +70,6 @@ class History:
         """Each `model`, `value` of the version, and `day` that has rows."""
         slices = self.counts.slices
         named = tables.equals(slices["segment"], VERSION) & ~tables.equals(slices["value"], None)
-        named &= tables.floats(slices["n"]) > 0  # not only labels that were lent by another day
         return tables.where(slices[["model", "value", "day"]], named).drop_duplicates()
 
     @cached_property

@@ -74,12 +74,13 @@ def log_odds(hits: Floats, support: Floats) -> Floats:
 
 def deviance(hits_a: Floats, support_a: Floats, hits_b: Floats, support_b: Floats) -> Floats:
     """The statistic of the G-test (the likelihood-ratio test) that two shares are equal."""
-    pooled = _log_likelihood(hits_a + hits_b, support_a + support_b)
-    apart = _log_likelihood(hits_a, support_a) + _log_likelihood(hits_b, support_b)
+    pooled = log_likelihood(hits_a + hits_b, support_a + support_b)
+    apart = log_likelihood(hits_a, support_a) + log_likelihood(hits_b, support_b)
     return np.maximum(0, 2 * (apart - pooled))
 
 
-def _log_likelihood(hits: Floats, support: Floats) -> Floats:
+def log_likelihood(hits: Floats, support: Floats) -> Floats:
+    """The binomial log-likelihood at the share that was seen."""
     share = ratio(hits, support, 0)
     # The floor makes 0 × ln 0 equal 0, as scipy.special.xlogy does, without importing SciPy on every run.
     tiny = 1e-300

@@ -138,6 +138,8 @@ def _notes(chosen: pd.DataFrame, size: int, source: Source, is_declared: bool) -
         )
     elif not is_declared:
         yield f"This sample is uneven. Add `sampled_by: [{', '.join(source.sampled_by)}]` to correct for it."
+    if source.labels and source.labels.weight:
+        yield "Give these labels a weight of 1: `sampled_by` works out what each stands for."
     if source.url and not (source.labels and source.labels.time):
         since = chosen["day"].min().date()
         yield f"Without `labels.time`, only `baserate run --since {since}` counts the labels of older days."

@@ -24,9 +24,7 @@ def biased_labels(a: Assessment) -> Iterator[Finding]:
     """Each model whose labels depend on its predictions, scores or segments, and are not corrected for it."""
     for model, bias in a.biases.items():
         wording = _Wording(a, model, bias)
-        headline, evidence, next_step = (
-            wording.unmeasurable() if bias.is_unmeasurable else wording.correctable()
-        )
+        headline, evidence, next_step = wording.sentences()
         yield Finding(
             kind="biased_labels",
             level="warning",
@@ -54,7 +52,9 @@ class _Wording:
     @property
     def unknown(self) -> list[str]:
         """The main metrics that cannot be measured."""
-        names = watched_metrics(self.a.metric_settings) if self.bias.is_unmeasurable else ()
+        names = (
+            watched_metrics(self.a.metric_settings) if self.bias.is_unmeasurable or self.bias.follows else ()
+        )
         return [name for name in names if name not in self.bias.estimates]
 
     @property
@@ -64,7 +64,22 @@ class _Wording:
         more = [cause.name or SCORE] if cause and cause.kind != "model" else []
         return list(dict.fromkeys([PREDICTED, *self.a.source.sampled_by, *more]))
 
-    def correctable(self) -> Sentences:
+    def sentences(self) -> Sentences:
+        """The finding's words."""
+        if self.bias.follows:
+            return self._following(fmt.name(self.bias.follows))
+        return self._unmeasurable() if self.bias.is_unmeasurable else self._correctable()
+
+    def _following(self, decider: str) -> Sentences:
+        """For a model whose labels another one decides."""
+        columns = f"Give each model a column of its own, with {decider}'s first, and {self._setting()}."
+        return Sentences(
+            f"{fmt.name(self.model)} cannot be judged: {decider} decides which of its rows get a label.",
+            f"The two have the same labels, and the counts cannot correct for that. {_WITHHELD}",
+            f"List {decider}'s column first." if self.a.source.columns.models else columns,
+        )
+
+    def _correctable(self) -> Sentences:
         """For a bias that `sampled_by` would correct. It names the first figure that moves."""
         name, label, seen, estimate = self.bias.most_telling(self.a.metric_settings)
         metric = METRICS[name]
@@ -79,7 +94,7 @@ class _Wording:
             self._fix(),
         )
 
-    def unmeasurable(self) -> Sentences:
+    def _unmeasurable(self) -> Sentences:
         """For rows that never get a label. It names what cannot be measured, and gives what can."""
         titles = [METRICS[name].in_sentence for name in self.unknown]
         unknown = f"So {fmt.listing(titles)} cannot be measured. {_WITHHELD}"
@@ -155,6 +170,12 @@ class _Wording:
                 f"If {fmt.name(cause.name)} decides what gets a label, list it first, and {self._setting()}."
             )
         if source.sampled_by and {*self.sampled_by} == {PREDICTED, *source.sampled_by}:
+            run = self.a.counts.run
+            if run and (old := sorted({*run.under_old_settings} & {*self.a.window.days})):
+                return (
+                    f"Days up to {fmt.day(old[-1])} were counted without today's strata, and their rows are "
+                    "gone. This should end when they leave the window."
+                )
             return "The labels are not random even within `sampled_by`. Let `baserate sample` pick the rows."
         slow = " If they are only slow to come, set `label_delay_days`." if self.a.counts.nightly else ""
         return f"If the labels were picked at random within each of these groups, {self._setting()}.{slow}"
@@ -163,13 +184,12 @@ class _Wording:
         if self.bias.has_only_positives:
             positive = fmt.label(self.a.source.positive)
             return f"Every label is {positive}. If no label means the opposite, say so with `labels.missing`."
-        declare = "" if self.a.source.sampled_by else f" Then {self._setting()}."
-        if self.bias.cause and self.bias.cause.kind == "segment":
-            declare += " Or leave those rows out with `where`."
+        picks = "" if self.a.source.sampled_by else f"{self._setting()}, and "
+        is_a_segment = self.bias.cause is not None and self.bias.cause.kind == "segment"
         return (
-            "Label a small random holdout of those rows, such as 1%: `baserate sample` picks one. If acting "
-            f"on a row is what prevents its label, let the holdout through.{declare}"
-        )
+            f"Label a small random holdout of those rows, such as 1%: {picks}`baserate sample` picks one. If "
+            "acting on a row is what prevents its label, let the holdout through."
+        ) + (" Or leave those rows out with `where`." if is_a_segment else "")
 
     def _setting(self) -> str:
         names = [fmt.name(each) for each in self.sampled_by]

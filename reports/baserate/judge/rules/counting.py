@@ -36,7 +36,7 @@ def recount_held(a: Assessment) -> Iterator[Finding]:
         kind="recount_held",
         level="warning" if shrunk else "note",
         source=a.source.name,
-        headline=f"{_spans(days)} could not be recounted without losing rows.",
+        headline=f"{spans(days)} could not be recounted without losing rows.",
         evidence=f"{cause} The stored counts are kept.",
         next_step=f"To count what is there now, run `baserate run --since {days[0]}`.",
         details={"days": [str(day) for day in days]},
@@ -54,7 +54,7 @@ def restated(a: Assessment) -> Iterator[Finding]:
     yield _note(
         kind="restated",
         source=a.source.name,
-        headline=f"The figures for {_spans(days)} have changed.",
+        headline=f"The figures for {spans(days)} have changed.",
         evidence=f"On a recount, {change if before != after else 'some rows changed class'}.",
         next_step="`baserate sql restated_days` lists the changes.",
         details={"days": [str(day) for day in days]},
@@ -72,7 +72,7 @@ def earlier_settings(a: Assessment) -> Iterator[Finding]:
         yield _note(
             kind="settings_changed",
             source=a.source.name,
-            headline=f"{_spans(days)} {'was' if len(days) == 1 else 'were'} counted under earlier settings.",
+            headline=f"{spans(days)} {'was' if len(days) == 1 else 'were'} counted under earlier settings.",
             evidence="The rows can no longer be read in full, so the counts were kept as they were. If the "
             "time zone changed, the hours at their border may be counted twice or not at all.",
             details={"topic": "counting", "days": [str(day) for day in days]},
@@ -135,6 +135,6 @@ def skipped_input(a: Assessment) -> Iterator[Finding]:
         yield _note(kind="skipped_input", source=a.source.name, headline=headline, evidence=" ".join(rest))
 
 
-def _spans(days: Sequence[date]) -> str:
+def spans(days: Sequence[date]) -> str:
     """As in: 1 Mar to 4 Mar and 9 Mar."""
     return fmt.listing((fmt.days(first, last) for first, last in date_ranges(days)), most=3)

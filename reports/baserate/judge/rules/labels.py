@@ -6,7 +6,9 @@ from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.label_feed import stalled_since
+from baserate.judge.rules.counting import spans
 from baserate.judge.rules.registry import rule
+from baserate.measure import tables
 
 # If under this share of at least this many flagged rows got a label, flagging probably prevents one.
 _FLAGGED_LABELLED, _FLAGGED_ROWS = 0.02, 50
@@ -46,9 +48,11 @@ def labels_pending(a: Assessment) -> Iterator[Finding]:
         share = fmt.percent(unlabelled / (unlabelled + totals.rows["counted"]))
         sentences += [
             f"{rows} ({share}) {'has' if unlabelled == 1 else 'have'} no label.",
-            "The figures are estimates, in which the labelled rows stand for them."
-            if a.source.is_sampled
-            else "Rows without a label are left out of every figure.",
+            *(
+                _how_estimated(a)
+                if a.source.is_sampled
+                else ["Rows without a label are left out of every figure."]
+            ),
         ]
     more = {model: n for model in a.models if unlabelled and (n := a.labels_to_halve_recall(model))}
     if more:
@@ -86,3 +90,17 @@ def flagged_unlabelled(a: Assessment) -> Iterator[Finding]:
                 "given the `missing` label, so its precision may be far better than it looks.",
                 next_step="If flagged rows are blocked, and so get no label, set `labels.missing_where`.",
             )
+
+
+def _how_estimated(a: Assessment) -> Iterator[str]:
+    """For a sample: what stands for the rows without a label, and for the days without one."""
+    if not a.models:
+        return
+    if not a.biases:
+        yield "The figures are estimates, from the rows that have one."
+    labelled = tables.labelled(a.window_counts)
+    in_figures = set(tables.distinct(labelled, ["day"])[0]["day"])
+    without = [day for day in a.window.days if not a.row_totals.on(day)["counted"]]
+    for outcome, is_in in (("estimated from the nearest days", True), ("left out", False)):
+        if days := [day for day in without if (day in in_figures) == is_in]:
+            yield f"There is none for {spans(days)}, which {'is' if len(days) == 1 else 'are'} {outcome}."

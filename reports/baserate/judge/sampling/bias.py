@@ -1,5 +1,6 @@
 """`Bias`: what is known of one model whose labelled rows are a biased sample."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -38,16 +39,19 @@ class Bias:
     """One model's biased sample, over the window."""
 
     by_prediction: list[Coverage]
-    cause: Cause | None
-    by_cause: list[Coverage]  # the strata of `cause`, in the prediction where they differ most
     plain: Measured  # one slice: the figures of the labelled rows
     corrected: Measured  # one slice; a figure that cannot be measured is undefined
-    fair_segment: str | None  # a segment within whose values the sample is fair
+    cause: Cause | None = None
+    by_cause: Sequence[Coverage] = ()  # the strata of `cause`, in the prediction where they differ most
+    fair_segment: str | None = None  # a segment within whose values the sample is fair
+    follows: str | None = (
+        None  # a model that decides these labels, and whose predictions the counts do not cross
+    )
 
     @property
     def estimates(self) -> dict[str, Figure]:
         """The corrected figures that can be had."""
-        if self.has_only_positives:
+        if self.has_only_positives or self.follows:
             return {}
         figures = {each.name: self.corrected[each.name].at(0) for each in self.corrected.metrics}
         return {name: figure for name, figure in figures.items() if not np.isnan(figure.value)}
@@ -85,7 +89,7 @@ class Bias:
     def spares(self, metric: str, label: str | None = None) -> bool:
         """Whether the bias leaves a figure alone: one of the model's, or one of a class's."""
         first, second = (_value(each, metric, label) for each in (self.plain, self.corrected))
-        return bool(abs(first - second) < _UNMOVED)
+        return bool(self.estimates and abs(first - second) < _UNMOVED)
 
 
 def _value(measured: Measured, metric: str, label: str | None) -> float:

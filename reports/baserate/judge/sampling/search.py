@@ -11,6 +11,7 @@ from baserate import formatting as fmt
 from baserate.config.sampling import SCORE
 from baserate.count.strata import SCORE_BANDS
 from baserate.data.source_counts import SourceCounts, SourceInfo
+from baserate.judge.sampling import shared_rows
 from baserate.judge.sampling.bias import Bias, Cause, Coverage
 from baserate.judge.sampling.evenness import (
     LEAST_MOVE,
@@ -21,7 +22,7 @@ from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, ratio
 from baserate.measure.slices import MetricSettings
 
-_MODEL = ["model"]
+_MODEL, _ALL = ["model"], slice(None)
 # How much of a prediction's rows a score band or a segment value that gets no label must hold, to matter.
 _LEAST_BAND, _LEAST_VALUE = 0.02, 0.1
 
@@ -37,20 +38,27 @@ def find(counts: SourceCounts, settings: MetricSettings) -> dict[str, Bias]:
         return dict(tables.by_model(tables.with_labels(table, ["model", "day"])))
 
     slices, scores, pairs = map(by_model, (counts.slices, counts.scores, counts.pairs))
-    found, without_costs = {}, replace(settings, costs=None)
-    for model, table in slices.items():
-        whole = Stratified(tables.where(table, tables.is_whole(table)), _MODEL, settings)
-        if not weights_stand_for_the_rest(whole, counts.source)[0]:
-            causes = _possible_causes(model, counts.source, table, scores.get(model), pairs)
-            finer = {
-                # The pairs of models hold no costs.
-                cause: Stratified(
-                    own, _MODEL, without_costs if cause.kind == "model" else settings, "part", least
-                )
-                for cause, own, least in causes
-            }
-            if bias := _bias(whole, finer):
-                found[model] = bias
+    wholes = {
+        model: Stratified(tables.where(table, tables.is_whole(table)), _MODEL, settings)
+        for model, table in slices.items()
+    }
+    follows = shared_rows.deciders(wholes, counts.source)
+    found, without_costs = {}, replace(settings, costs=None)  # the pairs of models hold no costs
+    for model, whole in wholes.items():
+        if weights_stand_for_the_rest(whole, counts.source)[0]:
+            continue
+        if model in follows:
+            found[model] = Bias(_coverage(whole), whole.plain, whole.corrected, follows=follows[model])
+            continue
+        causes = _possible_causes(model, counts.source, slices[model], scores.get(model), pairs)
+        finer = {
+            cause: Stratified(
+                own, _MODEL, without_costs if cause.kind == "model" else settings, "part", least
+            )
+            for cause, own, least in causes
+        }
+        if bias := _bias(whole, finer):
+            found[model] = bias
     return found
 
 
@@ -112,17 +120,17 @@ def _bias(whole: Stratified, finer: Mapping[Cause, Stratified]) -> Bias | None:
     is_biased = is_incomplete or whole.is_biased[0]
     added = {cause: _added(each) for cause, each in finer.items() if each.is_biased[0]}
     cause = max(added, key=added.__getitem__, default=None)
-    lacks_strata = (
-        is_incomplete and not whole.is_never_labelled.any()
-    )  # which a finer cause would only repeat
-    if cause and is_biased and (added[cause] <= LEAST_MOVE or lacks_strata):
-        cause = None
+    if cause and is_biased:
+        # Where a declared sample lacks some strata, a finer cause mostly repeats that. A segment's says more.
+        lacks_strata = is_incomplete and not whole.is_never_labelled.any()
+        names_a_value = cause.kind == "segment" and added[cause] == np.inf
+        cause = None if added[cause] <= LEAST_MOVE or (lacks_strata and not names_a_value) else cause
     if not (is_biased or cause):
         return None
     best = finer[cause] if cause else whole
     is_only_cause = cause is not None and cause.kind == "segment" and _is_even_within_parts(best)
     return Bias(
-        by_prediction=_coverage(whole, np.ones(len(whole.group), bool)),
+        by_prediction=_coverage(whole),
         cause=cause,
         by_cause=_coverage(best, _in_most_uneven_prediction(best)) if cause else [],
         plain=best.plain,
@@ -150,7 +158,7 @@ def _in_most_uneven_prediction(finer: Stratified) -> Flags:
     return np.asarray(predicted == np.bincount(predicted, rows * telling).argmax())
 
 
-def _coverage(each: Stratified, strata: Flags) -> list[Coverage]:
+def _coverage(each: Stratified, strata: Flags | slice = _ALL) -> list[Coverage]:
     members = each.strata.member[strata]
     parts = tables.plain(each.table[each.by], members) if each.by else [None] * len(members)
     columns = (*(rows[strata].tolist() for rows in each.rows), each.is_never_labelled[strata].tolist())

@@ -34,13 +34,14 @@ def of_models(
     """The detail of each of these models."""
     daily, worst = trends.daily_metrics(a, models), segments.worst_values(a, models, findings, heat_days)
     untested = a.history.regressions.untested() if models and a.counts.nightly and a.source.dated else []
-    found = {}
+    found, lacking = {}, a.slices.unmeasured
     for model in models:
         confusion, left_out = _confusion(a, a.models[model])
         found[model] = ModelDetail(
             classes=_classes(a, a.models[model]),
             confusion=confusion,
             confusion_left_out=left_out,
+            unlabelled_predictions=set(lacking.predicted[lacking.slice == a.models[model]]),
             daily=daily[model] if a.is_fair(model) else Daily({}, {}),
             marks=trends.marks(a, model),
             segments=[each for each in worst[model] if a.is_fair(model, each.name)],
@@ -83,7 +84,13 @@ def _confusion(a: Assessment, i: int) -> tuple[list[Confused], int]:
     shown = cells[np.argsort(-m.weight[cells], kind="stable")][:most]
     shares = ratio(m.weight[shown], m.classes.support.weight[m.classes.of_actual[shown]])
     return [
-        Confused(m.labels[m.actual[cell]], m.labels[m.predicted[cell]], float(m.weight[cell]), share)
+        Confused(
+            m.labels[m.actual[cell]],
+            m.labels[m.predicted[cell]],
+            float(m.weight[cell]),
+            share,
+            bool(m.weight[cell] == m.rows[cell]),
+        )
         for cell, share in zip(shown, shares.tolist(), strict=True)
     ], len(cells) - len(shown)
 

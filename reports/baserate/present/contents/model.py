@@ -1,6 +1,6 @@
 """The figures of one model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -35,6 +35,7 @@ class Confused(NamedTuple):
     predicted: str
     weight: float
     share: float  # of the true class; NaN if that has no weight
+    is_counted: bool  # its weight is its number of rows
 
 
 class DayFigure(NamedTuple):
@@ -114,6 +115,7 @@ class ModelDetail:
     classes: list[ClassFigures]  # the positive one, then the largest first
     confusion: list[Confused]  # largest first; with many classes, only the largest errors
     confusion_left_out: int
+    unlabelled_predictions: Collection[str]  # the classes whose column of the matrix is unknown
     daily: Daily
     marks: list[Mark]
     segments: list[SegmentFigures]

@@ -43,7 +43,7 @@ def confusion(source: SourceFigures, detail: ModelDetail) -> Confusion:
     listed = _weakest(classes) if len(classes) > 2 or source.positive is None else []
     return Confusion(
         shares=_shares(classes),
-        matrix=_matrix([each.label for each in classes], detail.confusion, source) if few else [],
+        matrix=_matrix([each.label for each in classes], detail, source) if few else [],
         errors=[] if few else [_error(source, cell) for cell in detail.confusion],
         classes=[_class_row(source, each) for each in listed],
         classes_left_out=len(classes) - len(listed) if listed else 0,
@@ -60,17 +60,22 @@ def _shares(classes: Sequence[ClassFigures]) -> list[tuple[str, str, float]]:
     return [(name, fmt.percent(share), round(100 * share, 2)) for share, name in shares]
 
 
-def _matrix(
-    labels: list[str], cells: Sequence[Confused], source: SourceFigures
-) -> list[tuple[str, list[Cell]]]:
-    by_classes = {(cell.actual, cell.predicted): cell for cell in cells if cell.weight}
+def _matrix(labels: list[str], detail: ModelDetail, source: SourceFigures) -> list[tuple[str, list[Cell]]]:
+    by_classes = {(cell.actual, cell.predicted): cell for cell in detail.confusion if cell.weight}
     is_binary = len(labels) == 2 and labels[0] == source.positive
 
     def cell(row: int, column: int) -> Cell:
         found = by_classes.get((labels[row], labels[column]))
         weight, share = (found.weight, found.share) if found else (0, 0)
         about = _CELL_NAMES[row, column] if is_binary else fmt.percent(share, 0) if found else ""
-        return Cell(_count(source, weight), about, row == column, bisect(_SHADES, share))
+        if labels[column] in detail.unlabelled_predictions:
+            return Cell(fmt.UNDEFINED, "not known", row == column, 0)
+        return Cell(
+            fmt.count(weight) if found and found.is_counted else _count(source, weight),
+            about,
+            row == column,
+            bisect(_SHADES, share),
+        )
 
     places = range(len(labels))
     return [(fmt.name(labels[row], 28), [cell(row, column) for column in places]) for row in places]

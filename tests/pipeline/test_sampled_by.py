@@ -266,3 +266,9 @@ def test_what_cannot_be_a_stratum_is_refused(name, told):
     with pytest.raises(UsageError, match=r"^sampled_by: ") as error:
         baserate.evaluate(by_prediction(LOG), actual="y", score="s", sampled_by=name)
     assert told in str(error.value)
+
+
+def test_a_day_that_is_left_out_makes_no_figure_unknown(project):
+    log = LOG.assign(v=np.where(LOG["d"] > 7, "v2", "v1"), p=LOG["p"] * (LOG["d"] > 7))
+    write(project, audited(log, 0.1 * (log["d"] <= 7)), UNSCORED | {"version": "v"}, positive=1)
+    assert slice_of(project.run(10))["verdict"] == "hidden_class"

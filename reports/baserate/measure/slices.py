@@ -149,7 +149,10 @@ def _labelled_part(
     """The labelled rows of the slices that have a label of their own, and what those slices lack."""
     if not (settings.is_sampled or settings.never_labelled):
         return tables.labelled(table), Unmeasured()
-    table = tables.with_labels(table, by)
+    days = tables.Groups.of(table, ["model", "day"])
+    # A day that has no labels, not even borrowed ones, is in no figure, and so no figure lacks it.
+    is_used = days.sum(tables.is_labelled(table) * 1.0) > 0
+    table = tables.with_labels(tables.where(table, is_used[days.number]), by)
     slices = tables.Groups.of(table, by).number
     if settings.is_sampled:
         return tables.labelled(table), unmeasured.in_sample(table, slices, settings.positive)

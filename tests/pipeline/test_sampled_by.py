@@ -107,6 +107,9 @@ def test_a_weekly_audit_stands_for_the_days_around_it(project):
     assert not {"regression", "biased_labels", "volume_shift", "prediction_shift"} & set(actionable(report))
     assert project.sql("select distinct round(sum(weight)) from pay_counts group by day") == [(4000,)]
     assert project.sql("select sum(n) from pay_counts") == [(log["y"].count(),)]
+    from_counts = project.sql("select mcc_score(tp, fp, fn, tn) from pay_counts group by day order by day")
+    stored = project.sql("select mcc from daily_metrics where segment is null order by day")
+    assert np.ravel(stored) == pytest.approx(np.ravel(from_counts))
 
 
 def test_lent_labels_narrow_no_interval(project):

@@ -117,8 +117,9 @@ class ConfusionMatrices:
         fn = self._sums(of_actual, ~right, count)
         fp = self._sums(of_predicted, ~right, count)
         rest = np.array([self.all.rows, self.all.weight, self.all.squares])[:, slices] - tp - fn - fp
-        # Subtracting weights leaves a residue where no row is left.
-        tn = np.where(rest[0] > 0, np.maximum(rest, 0), 0)
+        # Subtracting weights leaves a residue where no row is left. Borrowed labels have weight, but no rows.
+        is_left = (rest[0] > 0) | (rest[1] > 1e-9 * self.all.weight[slices])
+        tn = np.where(is_left, np.maximum(rest, 0), 0)
         return Classes(*self._tallies(tp, fp, fn, tn), slices, found % width, of_actual, of_predicted)
 
     @cached_property

@@ -89,7 +89,15 @@ def against_uniform(prevalence, blind, labels=2000):
 
 def main():
     intervals()
-    columns = ["Prevalence", "Blind to", "Recall", "Uniform error", "`sample` error", "Ratio", *METRICS]
+    columns = [
+        "Prevalence",
+        "Blind to",
+        "Recall",
+        "Uniform error",
+        "`sample` error",
+        "Ratio",
+        *map("`{}`".format, METRICS),
+    ]
     print(f"\n| {' | '.join(columns)} |\n|{'--:|' * len(columns)}")
     for prevalence, blind in ((0.01, 0), (0.01, 0.2), (0.1, 0)):
         against_uniform(prevalence, blind)

@@ -96,3 +96,16 @@ def test_every_view_and_column_has_a_comment(stored):
         "and table_name <> 'pay_rows' and (comment is null or comment like 'A segment;%')"
     )
     assert columns == [("shop",)]
+
+
+@pytest.mark.parametrize(("name", "arguments"), MACROS.items())
+def test_macros_do_not_overflow_a_narrow_integer(name, arguments):
+    cells = "values (20000, 15000, 16000, 30000)"
+    with duckdb.connect() as db:
+        db.execute(resources.sql("store/macros"))
+        for kind in ("smallint", "bigint"):
+            db.execute(f"create table of_{kind} (tp {kind}, fp {kind}, fn {kind}, tn {kind})")
+            db.execute(f"insert into of_{kind} {cells}")
+        narrow = db.execute(f"select {name}_score({arguments}) from of_smallint").fetchone()
+        wide = db.execute(f"select {name}_score({arguments}) from of_bigint").fetchone()
+    assert narrow == wide != (None,)

@@ -116,7 +116,7 @@ class Assessment:
     @cached_property
     def fair_scores(self) -> dict[str, ModelScores]:
         """Those of `scores` that may be judged, and advised from."""
-        return {model: each for model, each in self.scores.items() if model not in self.biases}
+        return {model: each for model, each in self.scores.items() if self.is_fair(model)}
 
     @cached_property
     def unlabelled(self) -> dict[str, Unlabelled]:
@@ -138,7 +138,7 @@ class Assessment:
         if cells is not None:
             searched.append(weak_spots.Cells.of(self._in_window(cells), list(columns.segments)))
         found = weak_spots.find(searched, self.alerts.min_drop)
-        return [spot for spot in found if spot.model not in self.biases]
+        return [spot for spot in found if self.is_fair(spot.model)]
 
     @cached_property
     def gaps(self) -> list[Gap]:

@@ -95,6 +95,10 @@ class Measured:
         """The entries of `matrices.classes` that belong to slice `i`."""
         return range(self._class_starts[i], self._class_starts[i + 1])
 
+    def entry_of(self, i: int, label: str | None) -> int | None:
+        """The entry of `matrices.classes` for one class of slice `i`, if the slice has that class."""
+        return next((each for each in self.classes_of(i) if self.label(each) == label), None)
+
     def of_class(self, name: str) -> Estimate:
         """A metric of each entry of `matrices.classes` against the rest."""
         if name not in self._class_estimates:

@@ -102,7 +102,7 @@ def _why_undefined(a: Assessment, name: str, label: str | None) -> str:
 
 def _counts(a: Assessment, model: str, label: str | None) -> str:
     i, classes = a.models[model], a.slices.matrices.classes
-    entry = next((each for each in a.slices.classes_of(i) if a.slices.label(each) == label), None)
+    entry = a.slices.entry_of(i, label)
     rows, is_estimate = a.slices.matrices.all.rows[i], a.is_estimated
     if entry is None or model in a.biases:
         return f"That is on {fmt.plural(rows, 'audited row' if is_estimate or model in a.biases else 'row')}."

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from baserate.data.figures import Figure
-from baserate.judge.sampling.evenness import (
-    LEAST_MOVE,
-    recall_moves,
-    watched_metrics,
-)
+from baserate.judge.sampling.evenness import LEAST_MOVE, recall_moves, watched_metrics
 from baserate.measure.slices import Measured, MetricSettings
 
 _UNMOVED = 0.005  # a figure that the correction moves less than this can still be judged
@@ -44,11 +41,10 @@ class Bias:
     cause: Cause | None = None
     by_cause: Sequence[Coverage] = ()  # the strata of `cause`, in the prediction where they differ most
     fair_segment: str | None = None  # a segment within whose values the sample is fair
-    follows: str | None = (
-        None  # a model that decides these labels, and whose predictions the counts do not cross
-    )
+    # A model that decides these labels, and whose predictions are not counted against this one's.
+    follows: str | None = None
 
-    @property
+    @cached_property
     def estimates(self) -> dict[str, Figure]:
         """The corrected figures that can be had."""
         if self.has_only_positives or self.follows:
@@ -95,5 +91,5 @@ class Bias:
 def _value(measured: Measured, metric: str, label: str | None) -> float:
     if label is None:
         return float(measured[metric].value[0]) if measured.has(metric) else np.nan
-    entry = next((each for each in measured.classes_of(0) if measured.label(each) == label), None)
+    entry = measured.entry_of(0, label)
     return np.nan if entry is None else float(measured.of_class(metric).value[entry])

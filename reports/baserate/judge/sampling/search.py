@@ -13,11 +13,7 @@ from baserate.count.strata import SCORE_BANDS
 from baserate.data.source_counts import SourceCounts, SourceInfo
 from baserate.judge.sampling import shared_rows
 from baserate.judge.sampling.bias import Bias, Cause, Coverage
-from baserate.judge.sampling.evenness import (
-    LEAST_MOVE,
-    Stratified,
-    largest_move,
-)
+from baserate.judge.sampling.evenness import LEAST_MOVE, Stratified, largest_move
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, ratio
 from baserate.measure.slices import MetricSettings
@@ -79,7 +75,10 @@ def _possible_causes(
     scores: pd.DataFrame | None,
     pairs: Mapping[str, pd.DataFrame],
 ) -> Iterator[tuple[Cause, pd.DataFrame, float]]:
-    """Each with the model's rows by it, in the column `part`, and the `least_share` for its strata."""
+    """Yields each thing that a model's labels may depend on, with what is needed to test it.
+
+    That is the model's counts, with the cause's value in the column `part`, and a `Stratified.least_share`.
+    """
     columns = source.columns
     if model in pairs:
         yield Cause("model", columns.models[0]), pairs[model].assign(part=pairs[model]["reference"]), 0

@@ -22,6 +22,7 @@ COUNTED = {
     "columns.separate_segments": {"x": "x"},
     "labels.missing": None,
     "encoding": "cp1251",
+    "derived": {"x": "1"},
     "retry_days": 2,
     "sampled_by": ["predicted", "score"],
 }

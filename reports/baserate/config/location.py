@@ -33,6 +33,7 @@ class LogSettings(LocationSettings):
     """Where the log is, and which of its rows to count."""
 
     url: SecretStr | None = None
+    derived: dict[Text, Text] = Field(default_factory=dict)
     where: Text | None = None
     start: date | None = None
     recount_days: DayCount = 3

@@ -103,6 +103,9 @@ class ReportOptions(TypedDict, total=False):
         Mapping[str, float | str] | None,
         Option("costs", "What an fp and an fn cost: a number or a column.", "ERROR=COST", "pairs"),
     ]
+    derive: Annotated[
+        Mapping[str, str] | None, Option("derived", "A column to work out from others.", "NAME=SQL", "pairs")
+    ]
     where: Annotated[str | None, Option("where", "Count only the rows that meet this.", "SQL")]
     timezone: Annotated[str | None, Option("timezone", "Where days are cut. [default: UTC]", "ZONE")]
     date_format: Annotated[str | None, Option("date_format", "How times are written, as %d/%m/%Y.", "FORMAT")]

@@ -124,6 +124,7 @@ def counting_settings(plan: Plan) -> str:
         and [labels.missing is None, labels.missing_where, labels.date_format, labels.table, labels.query],
         *(encodings if any(encodings) else []),
         *((key.kind, key.name) for key in plan.strata.values()),
+        *sorted(log.derived.items()),
     )
 
 

@@ -9,6 +9,7 @@ _SECRET_OPTION = re.compile(
 )
 
 _secrets: set[str] = set()
+_written: dict[str, str] = {}
 
 
 def register_secret(secret: str) -> None:
@@ -23,6 +24,17 @@ def register_url_secrets(url: str) -> None:
         for plain in (unquote(secret), unquote_plus(secret)):
             for form in (secret, plain, quote(plain, safe=""), quote_plus(plain), repr(plain)[1:-1]):
                 register_secret(form)
+
+
+def register_written(value: str, written: str) -> None:
+    """Notes how the config has a value that the environment filled in, since that may be a secret."""
+    if value != written:
+        _written[value] = written
+
+
+def as_written(value: str) -> str:
+    """A config's value with ${NAME} where the file has it."""
+    return _written.get(value, value)
 
 
 def redact(text: str) -> str:

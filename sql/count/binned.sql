@@ -1,13 +1,16 @@
 {# The score bins, version 1. A bin is named by its lower edge, a short decimal
    nearest * unit / parts. All three are whole numbers held as doubles, so an edge is the very double that a
    person would type as a threshold. PostgreSQL reads 1e3 as a decimal: one cast makes the whole CASE a double. #}
-{% set below_single = "score < " ~ d.single("nearest * unit / parts") %}
-{% set below_double = "score < nearest * unit / parts" %}
+{# Compares the score, in its own type, with the nearest edge. #}
+{% macro lies(side) %}
+{% set single = "score %s %s" % (side, d.single("nearest * unit / parts")) %}
+{% set double = "score %s nearest * unit / parts" % side %}
 {% if log.single_scores and plan.columns.models %}
-{% set below = "(is_single = 1 and %s) or (is_single = 0 and %s)" % (below_single, below_double) %}
-{% else %}
-{% set below = below_single if log.single_scores else below_double %}
-{% endif %}
+{{ d.flag("(is_single = 1 and %s) or (is_single = 0 and %s)" % (single, double)) }}
+{%- else %}
+{{ d.flag(single if log.single_scores else double) }}
+{%- endif %}
+{% endmacro %}
 -- The width of each score's bin, as unit / parts.
 baserate_stepped as (
     select baserate_predictions.*,
@@ -39,8 +42,12 @@ baserate_binned as (
         case
             when score >= 1e9 then 1e9
             when score < -1e9 then -1e308
-            else (nearest - {{ d.flag(below) }}) * unit / parts
+            else (nearest - {{ lies("<") }}) * unit / parts
         end as edge
+{% if plan.columns.confidence %}
+        {# Between 0 and 1 the bins are symmetric, so no rounding error in 1 - score can move a row. #}
+        , case when score >= 1 then 0 else (parts - nearest - {{ lies(">") }}) / parts end as complement_edge
+{% endif %}
     from (
         select baserate_stepped.*, {{ d.floor("score * parts / unit + 0.5") }} as nearest
         from baserate_stepped{{ d.computed_once }}

@@ -8,7 +8,7 @@ baserate_drawn as (
 {% for name in keys %}
         {{ d.exact(name) if name in text_keys else name }} as {{ name }},
 {% endfor %}
-        {{ "score, " if plan.columns.score }}{{ shown_id }} as id,
+        {{ "score, " if plan.columns.scored }}{{ shown_id }} as id,
         substr({{ d.hash("baserate", shown_id) }}, 1, 16) as draw,
         count(*) over (partition by day, id) as n
     from baserate_predictions
@@ -23,7 +23,7 @@ baserate_ranked as (
     from baserate_drawn
 )
 
-select {{ keys | join(", ") }}, {{ "score, " if plan.columns.score }}id, draw, n
+select {{ keys | join(", ") }}, {{ "score, " if plan.columns.scored }}id, draw, n
 from baserate_ranked
 where place <= case
 {% for day, rows in most.items() %}

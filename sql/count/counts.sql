@@ -2,7 +2,7 @@
 {% include "count/steps.sql" %}
 
 
-{% if plan.columns.score %}
+{% if plan.columns.scored %}
 
 {% include "count/binned.sql" %}
 

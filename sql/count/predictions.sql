@@ -15,10 +15,10 @@ baserate_predictions as (
 {% else %}
         {{ prediction(0) }} as predicted,
 {% endif %}
-{% if plan.columns.score and models %}
+{% if plan.columns.scored and models %}
         {%+ call(i) by_model() %}{{ d.double("score_%d" % i) }}{% endcall %} as score,
         {%+ call(i) by_model() %}{{ ("score_%d" % i in log.single_scores) | int }}{% endcall %} as is_single,
-{% elif plan.columns.score %}
+{% elif plan.columns.scored %}
         {{ d.double("score_0") }} as score,
 {% endif %}
 {% for column, key in plan.strata.items() %}
@@ -56,7 +56,7 @@ baserate_predictions as (
 {% endfor %}
     ) numbers
 {% endif %}
-{% if plan.columns.score and d.computed_once %}
+{% if plan.columns.scored and d.computed_once %}
    {{ d.computed_once }}
 {% endif %}
 ),

@@ -21,7 +21,7 @@ select distinct model, 'model', null from kept.slices where source = $source and
 union
 select coalesce(value, $none), 'value', lower(segment) from kept.slices where source = $source and segment is not null
 union
-select text, 'label', null from (select unnest([spelling, class]) as text from kept.spellings where source = $source)
+select text, 'label', null from (select unnest([spelling, class, answer]) as text from kept.spellings where source = $source)
 where text <> '';
 
 -- name: names_in_findings
@@ -104,7 +104,7 @@ delete from kept.{{ table | identifier }} where source = $source and day in (sel
 {% endfor %}
 
 -- name: spellings
-select spelling, class from kept.spellings where source = $source order by spelling;
+select spelling, coalesce(class, answer) from kept.spellings where source = $source order by spelling;
 
 -- name: unused_spellings
 delete from kept.spellings

@@ -33,16 +33,24 @@ select
     c.* replace (
         case when not (actual.once_mature and c.provisional) then actual.class end as actual
 {% for key in ("predicted",) + grain.label_keys %}
-        , {{ key }}.class as {{ key }}
+        , {{ key }}.answer as {{ key }}
 {% endfor %}
+{% if "complement_edge" in grain.keys %}
+        {# A confidence in the negative class is 1 minus the positive class's score. #}
+{% set is_turned = "c.complement_edge is not null and predicted.side = 'negative'" %}
+        , if({{ is_turned }}, c.complement_edge, c.edge) as edge
+        , if({{ is_turned }}, c.weight - c.score_sum, c.score_sum) as score_sum
+        , if({{ is_turned }}, c.weight - 2 * c.score_sum + c.score_squares, c.score_squares) as score_squares
+{% endif %}
     )
 from kept.named_{{ grain.name }} c
 join kept.spellings actual on actual.source = c.source and actual.spelling = c.actual and not actual.refused
 {% for key in ("predicted",) + grain.label_keys %}
 join kept.spellings {{ key }}
-    on {{ key }}.source = c.source and {{ key }}.spelling = c.{{ key }} and {{ key }}.class is not null
+    on {{ key }}.source = c.source and {{ key }}.spelling = c.{{ key }} and {{ key }}.answer is not null
 {% endfor %}
-{{ "where c.problem is null" if "problem" in grain.keys }};
+{{ "where c.problem is null" if "problem" in grain.keys }}
+{{ "where c.complement_edge is null or predicted.side in ('positive', 'negative')" if "complement_edge" in grain.keys }};
 
 {% include "store/corrected.sql" %}
 
@@ -53,12 +61,12 @@ select
     c.source, c.day, c.model, c.n, c.uncosted,
     case
         when c.problem is not null then c.problem
-        when p.refused or a.refused then 'class'
-        when p.class is null then 'prediction'
+        when p.answer_refused or a.refused then 'class'
+        when p.answer is null then 'prediction'
         when a.class is null or (a.once_mature and c.provisional) then 'unlabelled'
         else 'counted'
     end as outcome,
-    case when c.problem is null then case when p.refused then c.predicted when a.refused then c.actual end end
+    case when c.problem is null then case when p.answer_refused then c.predicted when a.refused then c.actual end end
         as refused
 from kept.named_slices c
 join kept.spellings a on a.source = c.source and a.spelling = c.actual

@@ -114,23 +114,8 @@ insert into kept.held
 select $source, $day, $date, $reason, $before, $after
 where not exists (from kept.held where source = $source and day = $day);
 
--- name: spellings
--- Every spelling that the source has stored, with its rows as the truth and as a prediction.
-with whole as (from kept.slices where source = $source and segment is null)
-select spelling, sum(as_actual)::bigint, sum(as_predicted)::bigint
-from (
-    select actual as spelling, if(problem is null, n, 0) as as_actual, 0 as as_predicted from whole
-    union all
-    select predicted, 0, if(problem is null, n, 0) from whole
-)
-group by spelling
-order by spelling;
-
 -- name: predictions
 select day, predicted, sum(n)::bigint from staged where grain = 'cells' and problem is null group by all order by all;
-
--- name: forget_spellings
-delete from kept.spellings where source = $source;
 
 -- name: row_totals
 select day, outcome, sum(n)::bigint from kept.row_totals

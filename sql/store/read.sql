@@ -15,7 +15,8 @@ create or replace temporary type segment_value as enum (
     select distinct value from kept.slices where source = $source and value is not null order by 1
 );
 create or replace temporary type class_name as enum (
-    select distinct class from kept.spellings where source = $source and class is not null order by 1
+    select distinct class from (select unnest([class, answer]) as class from kept.spellings where source = $source)
+    where class is not null order by 1
 );
 
 -- name: columns
@@ -88,11 +89,11 @@ where source = $source and day in (select unnest($days::date[])) and rival_model
 
 -- name: assumed
 with assumed as (
-    select c.* replace (a.class as actual, p.class as predicted),
+    select c.* replace (a.class as actual, p.answer as predicted),
         weight as logged_weight, weight_squares as logged_squares
     from kept.named_slices c
     join kept.spellings a on a.source = c.source and a.spelling = c.actual and a.once_mature and a.class is not null
-    join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.class is not null
+    join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.answer is not null
     where c.source = $source and c.day in (select unnest($days::date[])) and c.segment is null and c.problem is null
 )
 select {% include "store/read.sql#columns" %} from assumed;
@@ -131,12 +132,12 @@ from by_version;
 -- name: ages
 -- Unlike in the other tables, a row that takes `labels.missing` has that class on provisional days too.
 with aged as (
-    select c.* replace (a.class as actual, p.class as predicted),
+    select c.* replace (a.class as actual, p.answer as predicted),
         case when not a.once_mature then coalesce(c.labelled_on - c.day, 0) end as label_age,
         (select any_value(class) from kept.spellings where source = $source and once_mature) as actual_until_then
     from kept.named_ages c
     join kept.spellings a on a.source = c.source and a.spelling = c.actual and not a.refused
-    join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.class is not null
+    join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.answer is not null
     where c.source = $source and c.day in (select unnest($days::date[]))
 )
 select {% include "store/read.sql#columns" %}

@@ -90,15 +90,17 @@ insert into kept.sampling from weighed;
 -- name: strata
 -- One row per day, model, prediction and stratum. A row that will take `labels.missing` needs no label.
 with counted as (
-    select c.*, a.class as truth, p.class as answer
+    select c.*, a.class as truth, p.answer as answer
     from (
-        select source, day, model, actual, predicted, stratum, n, weight, 0 as score_sum, 0 as scored
+        select source, day, model, actual, predicted, stratum, n, weight, 0 as score_sum, 0 as scored,
+            false as is_confidence
         from kept.named_slices where segment is null and problem is null
         union all
-        select source, day, model, actual, predicted, stratum, 0, 0, score_sum, weight from kept.named_scores
+        select source, day, model, actual, predicted, stratum, 0, 0, score_sum, weight, complement_edge is not null
+        from kept.named_scores
     ) c
     join kept.spellings a on a.source = c.source and a.spelling = c.actual and not a.refused
-    join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.class is not null
+    join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.answer is not null
     where c.source = $source and c.day in (select unnest($days::date[])) and c.model = coalesce($model, c.model)
 )
 select day, model, answer as predicted, coalesce(stratum, '') as stratum,
@@ -106,7 +108,8 @@ select day, model, answer as predicted, coalesce(stratum, '') as stratum,
     sum({{ volume }})::double as volume,
     coalesce(sum(n) filter (truth is not null), 0)::double as labels,
     coalesce(sum(n) filter (if($positive is null, truth <> answer, truth = $positive)), 0)::double as cases,
-    coalesce(sum(score_sum), 0) as score_sum,
+    -- Unless it is in the positive class, 1 minus a confidence is the chance of a case.
+    coalesce(sum(if(is_confidence and answer is distinct from $positive, scored - score_sum, score_sum)), 0) as score_sum,
     coalesce(sum(scored), 0) as scored
 from counted
 group by all
@@ -114,8 +117,8 @@ order by all;
 
 -- name: candidates
 -- The staged rows that have no label, in their random order.
-select c.id, c.day, c.model, p.class as predicted, c.score, coalesce(c.stratum, '') as stratum, c.draw, c.n as models
+select c.id, c.day, c.model, p.answer as predicted, c.score, coalesce(c.stratum, '') as stratum, c.draw, c.n as models
 from staged c
 join kept.spellings a on a.source = $source and a.spelling = c.actual and a.class is null and not a.refused
-join kept.spellings p on p.source = $source and p.spelling = c.predicted and p.class is not null
+join kept.spellings p on p.source = $source and p.spelling = c.predicted and p.answer is not null
 order by c.draw, c.day, c.model;

@@ -98,6 +98,16 @@ def _scores(kind, spell=lambda score: score, unusable=(None, NAN, float("inf")))
     return Log(table, settings, rows={"counted": 240, "rejected": len(unusable)})
 
 
+def _confidences():
+    tops = [0.5, 0.7, 0.7004, 0.99, 0.9995, 1.0]
+    rows = _drawn(120, [_noon(30)], ["a", "b", "b"], ["A.", "b"], ["a", "b", "?"], tops, [*tops, None])
+    types = {"ts": "timestamp", "y": "text", "p1": "text", "p2": "text", "c1": "double", "c2": "single"}
+    columns = {"predicted": {"old": "p1", "new": "p2"}, "confidence": {"old": "c1", "new": "c2"}}
+    return Log(
+        Table(types, rows), {"columns": columns | {"time": "ts", "actual": "y"}}, rows={"counted": 240}
+    )
+
+
 def _models_in_columns():
     scores = [[-2.345, 0.7, 620.7, 5e9, 1e-200, 12.5], [0.1, 0.7, 0.9]]
     rows = _drawn(120, [_noon(30)], [0, 0, 1], *scores, [0.0, 0.0, 1.0], [False, False, True], ["r1", "r2"])
@@ -210,6 +220,7 @@ LOGS = {
     "single_scores": _scores("single"),
     "double_scores": _scores("double"),
     "text_scores": _scores("text", repr, unusable=(None, "", "high", "NaN", "0.5x")),
+    "confidences": _confidences(),
     "models_in_columns": _models_in_columns(),
     "counts_weights_and_costs": _weighted(),
     "audited": _audited(

@@ -108,7 +108,10 @@ class Combination:
         for model in ("1", "2"):
             said = np.where(rng.random(n) < noise, rng.integers(len(classes), size=n), truth)
             said = np.ones(n, int) if self.chance(0.1) else said
-            log[f"said{model}"] = classes[said]
+            worded = self.pick("Unsure", f"**{classes[0]}**")
+            log[f"said{model}"] = np.where(
+                rng.random(n) < self.pick(0, 0, 0, 0.02, 0.3), worded, classes[said]
+            )
             log[f"score{model}"] = np.round((rng.random(n) + (said == 0)) / 2, digits) * scale
         if self.is_large:
             log["padding"] = [rng.bytes(40).hex() for _ in range(n)]
@@ -145,8 +148,8 @@ class Combination:
     def _columns(self):
         is_per_model = self.chance(0.25)
         columns = {"time": "at"} | ({} if is_per_model else self.some(0.6, model="model"))
-        for key in self.pick(["predicted"], ["score"], ["predicted", "score"]):
-            name = "said" if key == "predicted" else key
+        for key in self.pick(["predicted"], ["score"], ["predicted", "score"], ["predicted", "confidence"]):
+            name = "said" if key == "predicted" else "score"
             columns[key] = {"m1": f"{name}1", "m2": f"{name}2"} if is_per_model else f"{name}1"
         columns |= self.some(0.6, segments=self.pick(["shop"], ["shop", "tier"]))
         columns |= self.some(0.3, separate_segments=["city"], version="release", count="n", weight="w")
@@ -178,6 +181,7 @@ class Combination:
         settings = self.some(0.9 if "score" in self.columns else 0.5, positive=self.pick(first, first, last))
         label_map = self.pick({last: "renamed"}, {last: first}, {last: "NA"})
         settings |= self.some(0.15, label_map=label_map, case_sensitive=True)
+        settings |= self.some(0.2 * ("predicted" in self.columns), predicted_map={"unsure": last})
         settings |= self.some(
             0.3, classes=self.pick(self.classes, self.classes[:2], [*self.classes, "unseen"])
         )

@@ -30,8 +30,8 @@ def test_a_frame_and_its_file_give_one_report(project):
 def test_usual_column_names_are_found_only_when_there_is_no_doubt():
     log = pd.DataFrame({"y_true": [1, 0], "y_pred": [1, 1]})
     assert cells_of(baserate.evaluate(log)) == (1, 1, 0, 0)
-    with pytest.raises(baserate.BaserateError, match=r'actual: it is not clear.*"label"'):
-        baserate.evaluate(log.assign(label=1))
+    with pytest.raises(baserate.BaserateError, match=r'actual: it is not clear.*"y_true" or "gold"'):
+        baserate.evaluate(log.assign(gold=1))
 
 
 def test_run_raises_after_reporting_the_other_sources(project):

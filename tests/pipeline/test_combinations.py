@@ -10,7 +10,7 @@ from datetime import timedelta
 from baserate.errors import BaserateError
 from baserate.pipeline.backtest import backtest
 from baserate.pipeline.nightly import run_night
-from baserate.pipeline.one_off import report_on
+from baserate.pipeline.one_off.report import report_on
 from baserate.pipeline.sample import sample
 from baserate.present.json_text import summary_json
 from baserate.present.text import backtest_lines, log_lines

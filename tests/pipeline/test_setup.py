@@ -72,7 +72,7 @@ def test_a_segment_named_like_a_view_column_is_renamed():
         ("a,b\n1,x\n", "Set `actual`"),
         ("y,p\n1,1\n", "Set `time`"),
         ("ts,y,p\n03/04/2026,1,1\n", "date_format"),
-        ("ts,y,p\n2026-03-13,fraud,block\n", "label_map"),
+        ("ts,y,p\n2026-03-13,fraud,block\n", "predicted_map"),
     ],
 )
 def test_what_cannot_be_guessed_is_said_and_marked(log, says):

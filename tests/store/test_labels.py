@@ -76,7 +76,7 @@ def test_the_positive_class(truths, options, positive):
     ("pairs", "options", "said"),
     [
         ([(0, 0.1), (1, 0.8), (1, 0.7)], {}, "predicted: this column holds scores.*threshold"),
-        ([("fraud", "1"), ("legit", "0"), ("legit", "0")], {}, r"label_map: \{0: legit, 1: fraud\}"),
+        ([("fraud", "1"), ("legit", "0"), ("legit", "0")], {}, "do not show which is which.*predicted_map"),
         ([("fraud", "fraud"), ("legit", "legit")], {"positive": "fruad"}, 'Did you mean "fraud"'),
         ([("", "a")], {}, "has a label"),
         ([("a", "a"), ("a", "")], {}, "1 of the 2 rows read .* no usable prediction"),

@@ -47,8 +47,9 @@ def report(
 
     page = output or (None if json else Path("report.html"))
     written = [target for target in (page, json) if target and target != STANDARD_STREAM]
+    inputs = [*files, *map(Path, options["labels"] or ())]
     outputs = Outputs(
-        [Path("/dev/stdin") if file == STANDARD_STREAM else file.expanduser() for file in files]
+        [Path("/dev/stdin") if file == STANDARD_STREAM else file.expanduser() for file in inputs]
     )
     for target in written:
         outputs.check(target)
@@ -71,7 +72,7 @@ def report(
 def _report_on(files: list[Path], flags: dict[str, Any]) -> "Report":
     import tempfile
 
-    from baserate.pipeline.one_off import report_on
+    from baserate.pipeline.one_off.report import report_on
 
     options = {
         name: parse(value or [], flag(name)) if (parse := _PARSERS.get(OPTIONS[name].form)) else value

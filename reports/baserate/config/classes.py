@@ -13,4 +13,5 @@ class ClassSettings(Settings):
     positive: Text | None = None
     classes: list[Annotated[str, BeforeValidator(as_text)]] | None = None
     label_map: dict[Text, Text] = Field(default_factory=dict)
+    predicted_map: dict[Text, Text] = Field(default_factory=dict)
     case_sensitive: bool = False

@@ -34,6 +34,7 @@ class Columns(Settings):
     actual: Text | None = None
     predicted: Text | dict[str, Text] | None = None
     score: Text | dict[str, Text] | None = None
+    confidence: Text | dict[str, Text] | None = None
     segments: Segments = Field(default_factory=dict)
     separate_segments: Segments = Field(default_factory=dict)
     id: Text | None = None
@@ -46,20 +47,32 @@ class Columns(Settings):
         return {**self.segments, **({"version": self.version} if self.version else {})}
 
     @property
+    def scored(self) -> str | dict[str, str] | None:
+        """The column whose values are counted in bins: the score, or else the confidence."""
+        return self.score or self.confidence
+
+    @property
     def models(self) -> list[str]:
         """The models' names when each has its own column; else empty."""
         return next((list(each) for each in (self.predicted, self.score) if isinstance(each, dict)), [])
 
     @model_validator(mode="after")
     def _predictions_fit(self) -> Self:
+        if self.confidence and not self.predicted:
+            raise ValueError("a `confidence` is the score of the predicted class. Add `predicted`.")
         if not self.predicted and not self.score:
             raise ValueError("nothing says what the model answered. Add `predicted` or `score`.")
         if self.models and self.model:
             raise ValueError("`model` cannot go with one column per model. Remove one of the two.")
-        for given in (self.predicted, self.score):
+        if self.score and self.confidence:
+            raise ValueError(
+                "`score` cannot go with `confidence`, which takes its place. Keep one of the two."
+            )
+        for given in (self.predicted, self.scored):
             if given is not None and set(given if isinstance(given, dict) else ()) != set(self.models):
+                key = "confidence" if self.confidence else "score"
                 raise ValueError(
-                    "with one column per model, `predicted` and `score` must name the same models."
+                    f"with one column per model, `predicted` and `{key}` must name the same models."
                 )
         return self
 

@@ -14,6 +14,7 @@ from baserate import formatting as fmt
 from baserate.config.model import Config, StoreSettings
 from baserate.config.yaml_text import Document, read_yaml
 from baserate.errors import UsageError, suggest
+from baserate.redaction import register_written
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -147,4 +148,7 @@ def _from_environment(value: object, keys: tuple[str, ...]) -> object:
         return {key: _from_environment(each, (*keys, key)) for key, each in value.items()}
     if isinstance(value, list):
         return [_from_environment(each, (*keys, str(i))) for i, each in enumerate(value)]
-    return _VARIABLE.sub(variable, value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    register_written(filled := _VARIABLE.sub(variable, value), value)
+    return filled

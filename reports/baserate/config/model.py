@@ -83,9 +83,15 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
         return self
 
     @model_validator(mode="after")
+    def _answers_are_there(self) -> Self:
+        if self.predicted_map and not self.columns.predicted:
+            raise ValueError("`predicted_map` applies to `predicted`. Name that column, or remove the map.")
+        return self
+
+    @model_validator(mode="after")
     def _scores_are_there(self) -> Self:
         for key in ("threshold", "review_capacity"):
-            if getattr(self, key) is not None and not self.columns.score:
+            if getattr(self, key) is not None and not self.columns.scored:
                 raise ValueError(f"`{key}` applies to a score. Name the score's column, or remove `{key}`.")
         return self
 

@@ -4,7 +4,9 @@
 """
 
 import datetime
-from collections.abc import Mapping, Sequence
+import os
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypedDict
 
@@ -12,6 +14,7 @@ from baserate import formatting as fmt
 from baserate.errors import UsageError
 
 Columns = str | Sequence[str] | Mapping[str, str]
+PathLike = str | os.PathLike[str]
 Label = str | int | float | bool
 
 
@@ -19,7 +22,7 @@ Label = str | int | float | bool
 class Option:
     """An option's place in a config, and its flag. The flag has the option's name, with - for _."""
 
-    key: str  # in the source; `timezone` alone is at the top
+    key: str  # in the source. `timezone` is at the top, and `end` is in no config.
     help: str
     metavar: str | None = None
     form: Literal["text", "number", "switch", "list", "pairs", "nested"] = "text"  # the last three repeat
@@ -46,6 +49,7 @@ class ReportOptions(TypedDict, total=False):
         Columns | None, _columns("predicted", "The model's answer. Repeat it for one model a column.")
     ]
     score: Annotated[Columns | None, _columns("score", "The positive class's score. Repeat it likewise.")]
+    confidence: Annotated[Columns | None, _columns("confidence", "Or the score of the predicted class.")]
     threshold: Annotated[
         float | Mapping[str, float] | None,
         Option("threshold", "Scores from this one up are positive. [default: 0.5]", form="number"),
@@ -58,6 +62,11 @@ class ReportOptions(TypedDict, total=False):
     ]
     count: Annotated[str | None, _column("count", "How many rows each line stands for.")]
     weight: Annotated[str | None, _column("weight", "Each row's weight, in a sampled log.")]
+    id: Annotated[str | None, _column("id", "The row's id, to join labels and to count a retry once.")]
+    labels: Annotated[
+        PathLike | Sequence[PathLike] | None,
+        Option("labels", "A file that has the truth, and the same id. May be repeated.", "FILE", "list"),
+    ]
     sampled_by: Annotated[
         str | Sequence[str] | None,
         Option(
@@ -73,6 +82,10 @@ class ReportOptions(TypedDict, total=False):
     ]
     label_map: Annotated[
         Mapping[Label, Label] | None, Option("label_map", "Read one label as another.", "OLD=NEW", "pairs")
+    ]
+    predicted_map: Annotated[
+        Mapping[Label, Label] | None,
+        Option("predicted_map", "The same, for the answers alone.", "OLD=NEW", "pairs"),
     ]
     case_sensitive: Annotated[bool, Option("case_sensitive", "Tell Spam from spam.", form="switch")]
     max_rejected: Annotated[
@@ -107,6 +120,8 @@ class ReportOptions(TypedDict, total=False):
         Mapping[str, str] | None, Option("derived", "A column to work out from others.", "NAME=SQL", "pairs")
     ]
     where: Annotated[str | None, Option("where", "Count only the rows that meet this.", "SQL")]
+    from_: Annotated[datetime.date | str | None, Option("start", "The first day to count.", "DATE")]
+    to: Annotated[datetime.date | str | None, Option("end", "The last day to count.", "DATE")]
     timezone: Annotated[str | None, Option("timezone", "Where days are cut. [default: UTC]", "ZONE")]
     date_format: Annotated[str | None, Option("date_format", "How times are written, as %d/%m/%Y.", "FORMAT")]
     sheet: Annotated[str | None, Option("sheet", "The workbook's sheet.", "NAME")]
@@ -120,7 +135,13 @@ OPTIONS: dict[str, Option] = {
 
 def flag(option: str) -> str:
     """An option's name on the command line."""
-    return f"--{option.replace('_', '-')}"
+    return f"--{option.strip('_').replace('_', '-')}"
+
+
+def as_flags(option: str, values: Iterable[str]) -> str:
+    """An option's flag with each value, or each entry of a map, as it would be typed in a shell."""
+    texts = map("=".join, values.items()) if isinstance(values, Mapping) else values
+    return shlex.join(word for text in texts for word in (flag(option), text))
 
 
 def parse_day(given: datetime.date | str | None, name: str) -> datetime.date | None:

@@ -12,7 +12,7 @@ def checked_sampled_by(names: list[str], columns: Columns) -> list[str]:
     roles = {
         **columns.separate_segments,
         **columns.crossed,
-        **({SCORE: columns.score} if columns.score else {}),
+        **({SCORE: columns.scored} if columns.scored else {}),
         PREDICTED: columns.predicted,
     }
     known = {column.casefold(): role for role, column in roles.items() if isinstance(column, str)}

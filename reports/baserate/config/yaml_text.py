@@ -1,7 +1,9 @@
 """Reads YAML with every value kept as the text that was typed, so `no` and `07` stay labels."""
 
+import json
 import logging
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,8 @@ log = logging.getLogger("baserate")
 MOST_BYTES = 1_000_000
 MOST_VALUES = 200_000  # aliases can make a small file huge
 
+_PLAIN = re.compile(r"(?!null$)-?[A-Za-z_0-9][\w./*-]*", re.IGNORECASE)
+
 
 @dataclass
 class Document:
@@ -25,6 +29,16 @@ class Document:
     values: dict[str, Any] = field(default_factory=dict)
     lines: dict[tuple[str, ...], int] = field(default_factory=dict)  # where each key was written
     size: int = 0  # the values read, with those under an alias counted at each use
+
+
+def scalar(text: str) -> str:
+    """A text as a config would have it. YAML takes JSON's strings, whatever they hold."""
+    return text if _PLAIN.fullmatch(text) else json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def flow_map(entries: Mapping[str, str]) -> str:
+    """A map as a config would have it, on one line."""
+    return "{" + ", ".join(f"{scalar(key)}: {scalar(value)}" for key, value in entries.items()) + "}"
 
 
 def read_yaml(path: Path) -> Document:

@@ -40,9 +40,12 @@ class Counted:
 
     @property
     def in_scope(self) -> str:
-        """The SQL condition for the groups that are kept: those with rows, and none from before `start`."""
-        start = self.plan.log.start if self.plan.columns.time else None
-        return f"n > 0 and (day is null or day >= {resources.literal(start)})" if start else "n > 0"
+        """The SQL condition for the groups that are kept: those with rows, from `start` up to `end`."""
+        ends = {">=": self.plan.log.start, "<=": self.plan.end} if self.plan.columns.time else {}
+        bounds = (
+            f"(day is null or day {sign} {resources.literal(day)})" for sign, day in ends.items() if day
+        )
+        return " and ".join(["n > 0", *bounds])
 
     def fetch(self, statement: str, /, **values: object) -> list[tuple[Any, ...]]:
         """Runs a named statement, in which `counted` is this object and `plan` its plan."""

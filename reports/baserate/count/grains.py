@@ -22,6 +22,7 @@ KEY_TYPES = {
     "eligible": "integer",  # 1 when `labels.missing` may stand in for the row's label
     "rival": "varchar",  # the first model's prediction for the same row
     "edge": "double",  # the lower edge of the score's bin
+    "complement_edge": "double",  # for a confidence: that of the bin of 1 minus it
     "labelled_on": "date",
     "file": "bigint",  # the number of the row's file
     "label_file": "bigint",
@@ -120,11 +121,12 @@ def slices(plan: Plan) -> Iterator[Rollup]:
         yield Rollup(grouping, (column,), {"segment": literal(name), "value": column})
 
 
-@grain({"edge": "double"}, (*_ROWS, *_COSTS, "score_sum", "score_squares"))
+@grain({"edge": "double", "complement_edge": "double"}, (*_ROWS, *_COSTS, "score_sum", "score_squares"))
 def scores(plan: Plan) -> Iterator[Rollup]:
-    """By score bin."""
-    if plan.columns.score:
-        yield Rollup(Grouping("scores", ("edge",)), ("edge",), where="problem is null and edge is not null")
+    """By score bin. A confidence is binned both ways, since the positive class is chosen after the count."""
+    if plan.columns.scored:
+        keys = ("edge", "complement_edge") if plan.columns.confidence else ("edge",)
+        yield Rollup(Grouping("scores", keys), keys, where="problem is null and edge is not null")
 
 
 @grain({"rival_model": "varchar", "rival": "varchar"}, label_keys=("rival",))

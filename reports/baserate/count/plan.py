@@ -65,6 +65,7 @@ class Plan:
     label_delay_days: int = 0
     max_rejected: float = 0.05
     timezone: str = "UTC"
+    end: date | None = None  # the last day to count, in a one-off report
     model_map: Mapping[str, str] = field(default_factory=dict)
     # (last day, threshold), oldest first: a recount repeats the decisions that were made at the time.
     past_thresholds: tuple[tuple[date, Threshold], ...] = ()
@@ -136,7 +137,7 @@ class Plan:
     @property
     def strata(self) -> dict[str, StratumKey]:
         """What `sampled_by` adds to the keys of every grain, by its column in `counted`."""
-        keys = [StratumKey("band")] if SCORE in self.sampled_by and self.columns.score else []
+        keys = [StratumKey("band")] if SCORE in self.sampled_by and self.columns.scored else []
         if self.sampled_by and len(self.columns.models) > 1:
             keys.append(StratumKey("rival", self.columns.models[0]))
         # One version's labels say nothing of another's errors.
@@ -165,8 +166,8 @@ class Plan:
             wanted.append((role, columns.separate_segments[name], "value", "separate_segments"))
         return [
             *(Role(name, column, kind, f"columns.{key}") for name, column, kind, key in wanted if column),
-            *self._per_model("predicted", "value"),
-            *self._per_model("score", "score"),
+            *self._per_model("predicted", "predicted", "value"),
+            *self._per_model("confidence" if columns.confidence else "score", "score", "score"),
             *self._cost_roles(),
         ]
 
@@ -187,12 +188,12 @@ class Plan:
         """Whether the log has a column for this role."""
         return any(each.name == role for each in self.roles)
 
-    def _per_model(self, key: Literal["predicted", "score"], kind: Literal["value", "score"]) -> list[Role]:
+    def _per_model(self, key: str, role: str, kind: Literal["value", "score"]) -> list[Role]:
         """`predicted_0` for the only column, or one role a model in the order of `columns.models`."""
         given = getattr(self.columns, key)
         columns = [given[model] for model in self.columns.models] if isinstance(given, dict) else [given]
         return [
-            Role(f"{key}_{i}", column, kind, f"columns.{key}") for i, column in enumerate(columns) if column
+            Role(f"{role}_{i}", column, kind, f"columns.{key}") for i, column in enumerate(columns) if column
         ]
 
     def _cost_roles(self) -> list[Role]:

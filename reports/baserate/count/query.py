@@ -84,7 +84,7 @@ def _step_values(
     plan: Plan, log: Rows, labels: Rows | None, keys: list[str], more: list[str]
 ) -> dict[str, object]:
     """What `count/steps.sql` needs to give each prediction with these keys and further columns."""
-    derived = {"predicted", "rival", "score", "edge", "problem", "frequency", *plan.strata}
+    derived = {"predicted", "rival", "score", "edge", "complement_edge", "problem", "frequency", *plan.strata}
     if plan.columns.models:
         derived.add("model")
     if plan.labels_have_weights:
@@ -133,7 +133,7 @@ def _summed_columns(plan: Plan, from_files: bool) -> list[str]:
     summed = [name for name in ("frequency", "weight", "fp_cost", "fn_cost") if plan.has(name)]
     if plan.labels_have_weights:
         summed.append("weight")
-    if plan.columns.score:
+    if plan.columns.scored:
         summed.append("score")
     if from_files:
         summed.append("id" if plan.columns.id else "moment")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from baserate.count.faults import Fault
 from baserate.count.reading import Rejected
+from baserate.data.inputs import Unused
 
 
 class Held(NamedTuple):
@@ -40,6 +41,8 @@ class RunRecord:
     under_old_settings: Sequence[date] = ()  # the days that were counted under other settings than today's
     settings_changed: bool = False  # since the last run
     merged_labels: Mapping[str, list[str]] = field(default_factory=dict)  # a class's several spellings
+    dressed_answers: Mapping[str, str] = field(default_factory=dict)  # each with the class that it names
+    unused_columns: Sequence[Unused] = ()
     notes: Sequence[str] = ()  # about input that was skipped
     undated: Mapping[str, int] = field(default_factory=dict)  # rejected rows that have no day, by reason
     rejected: Sequence[Rejected] = ()  # the first of the report's rejected rows

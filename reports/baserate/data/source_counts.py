@@ -1,7 +1,7 @@
 """`SourceCounts`: all that the later steps know of one source."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from baserate.config.columns import Columns
 from baserate.count.plan import Threshold
+from baserate.data.inputs import Inputs
 from baserate.data.row_totals import Outcome
 from baserate.data.run_record import RunRecord
 from baserate.data.window import Window
@@ -34,13 +35,16 @@ class SourceInfo:
     name: str
     columns: Columns
     positive: str | None = None
+    has_scores: bool = False  # of the positive class: from a score, or from a confidence between two classes
+    unknown_answers: frozenset[str] = frozenset()  # the classes that are predicted, and never the truth
+    suggested_map: Mapping[str, str] = field(default_factory=dict)  # for those, where the counts support one
     # Today's. Beside logged predictions it decides nothing, and only says where the scores were cut.
     threshold: Threshold | None = None
     assumes_labels: bool = False  # a mature row that got no label takes `labels.missing`
     labels_have_times: bool = False
     sampled_by: Sequence[str] = ()
     is_sampled: bool = False  # the labelled rows' weights make them stand for the others too
-    filters: Sequence[str] = ()  # the config's keys that leave rows out
+    inputs: Inputs = field(default_factory=Inputs)
     in_files: bool = True  # or else in a database
 
     @property

@@ -14,6 +14,7 @@ from baserate.judge.finding import (
 )
 
 _SAME_EVENT_DAYS = 7  # changes that began this close together are taken for one
+_WITHHOLDS = {"biased_labels": NEED_FAIR_LABELS, "unknown_answers": VERDICT_KINDS}
 
 
 def supersede(findings: list[Finding]) -> list[Finding]:
@@ -47,10 +48,10 @@ def superseded(finding: Finding, by: Finding) -> Finding:
     return noted.with_details(superseded_by=by.id)
 
 
-def bias_that_withholds(finding: Finding, raised: Sequence[Finding]) -> Finding | None:
-    """The finding of biased labels that keeps another from being judged: it neither holds nor is resolved."""
-    biases = (each for each in raised if (each.kind, each.model) == ("biased_labels", finding.model))
-    return next(biases, None) if finding.kind in NEED_FAIR_LABELS else None
+def withholder(finding: Finding, raised: Sequence[Finding]) -> Finding | None:
+    """The finding that keeps another from being judged, which then neither holds nor is resolved."""
+    own = (each for each in raised if each.model == finding.model)
+    return next((each for each in own if finding.kind in _WITHHOLDS.get(each.kind, ())), None)
 
 
 def _models(finding: Finding) -> list[str | None]:

@@ -14,6 +14,7 @@ from baserate.data.row_totals import RowTotals
 from baserate.data.segments import Gap, WeakSpot
 from baserate.data.source_counts import SourceCounts, SourceInfo
 from baserate.data.window import Window
+from baserate.judge import unknown_answers
 from baserate.judge.accuracy.goals import slices_meeting_goals
 from baserate.judge.accuracy.verdict import RuledOut, Verdicts
 from baserate.judge.compare.comparison import Comparison
@@ -98,6 +99,16 @@ class Assessment:
         return self._in_window(self.counts.slices)
 
     @cached_property
+    def unknown_in_window(self) -> set[str]:
+        """The models that gave many unknown answers. Their accuracy gets no verdict."""
+        return self._with_unknown_answers(self.window.first, unknown_answers.LEAST_SHARE)
+
+    @cached_property
+    def unknown_on_last_day(self) -> set[str]:
+        """Those that did on the last day, as after a change of prompt."""
+        return self._with_unknown_answers(self.window.last, unknown_answers.LEAST_SHARE_OF_A_DAY)
+
+    @cached_property
     def row_totals(self) -> RowTotals:
         """What became of the rows that were read."""
         run = self.counts.run
@@ -123,7 +134,10 @@ class Assessment:
         for model, found in self.biases.items():
             is_unfair = slices.is_whole | (slices.keys["segment"].to_numpy() != found.fair_segment)
             withheld |= (slices.keys["model"].to_numpy() == model) & is_unfair
-        if last_day := [model for model, day in self.history.biased_days.pairs if day == self.window.last]:
+        if self.unknown_in_window:
+            withheld |= slices.keys["model"].isin(self.unknown_in_window).to_numpy()
+        biased = (model for model, day in self.history.biased_days.pairs if day == self.window.last)
+        if last_day := self.unknown_on_last_day.union(biased):
             withheld |= slices.in_period("day") & slices.keys["model"].isin(last_day).to_numpy()
         return self._nights[0].verdicts.part(slices.slices, slices.entries, withheld)
 
@@ -257,6 +271,14 @@ class Assessment:
         if not (self.row_totals.rows["unlabelled"] and self.batch.has_uneven_labels[self.number]):
             return {}
         return search.find(self.counts, self.batch.settings, least_move)
+
+    def _with_unknown_answers(self, first: date, least_share: float) -> set[str]:
+        if not (unknown := self.source.unknown_answers):
+            return set()
+        table = tables.between(self.window_counts, first, self.window.last)
+        return {
+            str(model) for (model,) in unknown_answers.having_many(table, ["model"], unknown, least_share)
+        }
 
     def _in_window(self, table: pd.DataFrame) -> pd.DataFrame:
         return tables.between(table, self.window.first, self.window.last)

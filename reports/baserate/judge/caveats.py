@@ -33,6 +33,7 @@ def _unjudged(a: Assessment) -> Iterator[Caveat]:
         reasons = {
             "it has no labels": model not in a.models,
             "its labels are biased": model in a.biases,
+            "many of its answers are never the truth": model in a.unknown_in_window,
             "its rows have no weight": model in a.models
             and not a.slices.matrices.all.weight[a.models[model]],
             "some of its rows get no label": verdict is None,

@@ -34,6 +34,7 @@ KINDS = {
     "no_data": "No data",
     "labels_stale": "Labels stalled",
     "biased_labels": "Biased labels",
+    "unknown_answers": "Unknown answers",
     "regression": "Regression",
     "hidden_class": "Hidden class",
     "no_skill": "No skill",

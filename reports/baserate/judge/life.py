@@ -91,8 +91,8 @@ class Night:
 
     def _successor(self, earlier: Finding, lower: Finding | None, raised: Sequence[Finding]) -> Finding:
         """What becomes of an open finding that was not raised tonight, or only at a `lower` level."""
-        if not lower and (bias := absorption.bias_that_withholds(earlier, raised)):
-            return absorption.superseded(earlier, bias)
+        if not lower and (cause := absorption.withholder(earlier, raised)):
+            return absorption.superseded(earlier, cause)
         held = self.recheck(earlier) or earlier.resolved()
         # A weak class is no longer weaker than the rest once the whole model fails, but it has not recovered.
         if held.status == "resolved" and (wider := absorption.wider_than(earlier, raised)):

@@ -9,13 +9,11 @@ from typing import Unpack, get_type_hints
 
 import pandas as pd
 
-from baserate.config.options import OPTIONS, ReportOptions, parse_day
+from baserate.config.options import OPTIONS, PathLike, ReportOptions, parse_day
 from baserate.errors import BaserateError, UsageError
 from baserate.pipeline.nightly import run_night
-from baserate.pipeline.one_off import report_on
+from baserate.pipeline.one_off.report import report_on
 from baserate.present.report import Report
-
-PathLike = str | os.PathLike[str]
 
 
 def evaluate(data: pd.DataFrame | PathLike | Sequence[PathLike], **options: Unpack[ReportOptions]) -> Report:

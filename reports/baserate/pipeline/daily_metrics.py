@@ -5,10 +5,12 @@ from datetime import date
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from baserate.data.keys import SLICE_COLUMNS
 from baserate.judge.accuracy.verdict import verdicts
 from baserate.judge.sampling.days import BiasedDays
+from baserate.judge.unknown_answers import having_many
 from baserate.measure.score_days import summaries
 from baserate.measure.scores import histograms, score_metrics
 from baserate.measure.slices import METRICS, MetricSettings, measure
@@ -24,10 +26,8 @@ def refresh(stored: StoredSource, was_mature_through: date | None) -> None:
     store, name, source, state = stored.store, stored.plan.name, stored.source, stored.state
     settings = MetricSettings.of(stored.reader.source, source)
     measured_under = fingerprint(
-        state.positive, source.beta, source.costs, list(METRICS), source.classes, source.label_map,
-        source.case_sensitive, state.merges_booleans, source.labels and source.labels.missing,
-        not source.columns.predicted and len(stored.vocabulary.names), source.sampled_by, _METHODS_VERSION,
-        source.model_map,
+        state.positive, source.beta, source.costs, list(METRICS), source.sampled_by, source.model_map,
+        _METHODS_VERSION,
     )  # fmt: skip
     before, now = was_mature_through or date.max, state.mature_through or date.max
     measured = daily_metrics.measured_days(store, name)
@@ -44,7 +44,9 @@ def _measure_days(stored: StoredSource, days: Sequence[date], settings: MetricSe
     slices = stored.reader.slices(days)
     measured = measure(slices, ["day", *SLICE_COLUMNS], settings)
     biased = BiasedDays.of(slices, stored.reader.source, settings).covers(measured.keys)
-    found = verdicts(measured.matrices, withheld=biased | measured.lacks_labels())
+    unknown = having_many(slices, ["day", "model"], stored.reader.source.unknown_answers)
+    has_unknown = bool(unknown) and pd.MultiIndex.from_frame(measured.keys[["day", "model"]]).isin(unknown)
+    found = verdicts(measured.matrices, withheld=biased | has_unknown | measured.lacks_labels())
     columns: dict[str, Any] = {"n": measured.matrices.all.rows, "verdict": found.names}
     if settings.positive is not None:
         columns |= measured.cells()

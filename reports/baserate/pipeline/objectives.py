@@ -50,7 +50,7 @@ def check_objectives(source: Source) -> None:
 
 
 def _check_goals(source: Source, goals: Mapping[str, float], key: str) -> None:
-    given = {"beta": source.beta, "costs": source.costs, "score": source.columns.score}
+    given = {"beta": source.beta, "costs": source.costs, "score": source.columns.scored}
     for name, bound in goals.items():
         metric = _metrics()[name]
         if not given.get(metric.needs, True):

@@ -23,7 +23,7 @@ from baserate.sources.location import Request
 from baserate.sources.registry import open_locations
 from baserate.store import ingest, sampling
 from baserate.store.file import WorkingCopy, in_memory, scratch_copy
-from baserate.store.labels import UNNAMED_POSITIVE
+from baserate.store.labels.meanings import UNNAMED_POSITIVE
 from baserate.store.state import load_state, stored_days
 
 COLUMNS = ("id", "day", "model", "predicted", "score", "stratum")
@@ -47,7 +47,7 @@ def sample(path: Path, size: int, night: date | None = None, name: str | None = 
     config = job_config.load(path)
     name, request = _source_name(config, name), job_config.request(config, path, night)
     declared = config.sources[name]
-    default = [PREDICTED, *([SCORE] if declared.columns.score else [])]
+    default = [PREDICTED, *([SCORE] if declared.columns.scored else [])]
     source = declared.model_copy(update={"sampled_by": declared.sampled_by or default})
     with scratch_copy(config.store) if config.store.exists() else in_memory() as store:
         renames.follow(store, config)

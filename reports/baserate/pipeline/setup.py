@@ -1,10 +1,8 @@
 """`baserate init`: writes a first config from a look at the data."""
 
-import json
 import os
 import re
 import tempfile
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -12,28 +10,18 @@ from baserate import formatting as fmt
 from baserate import resources
 from baserate.config.columns import VIEW_COLUMNS
 from baserate.config.fields import checked_encoding
+from baserate.config.yaml_text import scalar
 from baserate.count import reading
 from baserate.errors import SourceError, UsageError
 from baserate.redaction import without_secrets
 from baserate.sources import files
-from baserate.sources.files import day_order
+from baserate.sources.files import Sample, day_order
 from baserate.sources.files.conventions import Conventions
-from baserate.sources.guess import Survey, survey
+from baserate.sources.guess.segments import Segments, choose_segments
+from baserate.sources.guess.survey import MEANINGS, Survey, survey
+from baserate.sources.guess.unused import likely_roles
 
-_SAMPLED_ROWS = 20_000
 _URL = re.compile(r"[A-Za-z][\w+]*://")
-_PLAIN = re.compile(r"(?!null$)[A-Za-z_0-9][\w./*-]*", re.IGNORECASE)
-_MEANINGS = {
-    "time": "when each prediction was made",
-    "model": "the model's name",
-    "version": "the model's version",
-    "actual": "the true label",
-    "predicted": "the model's answer",
-    "score": "the positive class's score",
-    "count": "how many predictions a row stands for",
-}
-
-Sample = tuple[list[str], Sequence[Sequence[object]]]
 
 
 def write_config(
@@ -55,12 +43,13 @@ def write_config(
             f"{location.get('table') or place} has no rows to look at. Name a log that has some."
         )
     found = survey(*sample)
+    segments = choose_segments(found)
     settings, lines = _settings(found)
     gaps = _gaps(found, "path" in location)
-    _create(target, _render(name, location, found, settings, gaps))
+    _create(target, _render(name, location, found, segments, settings, gaps))
     variables = re.findall(r"\$\{(\w+)\}", location.get("url", ""))
     return [
-        *_guesses(found),
+        *_guesses(found, segments),
         *lines,
         *gaps.values(),
         *(f"The URL's secret was left out: set the environment variable {each}." for each in variables),
@@ -73,7 +62,7 @@ def _sample_files(place: str, encoding: str | None, target: Path) -> tuple[str, 
     if not logs:
         raise UsageError(f"no file matches {fmt.one_line(place)}. Name a log, a folder of logs or a glob.")
     with tempfile.TemporaryDirectory() as scratch, closing(reading.connect(Path(scratch))) as db:
-        sample = files.sample(db, logs, Path(scratch), _SAMPLED_ROWS, encoding)
+        sample = files.Sampler(db, Path(scratch), encoding=encoding).sample(logs)
     path = pattern if pattern.is_absolute() else Path(os.path.relpath(pattern, target.parent))
     stems = (part.partition(".")[0] for part in reversed(pattern.parts))
     name = next((stem for stem in stems if re.search("[A-Za-z]", stem)), "")
@@ -91,20 +80,32 @@ def _sample_database(url: str, table: str | None, target: Path) -> tuple[str, di
     return table.rpartition(".")[2], {"url": without_secrets(url), "table": table}, sample
 
 
-def _guesses(found: Survey) -> list[str]:
-    lines = []
-    for role, meaning in _MEANINGS.items():
-        if role in found.roles:
-            others = fmt.listing(map(fmt.quoted, found.alternatives.get(role, ())), last="or")
-            doubt = f" It could also be {others}." if others else ""
-            lines.append(f"{role}: {fmt.quoted(found.roles[role])}, {meaning}.{doubt}")
-    if found.segments:
-        names = fmt.listing(map(fmt.quoted, found.segments), most=8)
-        lines.append(f"segments: {names}, crossed into at most about {fmt.count(found.cells)} cells a day.")
-    if found.separate:
-        names = fmt.listing(map(fmt.quoted, found.separate), most=8)
+def _guesses(found: Survey, segments: Segments) -> list[str]:
+    lines = [
+        f"{role}: {fmt.quoted(found.roles[role])}, {meaning}.{' Check it.' * (role in found.hunches)}"
+        for role, meaning in MEANINGS.items()
+        if role in found.roles
+    ]
+    if segments.crossed:
+        names = fmt.listing(map(fmt.quoted, segments.crossed), most=8)
+        lines.append(
+            f"segments: {names}, crossed into at most about {fmt.count(segments.cells)} cells a day."
+        )
+    if segments.separate:
+        names = fmt.listing(map(fmt.quoted, segments.separate), most=8)
         lines.append(f"separate_segments: {names}, each on its own, as crossing would give too many cells.")
+    needed = _needed(found)
+    doubts = {name: role for role, names in found.doubts.items() for name in names}
+    for name, role in (dict(likely_roles(found.free())) | doubts).items():
+        if role not in needed or role in found.roles:
+            lines.append(f"Not used: {fmt.quoted(name)}. If it is {MEANINGS[role]}, give it as `{role}`.")
     return lines
+
+
+def _needed(found: Survey) -> list[str]:
+    """The roles without which there can be no run."""
+    is_scored = "predicted" not in found.roles and "score" in found.roles | found.doubts
+    return ["time", "actual", "score" if is_scored else "predicted"]
 
 
 def _settings(found: Survey) -> tuple[dict[str, str], list[str]]:
@@ -123,12 +124,14 @@ def _settings(found: Survey) -> tuple[dict[str, str], list[str]]:
 
 def _gaps(found: Survey, in_files: bool) -> dict[str, str]:
     """What the user must fill in before the first run, by its key."""
-    needed = ["time", "actual", *([] if "score" in found.roles else ["predicted"])]
-    gaps = {
-        role: f"Could not tell which column holds {_MEANINGS[role]}. Set `{role}` before the first run."
-        for role in needed
-        if role not in found.roles
-    }
+    gaps = {}
+    for role in _needed(found):
+        if role not in found.roles:
+            either = fmt.listing(map(fmt.quoted, found.doubts.get(role, ())), last="or")
+            gaps[role] = (
+                f"Could not tell which column holds {MEANINGS[role]}{f': {either}' if either else ''}. "
+                f"Set `{role}` before the first run."
+            )
     if "time" in gaps:
         gaps["time"] += " A log without times suits `baserate report`."
     elif in_files:
@@ -138,41 +141,42 @@ def _gaps(found: Survey, in_files: bool) -> dict[str, str]:
             )
         except SourceError as error:
             gaps["date_format"] = str(error)
-    actual, predicted = (found.columns.get(found.roles.get(role, "")) for role in ("actual", "predicted"))
-    if actual and predicted and actual.labels and not actual.labels & predicted.labels:
-        gaps["label_map"] = (
+    actual, predicted = found.column("actual"), found.column("predicted")
+    if actual and predicted and actual.labels and not predicted.share_within(actual):
+        gaps["predicted_map"] = (
             f"The predictions ({fmt.listing(map(fmt.quoted, predicted.values), 3)}) and the true labels "
-            f"({fmt.listing(map(fmt.quoted, actual.values), 3)}) share no value. Set `label_map`."
+            f"({fmt.listing(map(fmt.quoted, actual.values), 3)}) share no value. Set `predicted_map`."
         )
     return gaps
 
 
 def _render(
-    name: str, location: dict[str, str], found: Survey, settings: dict[str, str], gaps: dict[str, str]
+    name: str,
+    location: dict[str, str],
+    found: Survey,
+    segments: Segments,
+    settings: dict[str, str],
+    gaps: dict[str, str],
 ) -> str:
     templates = resources.environment("templates", escape=False)
-    templates.filters.update(yaml=_scalar, segment=_segment, shown=fmt.name)
+    templates.filters.update(yaml=scalar, segment=_segment, shown=fmt.name)
     identifier = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_").lstrip("0123456789_")
     page = templates.get_template("config.yaml.j2").render(
         name=identifier if identifier not in ("", "null") else "predictions",
         location=location,
         found=found,
-        meanings=_MEANINGS,
-        unused=[c.name for c in found.free() if c.name not in (*found.segments, *found.separate)],
+        segments=segments,
+        meanings=MEANINGS,
+        unused=[c.name for c in found.free() if c.name not in (*segments.crossed, *segments.separate)],
         settings=settings,
         gaps=gaps,
     )
     return page.rstrip("\n") + "\n"
 
 
-def _scalar(text: str) -> str:
-    """YAML takes JSON's strings, whatever they hold."""
-    return text if _PLAIN.fullmatch(text) else json.dumps(text, ensure_ascii=not text.isprintable())
-
-
 def _segment(column: str) -> str:
     is_taken = column.casefold() in {*VIEW_COLUMNS, "version"}
-    return f"{{log_{column}: {_scalar(column)}}}" if is_taken else _scalar(column)
+    return f"{{log_{column}: {scalar(column)}}}" if is_taken else scalar(column)
 
 
 def _create(target: Path, text: str) -> None:

@@ -10,15 +10,20 @@ from baserate.config.alerts import Scope
 from baserate.config.model import Source
 from baserate.count.plan import Plan, Threshold
 from baserate.count.reading import MOST_LISTED
+from baserate.data.inputs import Inputs
 from baserate.data.run_record import RunRecord
 from baserate.data.source_counts import SourceInfo
 from baserate.data.window import Window
 from baserate.dates import today_in
 from baserate.judge.label_feed import mature_through
 from baserate.pipeline.updated import Updated
-from baserate.store import ingest, reading, set_aside
+from baserate.redaction import as_written
+from baserate.store import reading, set_aside
 from baserate.store.connection import Store
-from baserate.store.labels import Vocabulary
+from baserate.store.labels.answer_map import suggested_map
+from baserate.store.labels.positive import negative_class
+from baserate.store.labels.relabel import relabel, vocabulary_of
+from baserate.store.labels.vocabulary import Vocabulary
 from baserate.store.state import State, StoredDay, counting_settings, label_feed, load_state, stored_days
 
 Entry = TypeVar("Entry", bound=Scope)
@@ -40,7 +45,7 @@ class StoredSource:
     def load(cls, store: Store, plan: Plan, source: Source) -> "StoredSource":
         """The source as the last run left it."""
         state = load_state(store, plan.name)
-        vocabulary = ingest.vocabulary_of(store, plan, source, state)
+        vocabulary = vocabulary_of(store, plan, source, state)
         return cls(store, plan, source, state, _complete_days(store, plan), _feed(store, plan), vocabulary)
 
     @classmethod
@@ -55,17 +60,22 @@ class StoredSource:
         state.newest_date = max(earlier, tonight) if earlier <= today_in(plan.timezone) else tonight
         awaits_labels = source.label_delay_days or source.assumes_labels
         state.mature_through = _mature_through(source, feed, state.newest_date) if awaits_labels else None
-        vocabulary = ingest.relabel(store, plan, source, state)
+        vocabulary = relabel(store, plan, source, state)
         return cls(store, plan, source, state, _complete_days(store, plan), feed, vocabulary)
 
     @cached_property
     def reader(self) -> reading.CountReader:
         """Reads the source's counts."""
-        plan, source = self.plan, self.source
+        plan, source, vocabulary = self.plan, self.source, self.vocabulary
+        is_of_two = source.columns.confidence and negative_class(vocabulary, self.state.positive)
+        unknown = vocabulary.unknown_answers() if source.columns.predicted else frozenset()
         info = SourceInfo(
             name=plan.name,
             columns=source.columns,
             positive=self.state.positive,
+            has_scores=bool(source.columns.score or is_of_two),
+            unknown_answers=unknown,
+            suggested_map=suggested_map(vocabulary) if unknown else {},
             threshold=_by_present_name(
                 plan.given_threshold if plan.threshold is None else plan.threshold, plan
             ),
@@ -73,7 +83,7 @@ class StoredSource:
             labels_have_times=bool(source.labels and source.labels.time),
             sampled_by=source.sampled_by,
             is_sampled=plan.is_sampled,
-            filters=[key for key, given in (("where", source.where), ("start", source.start)) if given],
+            inputs=_inputs(plan),
             in_files=bool(source.path),
         )
         return reading.CountReader(self.store, info, self.state.weighted, source.costs)
@@ -106,6 +116,8 @@ class StoredSource:
             under_old_settings=[day for day, stored in self.days.items() if stored.settings != settings],
             settings_changed=updated.settings_changed,
             merged_labels=self.vocabulary.merged(),
+            dressed_answers=self.vocabulary.dressed(),
+            unused_columns=updated.unused_columns,
             notes=updated.notes,
         )
 
@@ -118,6 +130,12 @@ class StoredSource:
             return {"model": model, "label": entry.label and self._class(entry.label)}
 
         return [each.model_copy(update=names(each)) for each in entries]
+
+
+def _inputs(plan: Plan) -> Inputs:
+    truth = {"actual": plan.labels.actual} if plan.labels else {}
+    columns = {key: given for key, given in (plan.columns.model_dump() | truth).items() if given}
+    return Inputs(columns, plan.log.where and as_written(plan.log.where), plan.log.start, plan.end)
 
 
 def _complete_days(store: Store, plan: Plan) -> dict[date, StoredDay]:

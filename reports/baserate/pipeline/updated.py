@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from baserate.count.faults import Fault
 from baserate.count.reading import Rejected
+from baserate.data.inputs import Unused
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,5 @@ class Updated:
     rejected: Sequence[Rejected] = ()  # the first of the rejected rows that were read
     settings_changed: bool = False  # those that decide the counts, since the last run
     set_aside: Sequence[Fault] = ()
-    left_behind: Sequence[
-        str
-    ] = ()  # stored sources that the config no longer names. One source tells of them.
+    left_behind: Sequence[str] = ()  # stored sources that the config no longer names; one source has them
+    unused_columns: Sequence[Unused] = ()  # only a one-off report looks for them

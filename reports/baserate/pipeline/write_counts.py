@@ -139,18 +139,18 @@ class CountWriter:
 
     def _check(self, ingest: Ingest, last: Batch, stored: Mapping[date, StoredDay]) -> None:
         """Raises if the new counts show a mistake. Otherwise records the rejected rows and restated days."""
-        vocabulary = ingest.check_labels()
+        meanings = ingest.check_labels()
         if last.parts and ingest.has_rejected():
-            meanings = vocabulary.meanings()
             self.rejected = self.locations.log.rejected(
                 [text for text, meaning in meanings.items() if meaning.refused],
-                [text for text, meaning in meanings.items() if meaning.name is None],
+                [text for text, meaning in meanings.items() if meaning.answer is None],
             )
             rejected.keep_listed(self.store, self.plan.name, self.rejected, last.parts)
         # The rows with no day come last, from the whole log, so they are weighed against all that was read.
         read_before = sum(day.rows for day in stored.values()) if last.ends_backfill else self.rows_read
         whole, days, files = ingest.new_rejections(read_before if last.parts else 0)
-        limit = RejectionLimit(self.plan.max_rejected, self.rejected, vocabulary)
+        refused = [text for text, meaning in meanings.items() if meaning.refused and meaning.answer_refused]
+        limit = RejectionLimit(self.plan.max_rejected, self.rejected, refused)
         # A first count of which nothing would be left has the wrong settings, and is refused whole.
         is_usable = bool(stored) or limit.spares_some(days, files)
         limit.check(whole, *((days, files) if self.request.sets_aside and is_usable else ({}, {})))
@@ -177,6 +177,6 @@ class CountWriter:
 def _unmatched_note(match: LabelMatch) -> Iterator[str]:
     if unmatched := match.labels - match.matched:
         yield (
-            f"{fmt.count(unmatched)} of the {fmt.plural(match.labels, 'label')} read tonight "
+            f"{fmt.count(unmatched)} of the {fmt.plural(match.labels, 'label')} read "
             "match no row: their rows may have left the log, or not reached it yet."
         )

@@ -1,12 +1,15 @@
 """The parts that the page, the email and the terminal word alike."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from baserate import formatting as fmt
 from baserate.judge.finding import Finding
 from baserate.present.contents.report import ReportContents
 from baserate.present.contents.source import SourceFigures
+
+_MOST_COLUMNS = 12  # for one role
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,22 @@ def scope(source: SourceFigures) -> str:
     ]
     text = " · ".join(filter(None, parts))
     return text[:1].upper() + text[1:]
+
+
+def used(source: SourceFigures) -> list[tuple[str, str]]:
+    """Each role's key with its columns, and then the filters."""
+    inputs = source.inputs
+    found = [(key.replace("_", " "), _columns(given)) for key, given in inputs.columns.items()]
+    days = {"from": inputs.start, "to": inputs.end}
+    found += [(key, fmt.day(day, year=True)) for key, day in days.items() if day and source.dated]
+    return found + ([("where", fmt.name(" ".join(inputs.where.split()), 300))] if inputs.where else [])
+
+
+def _columns(given: str | Mapping[str, str]) -> str:
+    if isinstance(given, str):
+        return fmt.name(given)
+    named = (fmt.name(column if name == column else f"{column} as {name}") for name, column in given.items())
+    return fmt.listing(named, _MOST_COLUMNS)
 
 
 def _waiting(source: SourceFigures) -> str:

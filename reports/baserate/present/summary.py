@@ -52,6 +52,8 @@ def _source(section: Section) -> dict[str, Any]:
     return {
         "name": section.name,
         "positive": source and source.positive,
+        "columns": dict(source.inputs.columns) if source else {},
+        "where": source and source.inputs.where,
         "first_day": days[0].isoformat() if days else None,
         "last_day": days[-1].isoformat() if days else None,
         "rows": (source.row_totals if source else RowTotals()).to_dict(),

@@ -9,7 +9,7 @@ from baserate.judge.finding import KINDS, Finding
 from baserate.present.cards import tile
 from baserate.present.contents.report import ReportContents
 from baserate.present.contents.source import SourceFigures
-from baserate.present.overview import level_counts
+from baserate.present.overview import level_counts, used
 
 _MOST_FINDINGS, _MOST_MODELS = 8, 20
 _COLOURS = {"alert": "bold red", "warning": "bold yellow", "note": "dim", "resolved": "green"}
@@ -49,15 +49,17 @@ def print_summary(report: ReportContents) -> None:
     console = Console(highlight=False)
     lines = Table.grid(padding=(0, 2))
     lines.add_column(no_wrap=True)
-    for finding in report.findings[:_MOST_FINDINGS]:
+    # What flags would change is shown whatever else there is.
+    listed = [each for i, each in enumerate(report.findings) if i < _MOST_FINDINGS or "flags" in each.details]
+    for finding in listed:
         tag = "resolved" if finding.status == "resolved" else finding.level
         sentence = Text(fmt.one_line(finding.headline), style="bold" if finding.is_actionable else "")
         sentence.append(
             f" {fmt.one_line(finding.evidence)}" if finding.is_actionable else "", style="not bold"
         )
         lines.add_row(Text(tag, style=_COLOURS[tag]), sentence)
-    if len(report.findings) > _MOST_FINDINGS:
-        lines.add_row("", f"and {len(report.findings) - _MOST_FINDINGS:,} more in the report")
+    if len(report.findings) > len(listed):
+        lines.add_row("", f"and {len(report.findings) - len(listed):,} more in the report")
     if not report.actionable:
         console.print(Text(report.headline, style="bold green" if report.level == "ok" else "bold"))
     console.print(lines)
@@ -70,6 +72,11 @@ def print_summary(report: ReportContents) -> None:
             for row in rows:
                 table.add_row(*map(Text, row))
             console.print("", table)
+        console.print("", Text(_used_line(source, len(report.sections) > 1)), sep="\n")
+    # On a line of their own, which is never broken, so that they can be pasted.
+    for flags in dict.fromkeys(each.details.get("flags") for each in listed if not report.nightly):
+        if flags:
+            console.print(Text(f"Try: {fmt.one_line(flags)}"), soft_wrap=True)
     console.print()
 
 
@@ -104,6 +111,12 @@ def _change(finding: Finding, level_before: str | None) -> str | None:
     if finding.level == level_before:
         return None
     return "superseded" if "superseded_by" in finding.details else "eased"
+
+
+def _used_line(source: SourceFigures, has_others: bool) -> str:
+    positive = [] if source.positive is None else [("positive class", fmt.label(source.positive))]
+    parts = " · ".join(f"{role}: {what}" for role, what in [*used(source), *positive])
+    return f"{source.name} used {parts}" if has_others else f"Used {parts}"
 
 
 def _model_rows(source: SourceFigures) -> list[list[str]]:

@@ -12,46 +12,20 @@ from baserate.count.faults import CountFailed
 from baserate.count.grains import GRAINS
 from baserate.count.plan import Plan
 from baserate.count.reading import REASONS
+from baserate.count.spellings import BLANKS
 from baserate.count.strata import band_names
 from baserate.errors import SourceError
 from baserate.sources.location import Changes
-from baserate.store import checks, labels, rejected, sampling
+from baserate.store import checks, rejected
 from baserate.store.connection import Store
-from baserate.store.labels import Vocabulary
+from baserate.store.labels.checks import check_predictions, days_at_fault
+from baserate.store.labels.meanings import Meaning
+from baserate.store.labels.relabel import relabel, stored_meanings, vocabulary_of
+from baserate.store.labels.vocabulary import ABOVE, BELOW, MISSING
 from baserate.store.rejection_limit import Tally
-from baserate.store.state import State, add_label_feed, counting_settings, save_model_names, save_state
+from baserate.store.state import State, add_label_feed, counting_settings
 
 SCORE_BINS_VERSION = 1
-
-
-def vocabulary_of(store: Store, plan: Plan, classes: ClassSettings, state: State) -> Vocabulary:
-    """What a source's stored spellings mean under today's settings."""
-    rows = store.rows("ingest.spellings", source=plan.name)
-    return Vocabulary(
-        classes, plan, state, {text: n for text, n, _ in rows}, {text: n for text, _, n in rows}
-    )
-
-
-def relabel(store: Store, plan: Plan, classes: ClassSettings, state: State) -> Vocabulary:
-    """Works out what the stored spellings mean under today's settings, and what each label weighs."""
-    vocabulary = vocabulary_of(store, plan, classes, state)
-    checks.check_predictions(vocabulary, {text: n for text, n in vocabulary.predicted.items() if n})
-    checks.check_positive(vocabulary)
-    meanings = vocabulary.meanings()
-    state.positive = vocabulary.positive()
-    state.pinned = vocabulary.spelling_of(state.positive) or state.pinned
-    state.names = list(vocabulary.names.values())
-    state.merges_booleans = vocabulary.merges_booleans
-    store.run("ingest.forget_spellings", source=plan.name)
-    store.insert(
-        "spellings", [(plan.name, text, m.name, m.refused, m.once_mature) for text, m in meanings.items()]
-    )
-    save_model_names(store, plan.name, plan.model_map)
-    was_sampled, state.sampled = state.sampled, plan.is_sampled
-    save_state(store, plan.name, state)
-    if was_sampled or state.sampled:
-        sampling.weigh(store, plan)
-    return vocabulary
 
 
 def tidy(store: Store, counted: Counted) -> None:
@@ -60,15 +34,15 @@ def tidy(store: Store, counted: Counted) -> None:
     store.run(
         "ingest.stage",
         counted=counted,
-        blanks=labels.BLANKS,
+        blanks=BLANKS,
         nameless=fmt.MISSING_VALUE if plan.columns.model else plan.name,
         no_value=fmt.MISSING_VALUE,
         segments=[*plan.segments, *plan.separate],
         bands=band_names(),
-        missing=plan.assumes_labels and labels.MISSING,
+        missing=plan.assumes_labels and MISSING,
         by_threshold=plan.threshold is not None,
-        above=labels.ABOVE,
-        below=labels.BELOW,
+        above=ABOVE,
+        below=BELOW,
     )
 
 
@@ -110,6 +84,7 @@ class Ingest:
         store, plan = self._store, self._plan
         tidy(store, counted)
         checks.check_thresholds(store, plan)
+        checks.check_confidences(store, plan)
         for day, spelling, n in store.rows("ingest.predictions"):
             self._predictions[day][spelling] += n
         self._more_undated.subtract(rejected.forget_parts(store, plan.name, parts))
@@ -120,9 +95,7 @@ class Ingest:
 
     def labelled(self, days: Collection[date]) -> dict[date, tuple[int, int]]:
         """The rows of each day that have a label of their own: as stored, and as staged."""
-        rows = self._store.rows(
-            "ingest.labelled", source=self._plan.name, days=list(days), missing=labels.MISSING
-        )
+        rows = self._store.rows("ingest.labelled", source=self._plan.name, days=list(days), missing=MISSING)
         return {day: (before, after) for day, before, after in rows}
 
     def replace(self, rows: Mapping[date, int]) -> None:
@@ -145,18 +118,18 @@ class Ingest:
         )
         self.rows |= rows
 
-    def check_labels(self) -> Vocabulary:
+    def check_labels(self) -> dict[str, Meaning]:
         """Works out what the spellings now mean. Raises if the new predictions are not of those classes."""
         store, plan, classes, state = self._store, self._plan, self._classes, self._state
         predictions = {day: own for day, own in self._predictions.items() if day in self.rows}
         try:
             vocabulary = relabel(store, plan, classes, state)
-            checks.check_predictions(vocabulary, dict(sum(predictions.values(), Counter()).most_common()))
+            check_predictions(vocabulary, dict(sum(predictions.values(), Counter()).most_common()))
         except SourceError as error:
-            faults = checks.days_at_fault(vocabulary_of(store, plan, classes, state), predictions)
+            faults = days_at_fault(vocabulary_of(store, plan, classes, state), predictions)
             is_any_left = self._stored or len(faults) < len(predictions)
             raise CountFailed(str(error), error.key, faults if is_any_left else ()) from None
-        return vocabulary
+        return stored_meanings(store, plan.name)
 
     def has_rejected(self) -> bool:
         """Whether there are rejected rows to list. Call it after `check_labels`."""
@@ -194,7 +167,7 @@ class Ingest:
         known = {name.casefold() for name in plan.segments.values()}
         older = [name for name in state.segments if name.casefold() not in known]
         state.segments = [*plan.segments.values(), *older]
-        state.scored |= bool(plan.columns.score)
+        state.scored |= bool(plan.columns.scored)
         state.weighted |= plan.is_weighted
 
     def _row_totals(self, days: list[date]) -> Counter[tuple[date, str]]:

@@ -73,8 +73,10 @@ class CountReader:
             outcomes=[Outcome(*row) for row in self.store.rows("read.outcomes", **self._values, **span)],
             slices=self.slices(history),
             cells=self._table("cells", recent) if columns.segments else None,
-            scores=self.scores(recent) if columns.score else None,
-            score_days=self.store.frame("read.score_days", **self._values, **span) if columns.score else None,
+            scores=self.scores(recent) if source.has_scores else None,
+            score_days=self.store.frame("read.score_days", **self._values, **span)
+            if source.has_scores
+            else None,
             decisions=self._decisions(first, window),
             pairs=self._table("pairs", recent, reference=columns.models[0]) if columns.models else None,
             assumed=self._table("assumed", recent) if source.assumes_labels else None,
@@ -88,10 +90,7 @@ class CountReader:
 
     def _decisions(self, first: date, window: Window) -> pd.DataFrame | None:
         source = self.source
-        if (
-            not (source.columns.score and source.columns.predicted and source.dated)
-            or source.positive is None
-        ):
+        if not (source.has_scores and source.columns.predicted and source.dated) or source.positive is None:
             return None
         span = {"first": min(first, window.date - timedelta(DECISION_DAYS)), "last": window.date}
         return self.store.frame("read.decisions", positive=source.positive, **self._values, **span)

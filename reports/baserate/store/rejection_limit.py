@@ -9,7 +9,6 @@ from typing import NamedTuple
 from baserate import formatting as fmt
 from baserate.count.faults import FEWEST_REJECTED, CountFailed, Fault
 from baserate.count.reading import REASONS, Rejected
-from baserate.store.labels import Vocabulary
 
 
 class Tally(NamedTuple):
@@ -25,7 +24,7 @@ class RejectionLimit:
 
     most: float
     listed: Sequence[Rejected]
-    vocabulary: Vocabulary
+    refused: Sequence[str]  # the spellings that are outside `classes`
 
     def check(self, whole: Tally, days: Mapping[date, Tally], files: Mapping[str, Tally]) -> None:
         """Raises if the whole count is over the limit, or one of these days or files is.
@@ -82,5 +81,5 @@ class RejectionLimit:
             line = f", line {first.line}" if first.line else ""
             value = f" ({fmt.quoted(first.value)})" if first.value else ""
             return f" The first is in {fmt.one_line(first.file)}{line}: {first.reason}{value}."
-        refused = [text for text, meaning in self.vocabulary.meanings().items() if meaning.refused]
-        return f" Outside `classes`: {fmt.listing(map(fmt.quoted, sorted(refused)))}." if refused else ""
+        refused = fmt.listing(map(fmt.quoted, sorted(self.refused)))
+        return f" Outside `classes`: {refused}." if refused else ""

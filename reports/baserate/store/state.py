@@ -125,6 +125,7 @@ def counting_settings(plan: Plan) -> str:
         *(encodings if any(encodings) else []),
         *((key.kind, key.name) for key in plan.strata.values()),
         *sorted(log.derived.items()),
+        *(["confidence"] if plan.columns.confidence else []),
     )
 
 

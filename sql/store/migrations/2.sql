@@ -3,6 +3,16 @@ alter table kept.sources rename settled_through to mature_through;
 alter table kept.spellings rename once_settled to once_mature;
 drop view if exists kept.fates;
 
+-- What a spelling means as a prediction; `class` and `refused` now say what it means as a truth.
+alter table kept.spellings add column answer varchar;
+alter table kept.spellings add column answer_refused boolean;
+-- Whether the answer is `unknown`; or, with a confidence and two classes, `positive` or `negative`.
+alter table kept.spellings add column side varchar;
+update kept.spellings set answer = class, answer_refused = refused;
+
+-- Set when `edge` is that of a confidence: the edge of the bin of 1 minus it.
+alter table kept.scores add column complement_edge double;
+
 -- The last day of the file that a rejected row came from.
 alter table kept.undated add column last_day date;
 alter table kept.rejected add column last_day date;

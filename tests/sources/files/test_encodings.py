@@ -7,7 +7,7 @@ import lzma
 import pytest
 
 from baserate.errors import SourceError
-from baserate.sources.files import column_names, sample
+from baserate.sources.files import Sampler
 
 UNTIMED = {"time": None}
 FOREIGN = [
@@ -151,11 +151,11 @@ def test_label_files_have_their_own_encoding(bench):
 
 def test_names_and_samples_are_not_garbled_either(bench):
     bench.write("a.csv", "город,y\nМосква,1\n".encode("cp1251"))
-    arguments = bench.db, bench.files(), bench.folder
+    plain, told = Sampler(bench.db, bench.folder), Sampler(bench.db, bench.folder, encoding="cp1251")
     with pytest.raises(SourceError, match=r"the header of logs/a.csv .* Set `encoding`"):
-        column_names(*arguments)
-    assert column_names(*arguments, encoding="cp1251") == ["город", "y"]
-    bench.write("a.csv", "town,y\nМосква,1\n".encode("cp1251"))
+        plain.sample(bench.files())
+    assert told.sample(bench.files())[0] == ["город", "y"]
+    bench.write("a.csv", "label,y\nМосква,1\n".encode("cp1251"))
     with pytest.raises(SourceError, match="line 2, has"):
-        sample(*arguments, 10)
-    assert sample(*arguments, 10, encoding="cp1251") == (["town", "y"], [("Москва", "1")])
+        plain.sample(bench.files())
+    assert told.sample(bench.files()) == (["label", "y"], [("Москва", "1")])

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from baserate.errors import SourceError, UsageError
-from baserate.sources.files import column_names
+from baserate.sources.files import Sampler
 
 RECORDS = [
     {"ts": "2026-03-13", "y": True, "out": {"p": 1, "City": "Zürich"}},
@@ -125,7 +125,13 @@ def test_parquet_files_that_differ(bench):
         ("1", None, "x", "yes"),
     }
     assert bench.rejected() == [(2, "no usable time", "soon")]
-    assert column_names(bench.db, bench.files(), bench.folder) == ["ts", "y", "out.p", "file_index", "out.q"]
+    assert Sampler(bench.db, bench.folder).sample(bench.files())[0] == [
+        "ts",
+        "y",
+        "out.p",
+        "file_index",
+        "out.q",
+    ]
 
 
 def test_a_dataframe_with_every_kind_of_column(bench):
@@ -149,7 +155,7 @@ def test_a_dataframe_with_every_kind_of_column(bench):
         (None, None, "1", "a", "(2, 9]", "1"),
     }
     assert bench.rejected() == [(3, "no usable time", "")]
-    assert column_names(bench.db, frame, bench.folder)[-2:] == ["unused", "ts"]
+    assert Sampler(bench.db, bench.folder).sample(frame)[0][-2:] == ["unused", "ts"]
 
 
 def test_a_dataframes_rejected_row_keeps_its_number_under_a_condition(bench):

@@ -9,6 +9,7 @@ from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.life import Checked, Night
 from baserate.judge.rules import (
+    answers,
     biased_labels,
     comparisons,
     counting,
@@ -28,6 +29,7 @@ from baserate.judge.rules.registry import RECHECKS, RULES, apply_rules
 
 __all__ = [
     "RULES",
+    "answers",
     "biased_labels",
     "comparisons",
     "counting",

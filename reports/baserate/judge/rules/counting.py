@@ -141,6 +141,8 @@ def skipped_input(a: Assessment) -> Iterator[Finding]:
         notes.insert(
             0, f"{fmt.quoted(truth)} is named as both the truth and the prediction, so no row is wrong."
         )
+    if columns.confidence and a.models and not a.source.has_scores:
+        notes.append("The confidence is not used: it gives a score only when there are two classes.")
     if a.row_totals.uncosted and costs and (isinstance(costs.fp, str) or isinstance(costs.fn, str)):
         notes.append(
             f"{fmt.plural(a.row_totals.uncosted, 'row has', 'rows have')} no amount, and so no cost."
@@ -151,3 +153,16 @@ def skipped_input(a: Assessment) -> Iterator[Finding]:
         )
         headline, *rest = [*map(fmt.one_line, notes[:_MOST_NAMED]), *more]
         yield _note(kind="skipped_input", source=a.source.name, headline=headline, evidence=" ".join(rest))
+
+
+@rule(kinds=["skipped_input"])
+def unused_columns(a: Assessment) -> Iterator[Finding]:
+    """Each column that looks as if it had a role, and was not given one."""
+    for column, meaning, flags in a.counts.run.unused_columns if a.counts.run else ():
+        yield _note(
+            kind="skipped_input",
+            source=a.source.name,
+            headline=f"The column {fmt.quoted(column)} looks like {meaning}, and was not used.",
+            next_step=f"To use it, add `{fmt.one_line(flags)}`.",
+            details={"topic": f"unused {column}", "flags": flags},
+        )

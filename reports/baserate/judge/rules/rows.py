@@ -96,7 +96,9 @@ def rejected_rows(a: Assessment) -> Iterator[Finding]:
 
 def _no_rows(a: Assessment) -> Finding:
     tonight, last = a.window.date, max(a.row_totals.models, default=None)
-    filters = fmt.listing((f"`{key}`" for key in a.source.filters), last="or")
+    filters = fmt.listing(
+        (f"`{key}`" for key in ("where", "start") if getattr(a.source.inputs, key)), last="or"
+    )
     evidence = "It has no earlier rows either" + (f": {filters} may leave them all out." if filters else ".")
     other_year = last is not None and last.year != tonight.year
     return Finding(

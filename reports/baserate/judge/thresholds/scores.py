@@ -20,6 +20,7 @@ from baserate.measure.slices import METRICS, MetricSettings
 from baserate.measure.thresholds import threshold_curve
 
 _FEWEST_DAYS_TO_SPLIT = 6
+_FEWEST_PASSED_ABOVE = 5
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,19 @@ class ModelScores:
     def is_inverted(self) -> bool:
         """Whether the positives clearly get the lower scores."""
         return self.auc < 0.4 and self.metrics["roc_auc"].high < 0.5
+
+    @property
+    def look_like_confidences(self) -> bool:
+        """Whether all lie from 0.5 to 1, with many passed rows above the flagged rows' lower quartile."""
+        edge, rows = tables.floats(self.table["edge"]), tables.floats(self.table["n"])
+        if edge.min() < 0.5 or edge.max() > 1:
+            return False
+        is_flagged = tables.equals(self.table["predicted"], self.positive)
+        if not rows[is_flagged].any():
+            return False
+        quartile = np.quantile(edge[is_flagged], 0.25, weights=rows[is_flagged], method="inverted_cdf")
+        above = rows[~is_flagged & (edge > quartile)].sum()
+        return bool(above >= max(_FEWEST_PASSED_ABOVE, 0.25 * rows[~is_flagged].sum()))
 
     @property
     def auc_binning_error(self) -> float:

@@ -37,6 +37,7 @@ def build_section(a: Assessment, findings: list[Finding]) -> Section:
     figures = SourceFigures(
         name=a.source.name,
         positive=a.source.positive,
+        inputs=a.source.inputs,
         dated=a.source.dated,
         weighted=bool(a.source.columns.weight) or a.source.is_sampled,
         is_estimated=a.is_estimated,

@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 
 from baserate.data.figures import Estimate, Flags, Ints, MetricInfo
+from baserate.data.inputs import Inputs
 from baserate.data.row_totals import RowTotals
 from baserate.data.window import Window
 from baserate.present.contents.model import ComparisonSummary, ModelFigures
@@ -42,6 +43,7 @@ class SourceFigures:
 
     name: str
     positive: str | None
+    inputs: Inputs
     dated: bool
     weighted: bool
     is_estimated: bool  # its counts are scaled up from a sample of labels

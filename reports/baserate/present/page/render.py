@@ -6,6 +6,7 @@ from datetime import date
 
 from baserate import formatting as fmt
 from baserate import resources
+from baserate.judge.finding import Finding
 from baserate.present import cards, overview, templating
 from baserate.present.contents.model import ModelDetail, ModelFigures
 from baserate.present.contents.report import ReportContents, Section
@@ -43,6 +44,8 @@ class SourcePart:
 
     figures: SourceFigures
     scope: str
+    used: list[tuple[str, str]]
+    unused: list[Finding]
     period: str
     compared_with: str
     cards: list[cards.Card]
@@ -91,6 +94,8 @@ def _source(section: Section, source: SourceFigures, nightly: bool) -> SourcePar
     return SourcePart(
         figures=source,
         scope=overview.scope(source),
+        used=overview.used(source),
+        unused=[each for each in section.findings if each.level == "note" and "flags" in each.details],
         period=overview.period(source),
         compared_with=overview.compared_with(source),
         cards=shown,

@@ -9,6 +9,6 @@ counts.
 from baserate.sources.files.compression import first_bytes
 from baserate.sources.files.listing import LogFile, find_files
 from baserate.sources.files.reader import FileReader
-from baserate.sources.files.sampling import column_names, sample
+from baserate.sources.files.sampling import Sample, Sampler
 
-__all__ = ["FileReader", "LogFile", "column_names", "find_files", "first_bytes", "sample"]
+__all__ = ["FileReader", "LogFile", "Sample", "Sampler", "find_files", "first_bytes"]

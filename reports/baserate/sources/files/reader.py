@@ -260,7 +260,7 @@ def _notes(files: FileSet) -> list[str]:
 
 def _score_notes(counted: Counted) -> list[str]:
     """A row with a prediction is counted without its score, and so is not among the rejected."""
-    if counted.plan.threshold is not None or not counted.plan.columns.score:
+    if counted.plan.threshold is not None or not counted.plan.columns.scored:
         return []
     [(rows,)] = counted.fetch("files/counted.unscored")
     note = f"{fmt.plural(rows, 'prediction')} without a usable score: left out of the figures on scores."

@@ -1,7 +1,7 @@
 """Reads the names and a sample of the rows of a log, before anything is known of its columns."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,66 +15,78 @@ from baserate.sources.files.formats import Opener
 from baserate.sources.files.listing import LogFile
 from baserate.sources.files.scan_groups import ScanGroup, union
 from baserate.sources.files.settings import ReadSettings
-from baserate.sources.files.table import Table, fold
-from baserate.sources.guess import USUAL_NAMES
+from baserate.sources.files.table import HEAD_ROWS, Table, fold
+from baserate.sources.guess.names import USUAL_NAMES
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FILES_SAMPLED = 4
+Sample = tuple[list[str], Sequence[Sequence[object]]]  # the columns' names, and the rows
+
+_FILES_SAMPLED, _SAMPLED_ROWS = 4, 20_000
 _MOST_COLUMNS = 500
 _MOST_VALUES_READ = 20_000_000
 
 
-def column_names(
-    db: duckdb.DuckDBPyConnection,
-    data: "Sequence[LogFile] | pd.DataFrame",
-    scratch: Path,
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> list[str]:
-    """The columns of the first and of the last file that has any."""
-    if not isinstance(data, Sequence):
-        return typed.open_frame(db, data, ()).names
-    opener = Opener(db, scratch, USUAL_NAMES, sheet, encoding)
-    distinct: dict[str, str] = {}
-    for files in (data, data[:0:-1]):
-        for name in next((names for file in files if (names := opener.peek([file])[0].names)), []):
-            distinct.setdefault(fold(name), name)
-    return list(distinct.values())
+@dataclass(frozen=True)
+class Sampler:
+    """Looks at files or a DataFrame. `named` are the columns that the user has named."""
+
+    db: duckdb.DuckDBPyConnection
+    scratch: Path
+    sheet: str | None = None
+    encoding: str | None = None
+    named: Collection[str] = ()
+
+    def first_values(self, data: "Sequence[LogFile] | pd.DataFrame") -> dict[str, list[str]]:
+        """The columns of the last file that has any, with the values that can be had at no cost."""
+        if isinstance(data, Sequence):
+            opener = self._opener(self.named)
+            tables: Iterator[Table] = (opener.peek([file])[0] for file in reversed(data))
+        else:
+            tables = iter([self._open_frame(data.head(HEAD_ROWS))])
+        return next(({name: each.values(name) for name in each.names} for each in tables if each.names), {})
+
+    def sample(self, data: "Sequence[LogFile] | pd.DataFrame") -> Sample:
+        """The columns that a few of the files share, and some of their rows as text, drawn at random."""
+        opener = self._opener([*USUAL_NAMES, *self.named])
+        if isinstance(data, Sequence):
+            opened = opener.open(_spread([file for file in data if file.size]))
+        else:
+            opened = [self._open_frame(data.sample(min(len(data), _SAMPLED_ROWS), random_state=0))]
+        tables = [table for table in opened if not table.is_empty]
+        if not (names := _shared_names(tables)[:_MOST_COLUMNS]):
+            return [], []
+        opener = replace(opener, wanted=set(map(fold, names)))
+        return names, _rows(FileSet(opener, tables, ReadSettings([]), Conventions()), names)
+
+    def _opener(self, wanted: Collection[str]) -> Opener:
+        return Opener(self.db, self.scratch, set(map(fold, wanted)), self.sheet, self.encoding)
+
+    def _open_frame(self, frame: "pd.DataFrame") -> Table:
+        names = typed.open_frame(self.db, frame, ()).names
+        return typed.open_frame(self.db, frame, set(map(fold, names[:_MOST_COLUMNS])))
 
 
-def sample(
-    db: duckdb.DuckDBPyConnection,
-    files: Sequence[LogFile],
-    scratch: Path,
-    most: int,
-    encoding: str | None = None,
-) -> tuple[list[str], list[tuple[str | None, ...]]]:
-    """The columns that a few of the files share, and `most` of their rows as text, drawn at random."""
-    filled = [file for file in files if file.size]
-    last = len(filled) - 1
-    places = sorted({round(last * i / (_FILES_SAMPLED - 1)) for i in range(_FILES_SAMPLED)}) if filled else []
-    opener = Opener(db, scratch, USUAL_NAMES, encoding=encoding)
-    tables = [table for table in opener.open([filled[place] for place in places]) if not table.is_empty]
-    names = _shared_names(tables)[:_MOST_COLUMNS]
-    if not names:
-        return [], []
-    opener = replace(opener, wanted=set(map(fold, names)))
-    sampled = FileSet(opener, list(map(opener.check_decoded, tables)), ReadSettings([]), Conventions())
+def _spread(files: Sequence[LogFile]) -> list[LogFile]:
+    last = len(files) - 1
+    places = {round(last * i / (_FILES_SAMPLED - 1)) for i in range(_FILES_SAMPLED)} if files else ()
+    return [files[place] for place in sorted(places)]
 
+
+def _rows(sampled: FileSet, names: list[str]) -> list[tuple[str | None, ...]]:
     def query() -> str:
         groups = [ScanGroup({number: table}, names) for number, table in enumerate(sampled.tables)]
         parts = [
             union([(each, {f"c{i}": each.text(name) for i, name in enumerate(names)})]) for each in groups
         ]
         read = _MOST_VALUES_READ // len(names) // len(parts)
-        return resources.named_sql("files/look.sample", parts=parts, most=most, read=read)
+        return resources.named_sql("files/look.sample", parts=parts, most=_SAMPLED_ROWS, read=read)
 
-    return names, fetch(query, sampled)
+    return fetch(query, sampled)
 
 
 def _shared_names(tables: list[Table]) -> list[str]:
-    """Where the files share no columns, the last one's: the first run will then name the odd file."""
-    names = tables[-1].names if tables else []
-    return [name for name in names if all(table.has(name) for table in tables)] or names
+    """JSON leaves out what is null. Where the files share no columns, the count will name the odd file."""
+    names = list({fold(name): name for table in tables for name in table.names}.values())
+    return [name for name in names if all(t.has(name) or t.layout.is_json for t in tables)] or names

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 
 from baserate import formatting as fmt
+from baserate.count.spellings import BLANKS
 from baserate.dates import date_ranges
 from baserate.errors import UsageError, suggest
 from baserate.store.connection import Store
 from baserate.store.forget.mentions import Name
-from baserate.store.labels import BLANKS
 from baserate.store.state import stored_days
 
 

@@ -1,0 +1,194 @@
+"""The columns of a one-off report that the user did not name: guessed, or left unused."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from baserate import formatting as fmt
+from baserate.config.fields import as_list, checked_encoding
+from baserate.config.options import OPTIONS, as_flags
+from baserate.count.plan import Plan
+from baserate.data.inputs import Unused
+from baserate.errors import BaserateError, SourceError, UsageError
+from baserate.sources.files import LogFile, Sampler, find_files
+from baserate.sources.files.table import fold
+from baserate.sources.guess import labels
+from baserate.sources.guess.columns import Column
+from baserate.sources.guess.survey import MEANINGS, Known, Survey, survey
+from baserate.sources.guess.unused import likely_roles
+from baserate.store.connection import Store
+
+_MOST_UNUSED = 5
+_LOOKS_LIKE = {"model": "the model's name", "count": "a count of rows", "predicted": "a prediction"}
+
+
+@dataclass
+class ColumnFinder:
+    """Looks at the log of a one-off report, for what the user's options leave open."""
+
+    store: Store
+    data: list[Path] | pd.DataFrame
+    options: Mapping[str, Any]
+    _found: Survey | None = None
+
+    def with_guesses(self) -> dict[str, Any]:
+        """The options with the columns that leave no doubt. Once the truth and the answer are named, nothing
+        is guessed. Raises if either of those cannot be told."""
+        options = dict(self.options)
+        if "actual" in options and options.keys() & {"predicted", "score"}:
+            return options
+        truth = self._truth_apart() if "labels" in options else None
+        names, rows = self._sampler.sample(self._log)
+        if not rows:
+            raise SourceError(f"{self._name} has no rows to count. Check that this is the right file.")
+        found = self._found = survey(names, rows, self._known(names, truth))
+        guessed = {role: name for role, name in found.roles.items() if role not in found.hunches}
+        guessed |= {"actual": truth.name} if truth else {}
+        guessed |= {"positive": found.positive} if found.positive and "score" in guessed else {}
+        if self._has_a_column_a_model:  # one column of these cannot serve them all
+            guessed = {
+                role: guessed[role] for role in guessed.keys() - {"model", "score", "confidence", "positive"}
+            }
+        options = guessed | options
+        if "actual" not in options or not options.keys() & {"predicted", "score"}:
+            raise _question(found, "predicted" if "actual" in options else "actual")
+        return options
+
+    def unused(self, plan: Plan) -> list[Unused]:
+        """The columns that look like a model, a count or a prediction, and that the plan does not use."""
+        settings = [*(role.column for role in plan.roles), plan.log.where or "", *plan.log.derived.values()]
+        used = fold(" ".join(settings))
+        free = [
+            c for c in self._columns(plan) if not re.search(rf"(?<!\w){re.escape(fold(c.name))}(?!\w)", used)
+        ]
+        roles = dict(likely_roles(free))
+        if self._found:
+            doubts = {name: role for role, names in self._found.doubts.items() for name in names}
+            roles |= {c.name: doubts[c.name] for c in free if doubts.get(c.name) in OPTIONS}
+        return [each for name, role in roles.items() for each in _mention(name, role, plan)][:_MOST_UNUSED]
+
+    def _columns(self, plan: Plan) -> list[Column]:
+        if self._found:
+            return list(self._found.columns.values())
+        sampler = replace(self._sampler, named=[role.column for role in plan.roles])
+        with suppress(BaserateError):  # the count has read the log, and has said what there was to say
+            return [Column.of(*each) for each in sampler.first_values(self._log).items()]
+        return []
+
+    def _known(self, names: list[str], truth: Column | None) -> Known:
+        spelled = {fold(name): name for name in names}
+        named = {
+            option: [spelled.get(fold(name), name) for name in columns]
+            for option, columns in self._named.items()
+        }
+        return Known(
+            roles={
+                role: named[role][0]
+                for role in MEANINGS.keys() & named.keys()
+                if role != "actual" or not truth
+            },
+            taken={name for option, own in named.items() for name in own if option != "actual" or not truth},
+            positive=None if (given := self.options.get("positive")) is None else str(given),
+            has_threshold="threshold" in self.options,
+            truth=truth,
+        )
+
+    def _truth_apart(self) -> Column:
+        """The column of the label files that holds the truth."""
+        names, rows = replace(self._sampler, sheet=None).sample(_files(self.options["labels"], "labels"))
+        columns = {fold(name): Column.of(name, [row[i] for row in rows]) for i, name in enumerate(names)}
+        if (given := self.options.get("actual")) is not None:
+            return columns.get(fold(str(given))) or Column(str(given), [])
+        free = [column for name, column in columns.items() if name != fold(str(self.options["id"]))]
+        fitting = labels.truths_by_name(free) or labels.possible_truths(free)
+        if len(fitting) != 1:
+            raise _which("actual", [column.name for column in fitting or free], " of the labels")
+        return fitting[0]
+
+    @property
+    def _named(self) -> dict[str, list[str]]:
+        """The columns that each option names."""
+        given = {
+            name: as_list(value) for name, value in self.options.items() if OPTIONS[name].metavar == "COLUMN"
+        }
+        given["costs"] = self.options.get("costs", {})
+        return {
+            option: list(map(str, value.values() if isinstance(value, Mapping) else value))
+            for option, value in given.items()
+            if value and isinstance(value, list | tuple | Mapping)
+        }
+
+    @property
+    def _has_a_column_a_model(self) -> bool:
+        given = (self.options.get(role) for role in ("predicted", "score"))
+        return any(
+            isinstance(each, Mapping) or (isinstance(each, list | tuple) and each[1:]) for each in given
+        )
+
+    @property
+    def _sampler(self) -> Sampler:
+        encoding = checked_encoding(self.options.get("encoding"))
+        named = [name for columns in self._named.values() for name in columns]
+        return Sampler(self.store.db, self.store.scratch, self.options.get("sheet"), encoding, named)
+
+    @property
+    def _log(self) -> list[LogFile] | pd.DataFrame:
+        if isinstance(self.data, pd.DataFrame):
+            return self.data
+        apart = [file.path for file in find_files(self.options.get("labels", []))[0]]
+        return _files(self.data, None, apart)
+
+    @property
+    def _name(self) -> str:
+        paths = [Path("DataFrame")] if isinstance(self.data, pd.DataFrame) else self.data
+        return fmt.listing(fmt.name(path.name) for path in paths)
+
+
+def _files(patterns: list[Path], key: str | None, others: list[Path] | None = None) -> list[LogFile]:
+    if not (files := find_files(patterns, others or [])[0]):
+        names = fmt.listing(fmt.name(str(path), 300) for path in patterns)
+        raise UsageError(f"no file matches {names}. Check the path.", key=key)
+    return files
+
+
+def _question(found: Survey, role: str) -> UsageError:
+    if found.is_unclear_which_is_true:
+        one, other = found.doubts["actual"]
+        flags = f"{as_flags('actual', [one])} {as_flags('predicted', [other])}"
+        return UsageError(
+            f"{fmt.quoted(one)} and {fmt.quoted(other)} hold the same classes, and their names do not say "
+            f"which is the truth. Give these, or the reverse: {flags}",
+            key="actual",
+        )
+    if role == "predicted" and "score" in found.doubts.keys() | found.hunches:
+        return _which("score", found.doubts.get("score") or [found.roles["score"]])
+    taken = {name for own, name in found.roles.items() if own not in found.hunches}
+    return _which(role, found.doubts.get(role) or [name for name in found.columns if name not in taken])
+
+
+def _which(role: str, candidates: list[str], place: str = "") -> UsageError:
+    names = fmt.listing(map(fmt.quoted, candidates), most=30, last="or")
+    several = " For one model a column, name each." if role != "actual" and len(candidates) > 1 else ""
+    fix = (
+        f"Name it: {names}.{several}"
+        if names
+        else "There seems to be none: check that this is the right file."
+    )
+    return UsageError(f"it is not clear which column{place} holds {MEANINGS[role]}. {fix}", key=role)
+
+
+def _mention(column: str, role: str, plan: Plan) -> Iterator[Unused]:
+    """Nothing, if the role is taken and there can be only one such column."""
+    columns, values = plan.columns, [column]
+    if role == "predicted":
+        given = columns.predicted
+        if given and not (columns.model or columns.scored):  # then they can be compared
+            values = [*(given.values() if isinstance(given, dict) else [given]), column]
+    elif getattr(columns, role) or (role == "model" and columns.models):
+        return
+    yield Unused(column, _LOOKS_LIKE.get(role, MEANINGS[role]), as_flags(role, values))

@@ -1,0 +1,196 @@
+"""Gives each column of a sampled log its role, or says which columns leave the role in doubt."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from baserate.sources.guess import labels
+from baserate.sources.guess.columns import Column
+from baserate.sources.guess.names import Strength
+from baserate.sources.guess.scores import ScoreFinder, is_never_in_doubt
+
+MEANINGS = {
+    "time": "when each prediction was made",
+    "model": "the model's name",
+    "version": "the model's version",
+    "actual": "the true label",
+    "predicted": "the model's answer",
+    "score": "the positive class's score",
+    "confidence": "the predicted class's score",
+    "count": "how many predictions a row stands for",
+}
+
+_MOST_MODELS = 50
+_ENOUGH_ROWS = 20  # to tell a confidence by its range
+
+
+@dataclass(frozen=True)
+class Known:
+    """What the user has said already."""
+
+    roles: Mapping[str, str] = field(default_factory=dict)
+    taken: Collection[str] = ()  # the columns that have any other use
+    positive: str | None = None
+    has_threshold: bool = False
+    truth: Column | None = None  # when it is kept apart from the log
+
+
+@dataclass
+class Survey:
+    """What a log seems to hold. The roles are those of `MEANINGS`."""
+
+    columns: dict[str, Column]
+    known: Known
+    roles: dict[str, str] = field(default_factory=dict)
+    hunches: set[str] = field(default_factory=set)  # the roles that someone should check before they are used
+    doubts: dict[str, list[str]] = field(default_factory=dict)  # for a role that is open: what could have it
+    positive: str | None = None  # the class that the score is about, where nothing else shows it
+
+    def free(self) -> list[Column]:
+        """The columns that have no role."""
+        used = {*self.roles.values(), *self.known.taken}
+        return [column for name, column in self.columns.items() if name not in used]
+
+    def column(self, role: str) -> Column | None:
+        """The column that has a role, if it was sampled."""
+        apart = self.known.truth if role == "actual" else None
+        return apart or self.columns.get(self.roles.get(role, ""))
+
+    def assign(self, role: str, fitting: Sequence[Column], is_hunch: bool = False) -> None:
+        """Gives an open role to the only column that fits, or else notes those that do."""
+        if role in self.roles or not fitting:
+            return
+        if len(fitting) > 1:
+            self.doubts[role] = [column.name for column in fitting]
+            return
+        self.columns.setdefault(fitting[0].name, fitting[0])
+        self.roles[role] = fitting[0].name
+        self.doubts.pop(role, None)
+        self.hunches |= {role} if is_hunch else set()
+
+    def leave_open(self, truth: Column, answer: Column) -> None:
+        """Notes that these two hold the truth and the answer, perhaps the other way round."""
+        for role in ("actual", "predicted"):
+            self.roles.pop(role, None)
+            self.doubts[role] = [truth.name, answer.name]
+
+    @property
+    def is_unclear_which_is_true(self) -> bool:
+        """Whether `leave_open` was the outcome."""
+        return len(self.doubts.get("actual", ())) == 2 and self.doubts["actual"] == self.doubts.get(
+            "predicted"
+        )
+
+
+def survey(names: Sequence[str], rows: Sequence[Sequence[object]], known: Known | None = None) -> Survey:
+    """Guesses the roles that are not `known`, from a sample of rows."""
+    known = known or Known()
+    columns = {name: Column.of(name, [row[place] for row in rows]) for place, name in enumerate(names)}
+    found = Survey(columns, known, dict(known.roles))
+    _find_time(found)
+    for role in ("model", "version"):
+        named = [c for c in found.free() if c.points_to(role) == Strength.USUAL]
+        fitting = [c for c in named if c.repeats or len(c.values) <= _MOST_MODELS]
+        found.assign(role, fitting, is_hunch=role == "version")
+    _find_labels(found)
+    if not found.roles.keys() & {"score", "confidence"}:
+        _find_score(found)
+    hinted = [c for c in found.free() if c.points_to("model") == Strength.HINTED]
+    found.assign("model", [c for c in hinted if len(c.values) <= _MOST_MODELS], is_hunch=True)
+    found.assign("count", [column for column in found.free() if _is_count(found, column)])
+    return found
+
+
+def _find_time(found: Survey) -> None:
+    usual = [c for c in found.free() if c.points_to("time") == Strength.USUAL and not c.is_no_time]
+    # Of a time and its day, either will do.
+    found.assign("time", sorted(usual, key=lambda c: -len(c.values))[:1] if _are_one_time(usual) else usual)
+    times = [c for c in found.free() if c.is_time and not c.naming.words & {"birth", "dob", "id"}]
+    hinted = [c for c in times if c.points_to("time") == Strength.HINTED]
+    if not usual:
+        found.assign("time", hinted or [c for c in times if not c.is_number], is_hunch=True)
+
+
+def _are_one_time(columns: Sequence[Column]) -> bool:
+    days = {tuple(cell and cell[:10] for cell in column.cells) for column in columns}
+    return len(days) == 1
+
+
+def _find_labels(found: Survey) -> None:
+    is_open = not found.roles.keys() & {"predicted", "score"}
+    has_truth = found.known.truth or "actual" in found.roles
+    if is_open:
+        truths = [given] if (given := found.column("actual")) else labels.possible_truths(found.free())
+        found.assign("predicted", labels.named_answers(found.free(), truths))
+    if not has_truth:
+        in_doubt = (found.columns[name] for name in found.doubts.get("predicted", ()))
+        answer, free = found.column("predicted") or next(in_doubt, None), found.free()
+        found.assign("actual", labels.truths_beside(free, answer) if answer else labels.truths_by_name(free))
+    truth, answer = found.column("actual"), found.column("predicted")
+    if not (is_open and truth):
+        return
+    if not answer and "predicted" not in found.doubts:
+        _find_unnamed_answer(found, truth, is_truth_given=bool(has_truth))
+    elif answer and not has_truth and _could_swap(truth, answer):
+        found.leave_open(truth, answer)
+
+
+def _could_swap(truth: Column, answer: Column) -> bool:
+    """A name such as `output` says too little to make the other column the truth."""
+    is_faint = answer.points_to("predicted") == Strength.FAINT and answer.points_to("actual") >= Strength.NONE
+    return is_faint and truth.points_to("actual") == Strength.NONE
+
+
+def _find_unnamed_answer(found: Survey, truth: Column, is_truth_given: bool) -> None:
+    """Looks for the truth's classes in a column that is not named like a prediction."""
+    if found.known.truth:  # in a submission, the answer has the name of the truth
+        namesake = [each for each in found.free() if each.name == truth.name]
+        found.assign("score" if namesake and namesake[0].is_fraction else "predicted", namesake)
+        if namesake:
+            return
+    alike = labels.lookalikes(found.free(), truth, same_rows=not found.known.truth)
+    finder = ScoreFinder(truth, None, found.known.positive)
+    scores = finder.candidates(found.free())
+    if scores and not all(map(is_never_in_doubt, scores)):
+        # A threshold can give the answers, so a column that only resembles the truth may be anything.
+        is_decided = not found.known.truth and finder.decides(scores[0], truth)
+        alike = [c for c in alike if is_decided or c.naming.may_be_the_answer or finder.decides(scores[0], c)]
+    answers = [each for each in alike if each.points_to("predicted") >= Strength.NONE]
+    could_swap = truth.naming.may_be_the_answer and not is_truth_given and len(alike) == 1
+    if could_swap and alike[0].points_to("actual") >= Strength.NONE:
+        found.leave_open(alike[0], truth)
+    elif len(answers) == 1 and not found.known.truth and answers[0].as_labels == truth.as_labels:
+        found.doubts["predicted"] = [answers[0].name]  # it may be a copy of the truth
+    else:
+        found.assign("predicted", answers)
+
+
+def _find_score(found: Survey) -> None:
+    if "predicted" in found.doubts:
+        return
+    truth, answer = found.column("actual"), found.column("predicted")
+    finder = ScoreFinder(truth, answer, found.known.positive)
+    fitting, is_hunch = finder.candidates(found.free()), False
+    if "predicted" not in found.roles:
+        if not found.known.has_threshold:  # without its answers, a confidence is of no use
+            fitting = [c for c in fitting if not (is_never_in_doubt(c) and len(c.numbers) >= _ENOUGH_ROWS)]
+        is_hunch = not any(c.is_share or c.points_to("score") == Strength.USUAL for c in fitting)
+        unnamed = [c for c in found.free() if c.is_fraction and c.is_share and not is_never_in_doubt(c)]
+        if not fitting and len(unnamed) == 1 and unnamed[0].points_to("score") >= Strength.NONE:
+            fitting = unnamed
+    if fitting:
+        found.assign(finder.role(fitting[0]) or "score", fitting, is_hunch)
+    if (score := found.column("score")) and found.known.positive is None:
+        found.positive = finder.favoured(score, same_rows=not found.known.truth)
+
+
+def _is_count(found: Survey, column: Column) -> bool:
+    """In a log that is already counted no row repeats, and no other column tells single rows apart."""
+    if column.points_to("count") != Strength.USUAL or not column.is_number or column.is_fraction:
+        return False
+    # pandas and R write each row's number in a column without a name.
+    others = [each for each in found.columns.values() if each is not column and each.name]
+    distinct = set(zip(*(each.cells for each in others), strict=True))
+    is_plain = all(each.repeats for each in found.free() if each in others)
+    return (
+        is_plain and not found.roles.keys() & {"score", "confidence"} and len(distinct) == len(column.cells)
+    )

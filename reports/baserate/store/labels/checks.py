@@ -1,0 +1,113 @@
+"""Refuses labels that cannot be what the settings take them for, since they would give a wrong report."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+
+from baserate import formatting as fmt
+from baserate.config.options import as_flags
+from baserate.config.yaml_text import flow_map
+from baserate.count.faults import Fault
+from baserate.count.spellings import separated, tags_in
+from baserate.count.values import looks_like_score
+from baserate.errors import SourceError
+from baserate.store.labels.answer_map import suggested_map
+from baserate.store.labels.vocabulary import Vocabulary
+
+_LEAST_LISTS = 0.02  # of the labels, for the column to hold lists of tags
+
+
+def check_predictions(vocabulary: Vocabulary, predictions: Mapping[str, int]) -> None:
+    """Refuses predictions that are scores or lists, or that share no class with the true labels.
+
+    `predictions` are the rows just counted, by the spelling of their prediction.
+    """
+    classes, true = vocabulary.settings.classes, vocabulary.true_classes()
+    predicted = [key for key in dict.fromkeys(map(vocabulary.answer_key, predictions)) if key is not None]
+    never_true = [key for key in predicted if vocabulary.names.get(key) not in true]
+    fractions = [key for key in never_true if looks_like_score(key)]
+    if len(fractions) > 2 or (fractions and 2 * len(fractions) >= len(predicted) and not classes):
+        raise SourceError(
+            f"this column holds scores, such as {fmt.listing(fractions[:3])}, not labels. "
+            "Give it as `score` (--score), with a `threshold` (--threshold).",
+            key="columns.predicted",
+        )
+    is_boolean = vocabulary.merges_booleans and not {"0", "1"}.isdisjoint(predicted)
+    if true and predicted and never_true == predicted and not (is_boolean or classes):
+        raise _nothing_in_common(vocabulary, [vocabulary.names[key] for key in predicted])
+
+
+def days_at_fault(vocabulary: Vocabulary, predictions: Mapping[date, Mapping[str, int]]) -> list[Fault]:
+    """The days whose predictions, by themselves, fail `check_predictions`."""
+    faults = []
+    for day, own in predictions.items():
+        try:
+            check_predictions(vocabulary, own)
+        except SourceError as error:
+            faults.append(Fault.of_day(day, f"On {fmt.day(day)}, {error}"))
+    return faults
+
+
+def check_truths(vocabulary: Vocabulary) -> None:
+    """Refuses true labels that are lists of tags. A class in `classes`, or in the store, is none."""
+    true = vocabulary.true_classes()
+    new = [] if vocabulary.settings.classes else [name for name in true if name not in vocabulary.state.names]
+    lists = Counter({name: true[name] for name in new if _is_list(name, true)})
+    if lists and lists.total() >= _LEAST_LISTS * true.total() and (len(lists) > 1 or _has_brackets(true)):
+        raise SourceError(
+            f"this column holds lists of tags, such as {fmt.name(max(lists, key=_size))}, and baserate takes "
+            "one class a row. Judge one tag at a time, through a `derived` column (--derive) that says "
+            "whether the list has it. If each list is one class, name them all in `classes` (--classes).",
+            key="labels.actual" if vocabulary.plan.labels else "columns.actual",
+        )
+
+
+def check_positive(vocabulary: Vocabulary, positive: str | None) -> None:
+    """Refuses scores or costs when no class is the positive one."""
+    plan = vocabulary.plan
+    if (plan.columns.score or plan.costs) and vocabulary.true_classes() and positive is None:
+        raise SourceError(
+            f"{'a score is' if plan.columns.score else 'costs are'} about one class, and nothing says "
+            f"which of {fmt.listing(map(fmt.quoted, vocabulary.names.values()), last='or')}. "
+            "Name it with `positive` (--positive)."
+            + (" If it is the predicted class's, give it as `confidence`." if plan.columns.score else ""),
+            key="positive",
+        )
+
+
+def _nothing_in_common(vocabulary: Vocabulary, answers: list[str]) -> SourceError:
+    if lists := [name for name in answers if len(tags_in(name) or ()) > 1 or name.startswith(("{", "[{"))]:
+        return SourceError(
+            f"this column holds lists or JSON, such as {fmt.name(lists[0])}, and not one label. "
+            "Name the part that is the answer with a path, as in `column[0]` or `column.label`.",
+            key="columns.predicted",
+        )
+    truths = (fmt.quoted(name) for name, _ in vocabulary.true_classes().most_common())
+    fix = (
+        "The counts do not show which is which. If they name the same classes, say so in `predicted_map` "
+        "(--predicted-map ANSWER=CLASS). If not, list them all in `classes`."
+    )
+    if entries := suggested_map(vocabulary):
+        flags = as_flags("predicted_map", entries)
+        fix = f"The counts suggest `predicted_map: {flow_map(entries)}`. As flags: {flags}"
+    return SourceError(
+        f"the predictions ({fmt.listing(map(fmt.quoted, answers))}) and the true labels "
+        f"({fmt.listing(truths)}) have no label in common. {fix}",
+        key="columns.predicted",
+    )
+
+
+def _is_list(label: str, others: Mapping[str, int]) -> bool:
+    """Whether a label is a list in brackets, of none or several; or else several that also occur alone."""
+    if (tags := tags_in(label)) is not None:
+        return len(tags) != 1
+    parts = separated(label)
+    return len(parts) > 1 and all(part in others for part in parts)
+
+
+def _has_brackets(labels: Mapping[str, int]) -> bool:
+    return all(tags_in(label) is not None for label in labels)
+
+
+def _size(label: str) -> int:
+    return min(len(separated(label)), 2)

@@ -77,10 +77,11 @@ class Combination:
     def report_options(self):
         """The settings that `report` also takes, often without the time."""
         given = {f"columns.{key}": value for key, value in self.columns.items()} | self.source | self.top
+        given.pop("labels", None)  # the log has the truth too
         options = {name: given[option.key] for name, option in OPTIONS.items() if option.key in given}
         if "version" in self.columns:
             options["segment"] = {name: name for name in options.get("segment", [])} | {"version": "release"}
-        return options | {"actual": "truth"} | self.some(0.5, time=None)
+        return options | {"actual": "truth"} | ({"time": None, "from_": None} if self.chance(0.5) else {})
 
     def _log(self, n):
         rng, classes = self.rng, np.array(self.classes)
@@ -113,6 +114,7 @@ class Combination:
                 rng.random(n) < self.pick(0, 0, 0, 0.02, 0.3), worded, classes[said]
             )
             log[f"score{model}"] = np.round((rng.random(n) + (said == 0)) / 2, digits) * scale
+            log[f"confidence{model}"] = 0.5 + abs(log[f"score{model}"] / scale - 0.5)
         if self.is_large:
             log["padding"] = [rng.bytes(40).hex() for _ in range(n)]
         return self._with_gaps(pd.DataFrame(log), is_late)
@@ -149,7 +151,7 @@ class Combination:
         is_per_model = self.chance(0.25)
         columns = {"time": "at"} | ({} if is_per_model else self.some(0.6, model="model"))
         for key in self.pick(["predicted"], ["score"], ["predicted", "score"], ["predicted", "confidence"]):
-            name = "said" if key == "predicted" else "score"
+            name = "said" if key == "predicted" else key
             columns[key] = {"m1": f"{name}1", "m2": f"{name}2"} if is_per_model else f"{name}1"
         columns |= self.some(0.6, segments=self.pick(["shop"], ["shop", "tier"]))
         columns |= self.some(0.3, separate_segments=["city"], version="release", count="n", weight="w")

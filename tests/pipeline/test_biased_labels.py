@@ -37,7 +37,7 @@ def test_the_published_correction_of_a_verified_sample():
 
 
 def test_nothing_is_judged_or_advised_from_a_biased_sample():
-    report, _ = bias_in(by_prediction(LOG))
+    report, _ = bias_in(by_prediction(LOG).drop(columns="p"))
     assert {finding.kind for finding in report.findings} == {"biased_labels", "labels_pending"}
     assert {each["verdict"] for each in report.to_dict()["sources"][0]["slices"]} == {None}
     assert slice_of(report)["thresholds"] == {"best_f1": None}

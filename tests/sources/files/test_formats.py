@@ -125,13 +125,7 @@ def test_parquet_files_that_differ(bench):
         ("1", None, "x", "yes"),
     }
     assert bench.rejected() == [(2, "no usable time", "soon")]
-    assert Sampler(bench.db, bench.folder).sample(bench.files())[0] == [
-        "ts",
-        "y",
-        "out.p",
-        "file_index",
-        "out.q",
-    ]
+    assert Sampler(bench.db, bench.folder).sample(bench.files())[0] == ["ts", "Y", "out.P"]  # those shared
 
 
 def test_a_dataframe_with_every_kind_of_column(bench):

@@ -79,6 +79,12 @@ def test_a_confidence_that_is_given_as_a_score_is_named():
     assert "inverted_scores" not in actionable(baserate.evaluate(high, **NAMED, score="s"))
 
 
+def test_so_is_a_score_that_is_given_as_a_confidence():
+    [finding] = of_kind(baserate.evaluate(predictions(), **NAMED, confidence="s"), "inverted_scores")
+    assert "--score" in finding.next_step
+    assert "inverted_scores" not in actionable(baserate.evaluate(predictions(), **NAMED, confidence="top"))
+
+
 @pytest.mark.parametrize(
     ("options", "said"),
     [

@@ -10,6 +10,7 @@ from baserate.judge.rules.registry import rule
 from baserate.judge.rules.spans import spans
 
 _MOST_NAMED = 5
+_MANY_DUPLICATES = 0.2  # of the rows: more than retries explain
 _WHY_HELD = {
     "gone": "A file that {day} was counted from is gone, and its rows or labels are in no other. "
     "So later changes to that day are left out.",
@@ -143,6 +144,12 @@ def skipped_input(a: Assessment) -> Iterator[Finding]:
         )
     if columns.confidence and a.models and not a.source.has_scores:
         notes.append("The confidence is not used: it gives a score only when there are two classes.")
+    rows = a.row_totals.to_dict()
+    if rows["duplicate"] > _MANY_DUPLICATES * rows["read"]:
+        notes.append(
+            f"{fmt.count(rows['duplicate'])} of {fmt.plural(rows['read'], 'row')} repeat an id, and were "
+            "left out. If they are several models' answers, name the column of the `model`."
+        )
     if a.row_totals.uncosted and costs and (isinstance(costs.fp, str) or isinstance(costs.fn, str)):
         notes.append(
             f"{fmt.plural(a.row_totals.uncosted, 'row has', 'rows have')} no amount, and so no cost."

@@ -11,12 +11,14 @@ from baserate.judge.thresholds.scores import ModelScores
 
 @rule(kinds=["inverted_scores"])
 def inverted_scores(a: Assessment) -> Iterator[Finding]:
-    """A model that gives its positives the lower scores, or whose score is really a confidence."""
+    """A model that gives its positives the lower scores, or whose score and confidence are mistaken."""
     for model in a.models:
         # Measuring the window's scores is slow, and in a backtest nothing else needs them.
         ranks_well = a.history.ranks_well_daily(model, a.window)
         scores = None if ranks_well and a.counts.is_replay else a.fair_scores(model)
-        if scores and (_is_confidence(a, scores) or (not ranks_well and scores.is_inverted)):
+        if scores and (
+            _is_confidence(a, scores) or _is_score(a, scores) or (not ranks_well and scores.is_inverted)
+        ):
             yield _finding(a, model, scores)
 
 
@@ -32,22 +34,36 @@ def _is_confidence(a: Assessment, scores: ModelScores) -> bool:
     return bool(a.source.columns.score and a.source.columns.predicted) and scores.look_like_confidences
 
 
-def _finding(a: Assessment, model: str, scores: ModelScores) -> Finding:
-    headline, evidence, next_step = (
-        Sentences(
-            f"{fmt.name(model)}'s score looks like that of whichever class it predicted.",
-            f"None is under 0.5, and rows that it did not call {fmt.label(scores.positive)} score as high as "
-            f"those that it did. Its ROC AUC of {fmt.decimal(scores.auc)} then means nothing.",
+def _is_score(a: Assessment, scores: ModelScores) -> bool:
+    return bool(a.source.columns.confidence) and scores.look_like_confidences
+
+
+def _sentences(a: Assessment, model: str, scores: ModelScores) -> Sentences:
+    name, positive, auc = fmt.name(model), fmt.label(scores.positive), fmt.decimal(scores.auc)
+    if _is_confidence(a, scores):
+        return Sentences(
+            f"{name}'s score looks like that of whichever class it predicted.",
+            f"None is under 0.5, and rows that it did not call {positive} score as high as "
+            f"those that it did. Its ROC AUC of {auc} then means nothing.",
             "Give the column as `confidence` (--confidence), in place of `score`.",
         )
-        if _is_confidence(a, scores)
-        else Sentences(
-            f"{fmt.name(model)} gives low scores to {fmt.label(scores.positive)} cases.",
-            f"Its ROC AUC is {fmt.decimal(scores.auc)}; with the scores reversed it would be "
-            f"{fmt.decimal(1 - scores.auc)}. The score may be that of the other class.",
-            "Set `positive` to the class that the score is for, or log the other class's score.",
+    if _is_score(a, scores):
+        return Sentences(
+            f"{name}'s confidence looks like the score of {positive}.",
+            f"It is at least 0.5 on the rows that it called {positive}, and at most 0.5 on all others. "
+            f"Its ROC AUC of {auc} then means nothing.",
+            "Give the column as `score` (--score), in place of `confidence`.",
         )
+    return Sentences(
+        f"{name} gives low scores to {positive} cases.",
+        f"Its ROC AUC is {auc}; with the scores reversed it would be "
+        f"{fmt.decimal(1 - scores.auc)}. The score may be that of the other class.",
+        "Set `positive` to the class that the score is for, or log the other class's score.",
     )
+
+
+def _finding(a: Assessment, model: str, scores: ModelScores) -> Finding:
+    headline, evidence, next_step = _sentences(a, model, scores)
     return Finding(
         kind="inverted_scores",
         level="warning",

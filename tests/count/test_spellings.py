@@ -44,8 +44,8 @@ def test_the_class_in_a_scores_name(column, classes, want):
 
 
 def test_the_positive_class_by_convention():
-    pairs = [["LABEL_0", "LABEL_1"], ["-1", "1"], ["No", "Yes"], ["1", "2"], ["-1", "0", "1"]]
-    assert list(map(conventional_positive, pairs)) == ["LABEL_1", "1", "Yes", None, None]
+    pairs = [["LABEL_0", "LABEL_1"], ["-1", "1"], ["No", "Yes"], ["N", "Y"], ["1", "2"], ["-1", "0", "1"]]
+    assert list(map(conventional_positive, pairs)) == ["LABEL_1", "1", "Yes", "Y", None, None]
 
 
 def test_lists_in_each_notation():

@@ -55,6 +55,29 @@ def test_a_secret_in_the_filter_is_not_shown(project, monkeypatch):
     assert not any("sesame" in path.read_text(encoding="utf-8") for path in project.output(1, "").iterdir())
 
 
+@pytest.mark.parametrize(
+    ("log", "said"),
+    [
+        ({"user": range(40), "prediction": [0, 1] * 20}, 'columns are "user" and "prediction".*--labels'),
+        (
+            {"smoker": [0, 1] * 20, "tumour": ["B", "M"] * 20, "prediction": [0, 1] * 20},
+            '"smoker" or "tumour"',
+        ),
+        ({"label": ["a", "b"] * 20, "score": 0.9}, 'If it is "label", name the truth too'),
+        ({"y_true": [i / 7 for i in range(40)], "y_pred": 0.25}, "holds measurements"),
+    ],
+)
+def test_a_question_offers_only_what_could_be_right(log, said):
+    with pytest.raises(baserate.BaserateError, match=said):
+        baserate.evaluate(pd.DataFrame(log))
+
+
+def test_many_rows_left_out_as_duplicates_are_noted():
+    log = pd.DataFrame(rows(1, SOUND)).assign(id=lambda log: log.index // 2)
+    notes = of_kind(baserate.evaluate(log, **NAMED, model="model", id="id"), "skipped_input")
+    assert f"{sum(SOUND) // 2:,} of {sum(SOUND):,} rows repeat an id" in notes[0].message
+
+
 def test_a_counted_table_needs_no_option():
     table = pd.DataFrame(rows(1, SOUND)).groupby(["truth", "said"]).size().rename("Freq").reset_index()
     table = table.rename(columns={"truth": "Reference", "said": "Prediction"})
@@ -66,7 +89,7 @@ def apart(tmp_path):
     log = pd.DataFrame(rows(1, SOUND)).rename_axis("id")
     log[["said"]].rename(columns={"said": "target"}).to_csv(tmp_path / "submission.csv")
     truth = log[["truth"]].rename(columns={"truth": "target"}).assign(Usage="Public")
-    truth[::-1].to_parquet(tmp_path / "solution.parquet")
+    truth[::-1].to_parquet(tmp_path / "solution.parquet", index=True)
     return tmp_path / "submission.csv", tmp_path / "solution.parquet"
 
 

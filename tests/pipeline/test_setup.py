@@ -42,7 +42,7 @@ def test_the_config_counts_the_log_from_another_folder_whatever_the_names():
     Path("2026 Spam: log.csv").write_text(
         "Export\n\nsent;Model;Label;score;a: #b;weight;user\n" + "".join(rows)
     )
-    lines = write_config("2026 Spam: log.csv", Path("etc/c.yaml"))
+    *lines, warning = write_config("2026 Spam: log.csv", Path("etc/c.yaml"))
     name, source, rows = counted(Path("etc/c.yaml"))
     assert (name, rows, source.threshold, source.columns.segments) == (
         "spam_log",
@@ -58,6 +58,7 @@ def test_the_config_counts_the_log_from_another_folder_whatever_the_names():
         "segments",
         "threshold",
     ]
+    assert "never disagrees with the model" in warning
 
 
 def test_a_segment_named_like_a_view_column_is_renamed():

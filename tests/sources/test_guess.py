@@ -2,8 +2,9 @@ import random
 
 import pytest
 
+from baserate.sources.guess.roles import Known
 from baserate.sources.guess.segments import choose_segments
-from baserate.sources.guess.survey import Known, survey
+from baserate.sources.guess.survey import survey
 from baserate.sources.guess.unused import likely_roles
 
 
@@ -36,6 +37,9 @@ def shaped(header, known=None):
         row |= {"topic": topic, "routed": topic if i % 5 else "a", "right": int(y == p), "id": i}
         row |= {"coin": pick.randint(0, 1), "stars": pick.randint(1, 5), "noise": pick.random()}
         row |= {"vector": f"[{1 - score:.3f},{score}]", "day": f"2026-03-{i % 28 + 1:02}"}
+        row |= {"percent": round(100 * row["top"], 1), "flipped": 1 - y, "seconds": 600 * i}
+        row |= {"tuned": int(score >= 0.3), "tuned_top": score if score >= 0.3 else 1 - score}
+        row |= {"of_truth": score if y else 1 - score}
         rows.append([row[each] for each in contents])
     return survey(names, rows, known)
 
@@ -46,7 +50,18 @@ def shaped(header, known=None):
         ("Y True=y, yPred=p, Created-At=day", "actual:Y True, predicted:yPred, time:Created-At"),
         ("labels=y, preds=p, probs=score", "actual:labels, predicted:preds, score:probs"),
         ("churn=y, coin=coin, churn_pred=p", "actual:churn, predicted:churn_pred"),
-        ("Survived=y, Sex=coin, prediction=p", "actual:Survived, predicted:prediction"),
+        ("Sex=coin, Survived=y, prediction=p", "actual:Survived, predicted:prediction"),
+        ("pred=p, score=score, Sex=coin, died=y", "actual:died, predicted:pred, score:score"),
+        ("churn=y, coin=coin, churn_proba=score", "actual:churn, score:churn_proba"),
+        ("label=y, p_fake=score", "actual:label, score:p_fake"),
+        ("Kelas=Y, Prediksi Kelas=p", "actual:Kelas, predicted:Prediksi Kelas"),
+        ("真实标签=y, 预测标签=p", "actual:真实标签, predicted:预测标签"),
+        ("Time=seconds, Class=y, prob=score, flag=p", "actual:Class, predicted:flag, score:prob"),
+        ("y=y, pred=p, ok_prob=rest, bad_prob=score", "actual:y, predicted:pred, score:bad_prob"),
+        ("y=y, pred=tuned, confidence=tuned_top", "actual:y, predicted:pred, confidence:confidence"),
+        ("y=y, pred=p, confidence=percent", "actual:y, predicted:pred, confidence:confidence / 100"),
+        ("y=y, pred=p, class_prob=of_truth", "actual:y, predicted:pred"),
+        ("y=y, pred=p, score=right", "actual:y, predicted:pred"),
         ("y_true=y, label=p, score=score", "actual:y_true, predicted:label, score:score"),
         ("label=P, true_sentiment=Y, score=top", "actual:true_sentiment, predicted:label, confidence:score"),
         ("answer=topic, response=routed, correct=right", "actual:answer, predicted:response"),
@@ -107,6 +122,10 @@ def test_names_and_values_are_weighed_together(header, want):
         ("y=y, pred_svm=p, pred_forest=other", "predicted", ["pred_svm", "pred_forest"]),
         ("target=y, label=y", "predicted", ["label"]),
         ("y=y, score_svm=score, score_forest=noise", "score", ["score_svm", "score_forest"]),
+        ("label=flipped, indexedLabel=y, prediction=p", "actual", ["label", "indexedLabel"]),
+        # Among the features, 0 and 1 are not enough.
+        ("Sex=other, age=stars, prediction=p", "actual", ["Sex"]),
+        ("angina=other, age=stars, target=y", "predicted", ["angina"]),
         # A name rules the role out, or the values are no evidence.
         ("is_correct=p, prediction=p", "actual", None),
         ("pred_old=y, prediction=p", "actual", None),
@@ -125,6 +144,13 @@ def test_what_the_user_named_is_built_on():
     assert shaped(header, Known(positive="Ham")).roles["score"] == ".pred_ham"
     found = shaped("sentiment=Y, label=P, score=top", Known({"actual": "sentiment"}))
     assert found.roles == {"actual": "sentiment", "predicted": "label", "confidence": "score"}
+
+
+@pytest.mark.parametrize("header", ["label=p, probability=score", "label=P, prediction=p"])
+def test_a_label_that_never_disagrees_with_the_model_may_be_its_answer(header):
+    assert "the model's own answer" in shaped(header).warning
+    assert shaped(header, Known({"actual": "label"})).warning is None
+    assert shaped(header.replace("label=p", "label=y").replace("=P", "=Y")).warning is None
 
 
 def test_a_time_that_is_only_hinted_at_is_a_hunch():

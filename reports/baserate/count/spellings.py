@@ -9,11 +9,12 @@ UNKNOWN_TRUTH = "?"  # as Weka and the UCI data sets write it
 
 BOOLEANS = (("1", "0"), ("true", "false"), ("yes", "no"))
 BOOLEAN_KEYS = {word: "1" if word == yes else "0" for yes, no in BOOLEANS for word in (yes, no)}
+_SIGNED_PAIRS = (("1", "0"), ("1", "-1"), ("y", "n"), ("t", "f"), ("pos", "neg"))
 
 # The words of a score's name that say nothing of which class it is for.
 _SCORE_WORDS = (
-    "score scores p pr prob probs proba probas probability probabilities conf confidence likelihood logit "
-    "pred predicted prediction y hat class label is of for"
+    "score scores scored p pr prob probs proba probas probability probabilities conf confidence "
+    "likelihood logit pred predicted prediction y hat class label is of for"
 )
 
 _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]0{1,2}|(-?(?:0|[1-9][0-9]*))\.0+")
@@ -65,7 +66,8 @@ def undressed(spelling: str) -> str:
 def conventional_positive(classes: Collection[str]) -> str | None:
     """Of two classes, the one that is positive by convention: 1 beside 0 or -1, `LABEL_1`, true or yes."""
     by_key = {BOOLEAN_KEYS.get(plain := undressed(name).casefold(), plain): name for name in classes}
-    return by_key["1"] if len(classes) == 2 and by_key.keys() in ({"1", "0"}, {"1", "-1"}) else None
+    pairs = (pair for pair in _SIGNED_PAIRS if len(classes) == 2 and by_key.keys() == set(pair))
+    return next((by_key[positive] for positive, _ in pairs), None)
 
 
 def tags_in(spelling: str) -> list[str] | None:

@@ -17,11 +17,13 @@ from baserate.redaction import without_secrets
 from baserate.sources import files
 from baserate.sources.files import Sample, day_order
 from baserate.sources.files.conventions import Conventions
+from baserate.sources.guess.roles import MEANINGS, Survey
 from baserate.sources.guess.segments import Segments, choose_segments
-from baserate.sources.guess.survey import MEANINGS, Survey, survey
+from baserate.sources.guess.survey import survey
 from baserate.sources.guess.unused import likely_roles
 
 _URL = re.compile(r"[A-Za-z][\w+]*://")
+_MYSQL = ("mysql", "mariadb")  # they read a name in double quotes as text
 
 
 def write_config(
@@ -51,6 +53,7 @@ def write_config(
     return [
         *_guesses(found, segments),
         *lines,
+        *filter(None, [found.warning]),
         *gaps.values(),
         *(f"The URL's secret was left out: set the environment variable {each}." for each in variables),
     ]
@@ -165,6 +168,9 @@ def _render(
         name=identifier if identifier not in ("", "null") else "predictions",
         location=location,
         found=found,
+        derived=found.derived(
+            _backticks if location.get("url", "").startswith(_MYSQL) else resources.identifier
+        ),
         segments=segments,
         meanings=MEANINGS,
         unused=[c.name for c in found.free() if c.name not in (*segments.crossed, *segments.separate)],
@@ -172,6 +178,10 @@ def _render(
         gaps=gaps,
     )
     return page.rstrip("\n") + "\n"
+
+
+def _backticks(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
 
 
 def _segment(column: str) -> str:

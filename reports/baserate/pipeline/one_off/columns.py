@@ -15,11 +15,14 @@ from baserate.config.options import OPTIONS, as_flags
 from baserate.count.plan import Plan
 from baserate.data.inputs import Unused
 from baserate.errors import BaserateError, SourceError, UsageError
+from baserate.pipeline.one_off.questions import check_is_classification, question, which
 from baserate.sources.files import LogFile, Sampler, find_files
 from baserate.sources.files.table import fold
 from baserate.sources.guess import labels
 from baserate.sources.guess.columns import Column
-from baserate.sources.guess.survey import MEANINGS, Known, Survey, survey
+from baserate.sources.guess.names import Name
+from baserate.sources.guess.roles import MEANINGS, Known, Survey
+from baserate.sources.guess.survey import survey
 from baserate.sources.guess.unused import likely_roles
 from baserate.store.connection import Store
 
@@ -42,11 +45,13 @@ class ColumnFinder:
         options = dict(self.options)
         if "actual" in options and options.keys() & {"predicted", "score"}:
             return options
-        truth = self._truth_apart() if "labels" in options else None
         names, rows = self._sampler.sample(self._log)
+        truth = self._truth_apart(names) if "labels" in options else None
         if not rows:
             raise SourceError(f"{self._name} has no rows to count. Check that this is the right file.")
         found = self._found = survey(names, rows, self._known(names, truth))
+        if "actual" not in options:
+            check_is_classification(found)
         guessed = {role: name for role, name in found.roles.items() if role not in found.hunches}
         guessed |= {"actual": truth.name} if truth else {}
         guessed |= {"positive": found.positive} if found.positive and "score" in guessed else {}
@@ -55,9 +60,15 @@ class ColumnFinder:
                 role: guessed[role] for role in guessed.keys() - {"model", "score", "confidence", "positive"}
             }
         options = guessed | options
+        if derived := {name: sql for name, sql in found.derived().items() if name in guessed.values()}:
+            options["derive"] = {**options.get("derive", {}), **derived}
         if "actual" not in options or not options.keys() & {"predicted", "score"}:
-            raise _question(found, "predicted" if "actual" in options else "actual")
+            raise question(found, "predicted" if "actual" in options else "actual")
         return options
+
+    def notes(self) -> list[str]:
+        """What a reader should know of the guesses."""
+        return [self._found.warning] if self._found and self._found.warning else []
 
     def unused(self, plan: Plan) -> list[Unused]:
         """The columns that look like a model, a count or a prediction, and that the plan does not use."""
@@ -98,16 +109,16 @@ class ColumnFinder:
             truth=truth,
         )
 
-    def _truth_apart(self) -> Column:
-        """The column of the label files that holds the truth."""
+    def _truth_apart(self, in_log: list[str]) -> Column:
+        """The column of the label files that holds the truth. `in_log` are the names of the log's columns."""
         names, rows = replace(self._sampler, sheet=None).sample(_files(self.options["labels"], "labels"))
         columns = {fold(name): Column.of(name, [row[i] for row in rows]) for i, name in enumerate(names)}
         if (given := self.options.get("actual")) is not None:
             return columns.get(fold(str(given))) or Column(str(given), [])
         free = [column for name, column in columns.items() if name != fold(str(self.options["id"]))]
-        fitting = labels.truths_by_name(free) or labels.possible_truths(free)
+        fitting = labels.truths_apart(free, list(map(Name, in_log)))
         if len(fitting) != 1:
-            raise _which("actual", [column.name for column in fitting or free], " of the labels")
+            raise which("actual", [column.name for column in fitting or free] or names, " of the labels")
         return fitting[0]
 
     @property
@@ -154,32 +165,6 @@ def _files(patterns: list[Path], key: str | None, others: list[Path] | None = No
         names = fmt.listing(fmt.name(str(path), 300) for path in patterns)
         raise UsageError(f"no file matches {names}. Check the path.", key=key)
     return files
-
-
-def _question(found: Survey, role: str) -> UsageError:
-    if found.is_unclear_which_is_true:
-        one, other = found.doubts["actual"]
-        flags = f"{as_flags('actual', [one])} {as_flags('predicted', [other])}"
-        return UsageError(
-            f"{fmt.quoted(one)} and {fmt.quoted(other)} hold the same classes, and their names do not say "
-            f"which is the truth. Give these, or the reverse: {flags}",
-            key="actual",
-        )
-    if role == "predicted" and "score" in found.doubts.keys() | found.hunches:
-        return _which("score", found.doubts.get("score") or [found.roles["score"]])
-    taken = {name for own, name in found.roles.items() if own not in found.hunches}
-    return _which(role, found.doubts.get(role) or [name for name in found.columns if name not in taken])
-
-
-def _which(role: str, candidates: list[str], place: str = "") -> UsageError:
-    names = fmt.listing(map(fmt.quoted, candidates), most=30, last="or")
-    several = " For one model a column, name each." if role != "actual" and len(candidates) > 1 else ""
-    fix = (
-        f"Name it: {names}.{several}"
-        if names
-        else "There seems to be none: check that this is the right file."
-    )
-    return UsageError(f"it is not clear which column{place} holds {MEANINGS[role]}. {fix}", key=role)
 
 
 def _mention(column: str, role: str, plan: Plan) -> Iterator[Unused]:

@@ -53,5 +53,5 @@ def _report(store: WorkingCopy, data: Sequence[Path] | pd.DataFrame, options: di
             f"{names} has no rows to count. {' '.join(fixes) or 'Check that this is the right file.'}",
             key="where" if "where" in options else None,
         )
-    updated = replace(updated, unused_columns=finder.unused(plan))
+    updated = replace(updated, notes=[*finder.notes(), *updated.notes], unused_columns=finder.unused(plan))
     return analyse.one_off_report(store, plan, source, updated, names)

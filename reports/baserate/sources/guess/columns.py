@@ -17,7 +17,8 @@ _TIME = re.compile(
 )
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?:e[-+]?\d+)?(?: ?%)?", re.IGNORECASE)
 _CLOCK = re.compile(r"\d\d?:\d\d(?::[\d.]+)?(?: ?[ap]m)?|\D*", re.IGNORECASE)
-_LEAST_DAY_NUMBER = 20_000  # a spreadsheet's, in 1954
+_DAY_NUMBERS = (20_000, 80_000)  # a spreadsheet's, from 1954 to 2119
+_LEAST_TIME_NUMBER = 1e6  # of any other kind, such as 20260313 or seconds since 1970
 _MOST_VALUES = 200  # that are looked at
 
 
@@ -27,6 +28,7 @@ class Column:
 
     name: str
     cells: Sequence[str | None]
+    percentages: str | None = None  # the log's column of which it is a hundredth, if it is not itself one
 
     @classmethod
     def of(cls, name: str, cells: Sequence[object]) -> "Column":
@@ -37,7 +39,7 @@ class Column:
     @cached_property
     def naming(self) -> Name:
         """What its name says."""
-        return Name(self.name)
+        return Name(self.percentages or self.name)
 
     @cached_property
     def values(self) -> Counter[str]:
@@ -79,7 +81,10 @@ class Column:
     @property
     def is_no_time(self) -> bool:
         """Whether it holds durations, weekdays or times of day, from which no format would give a date."""
-        return self._mostly(_CLOCK.fullmatch) or (self.is_number and self.span[1] < _LEAST_DAY_NUMBER)
+        if not self.is_number:
+            return self._mostly(_CLOCK.fullmatch)
+        days = sum(_DAY_NUMBERS[0] <= number <= _DAY_NUMBERS[1] for number in self.numbers)
+        return self.span[1] < _LEAST_TIME_NUMBER and days < 0.8 * len(self.numbers)
 
     @cached_property
     def is_number(self) -> bool:
@@ -125,6 +130,18 @@ class Column:
             return None
         found = Column.of(f"{self.name}[1]", [(tags_in(cell or "") or [""])[-1] for cell in self.cells])
         return found if found.is_share else None
+
+    def from_percentages(self) -> "Column | None":
+        """Where the values run up to about 100: a column of their hundredths."""
+        if not (self.is_number and self.span[0] >= 0 and 50 < self.span[1] <= 100):
+            return None
+        cells = [None if number is None else repr(number / 100) for number in self.as_numbers]
+        return Column(f"{self.name} / 100", cells, percentages=self.name)
+
+    def is_one_to_one(self, other: "Column") -> bool:
+        """Whether each of its labels always goes with the same one of another column, and the reverse."""
+        pairs = {pair for pair in zip(self.as_labels, other.as_labels, strict=True) if all(pair)}
+        return 1 < len(pairs) == len(self.labels) == len(other.labels)
 
     def _mostly(self, matches: Callable[[str], object]) -> bool:
         some = list(self.values)[:_MOST_VALUES]

@@ -1,5 +1,6 @@
 """What a column's name says of its role, from the names that people and the common tools give."""
 
+import re
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -38,9 +39,16 @@ _HINTS = {
     "predicted": _set("pred preds predict predicted prediction predictions hat flagged decision inferred"),
     "score": _set("score scores prob probs proba probas probability probabilities confidence conf logit"),
 }
+# The same in other languages, where a word may not stand apart.
+_TRANSLATIONS = {
+    "predicted": re.compile(
+        r"pr[eé]di(?:[kzç]|cci|t\b|ch)|pr[eé]vis[tãi]|vorhersage|voorspel|预测|預測|予測|예측"
+    ),
+    "actual": re.compile(r"verdader|tatsächlich|aktual|réel|真实|真實|实际|正解|실제"),
+}
 _LABEL_WORDS = _set("label labels class category answer outcome")
 _ANSWER_WORDS = _set("output response result guess completion llm model classification estimate")
-_OF_ERRORS = _set("correct incorrect error wrong match hit miss misclassified tp fp fn tn")
+_OF_ERRORS = _set("correct incorrect error wrong match matched matches hit miss misclassified tp fp fn tn")
 _OF_OTHER_THINGS = _set("time timestamp date at version latency ms count fold split source by reason")
 _OF_NO_SCORE = _OF_ERRORS | _OF_OTHER_THINGS | _set("loss weight threshold actual gold")
 _OF_MODELS = _set("model name id key ml llm")
@@ -72,12 +80,16 @@ class Name:
     @cached_property
     def words(self) -> frozenset[str]:
         """Its words, in lower case."""
-        return frozenset(words(self.text))
+        return frozenset(map(_in_english, words(self.text)))
 
     @property
     def subject(self) -> frozenset[str]:
         """Its words that name no role: `churn` in both `churn` and `churn_pred`."""
         return self.words - _ROLE_WORDS
+
+    def is_about(self, other: "Name") -> bool:
+        """Whether both have the same subject."""
+        return bool(self.subject) and self.subject == other.subject
 
     @property
     def may_be_the_answer(self) -> bool:
@@ -88,6 +100,11 @@ class Name:
     def says_confidence(self) -> bool:
         """Whether it calls its column a confidence."""
         return bool(self.words & {"confidence", "conf"})
+
+    @property
+    def says_if_right(self) -> bool:
+        """Whether its column tells right answers from wrong ones, as `is_correct` does."""
+        return bool(self.words & _OF_ERRORS) and not self.words & _LABEL_WORDS
 
     def points_to(self, role: str) -> Strength:
         """How strongly it points to a role, or whether it rules the role out."""
@@ -101,7 +118,7 @@ class Name:
             return Strength.HINTED
         if role == "actual" and self.words & _LABEL_WORDS:
             return Strength.PLAIN
-        faint = {"actual": {"is"}, "predicted": _ANSWER_WORDS}.get(role, set())
+        faint = {"actual": {"is"}, "predicted": _ANSWER_WORDS, "score": {"p"}}.get(role, set())
         return Strength.FAINT if self.words & faint else Strength.NONE
 
     def _rules_out(self, role: str) -> bool:
@@ -111,8 +128,7 @@ class Name:
             return bool(self.words & _OF_NO_SCORE)
         if role not in ("actual", "predicted"):
             return False
-        says_if_right = self.words & _OF_ERRORS and not self.words & _LABEL_WORDS
-        if says_if_right or self.words & (_OF_OTHER_THINGS | _HINTS["score"]) or self._is("model"):
+        if self.says_if_right or self.words & (_OF_OTHER_THINGS | _HINTS["score"]) or self._is("model"):
             return True
         if self._is("predicted") or self.words & _HINTS["predicted"]:
             return role == "actual"
@@ -130,3 +146,7 @@ class Name:
     @cached_property
     def _joined(self) -> str:
         return "".join(words(self.text))
+
+
+def _in_english(word: str) -> str:
+    return next((english for english, pattern in _TRANSLATIONS.items() if pattern.search(word)), word)

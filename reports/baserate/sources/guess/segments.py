@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from baserate.sources.guess.columns import Column
 from baserate.sources.guess.names import Strength
-from baserate.sources.guess.survey import Survey
+from baserate.sources.guess.roles import Survey
 
 _NO_SEGMENT = {"fold", "index", "unnamed", "email", "phone", "comment", "text", "message", "weight", "count"}
 _MOST_CROSSED_CELLS = 20_000  # a day's, for the segments that are crossed without being asked for
@@ -44,7 +44,8 @@ def _is_segment(column: Column) -> bool:
     if size < 2 or not column.repeats or column.is_time or column.is_fraction or words & _NO_SEGMENT:
         return False
     # Slicing by a label, or by whether it was right, would make every slice look broken.
-    if max(column.points_to("actual"), column.points_to("predicted")) >= Strength.HINTED:
+    is_label = max(column.points_to("actual"), column.points_to("predicted")) >= Strength.HINTED
+    if is_label or column.naming.says_if_right:
         return False
     if column.is_number or "id" in words:
         return size <= 12 or (not column.is_number and size <= column.values.total() / 50)

@@ -1,84 +1,14 @@
 """Gives each column of a sampled log its role, or says which columns leave the role in doubt."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from baserate.sources.guess import labels
 from baserate.sources.guess.columns import Column
 from baserate.sources.guess.names import Strength
+from baserate.sources.guess.roles import ENOUGH_ROWS, Known, Survey
 from baserate.sources.guess.scores import ScoreFinder, is_never_in_doubt
 
-MEANINGS = {
-    "time": "when each prediction was made",
-    "model": "the model's name",
-    "version": "the model's version",
-    "actual": "the true label",
-    "predicted": "the model's answer",
-    "score": "the positive class's score",
-    "confidence": "the predicted class's score",
-    "count": "how many predictions a row stands for",
-}
-
 _MOST_MODELS = 50
-_ENOUGH_ROWS = 20  # to tell a confidence by its range
-
-
-@dataclass(frozen=True)
-class Known:
-    """What the user has said already."""
-
-    roles: Mapping[str, str] = field(default_factory=dict)
-    taken: Collection[str] = ()  # the columns that have any other use
-    positive: str | None = None
-    has_threshold: bool = False
-    truth: Column | None = None  # when it is kept apart from the log
-
-
-@dataclass
-class Survey:
-    """What a log seems to hold. The roles are those of `MEANINGS`."""
-
-    columns: dict[str, Column]
-    known: Known
-    roles: dict[str, str] = field(default_factory=dict)
-    hunches: set[str] = field(default_factory=set)  # the roles that someone should check before they are used
-    doubts: dict[str, list[str]] = field(default_factory=dict)  # for a role that is open: what could have it
-    positive: str | None = None  # the class that the score is about, where nothing else shows it
-
-    def free(self) -> list[Column]:
-        """The columns that have no role."""
-        used = {*self.roles.values(), *self.known.taken}
-        return [column for name, column in self.columns.items() if name not in used]
-
-    def column(self, role: str) -> Column | None:
-        """The column that has a role, if it was sampled."""
-        apart = self.known.truth if role == "actual" else None
-        return apart or self.columns.get(self.roles.get(role, ""))
-
-    def assign(self, role: str, fitting: Sequence[Column], is_hunch: bool = False) -> None:
-        """Gives an open role to the only column that fits, or else notes those that do."""
-        if role in self.roles or not fitting:
-            return
-        if len(fitting) > 1:
-            self.doubts[role] = [column.name for column in fitting]
-            return
-        self.columns.setdefault(fitting[0].name, fitting[0])
-        self.roles[role] = fitting[0].name
-        self.doubts.pop(role, None)
-        self.hunches |= {role} if is_hunch else set()
-
-    def leave_open(self, truth: Column, answer: Column) -> None:
-        """Notes that these two hold the truth and the answer, perhaps the other way round."""
-        for role in ("actual", "predicted"):
-            self.roles.pop(role, None)
-            self.doubts[role] = [truth.name, answer.name]
-
-    @property
-    def is_unclear_which_is_true(self) -> bool:
-        """Whether `leave_open` was the outcome."""
-        return len(self.doubts.get("actual", ())) == 2 and self.doubts["actual"] == self.doubts.get(
-            "predicted"
-        )
 
 
 def survey(names: Sequence[str], rows: Sequence[Sequence[object]], known: Known | None = None) -> Survey:
@@ -124,7 +54,15 @@ def _find_labels(found: Survey) -> None:
     if not has_truth:
         in_doubt = (found.columns[name] for name in found.doubts.get("predicted", ()))
         answer, free = found.column("predicted") or next(in_doubt, None), found.free()
-        found.assign("actual", labels.truths_beside(free, answer) if answer else labels.truths_by_name(free))
+        if answer:
+            found.assign_by_values("actual", labels.truths_beside(free, answer), answer)
+        else:
+            scores = [
+                c.naming
+                for c in found.columns.values()
+                if c.is_fraction and c.points_to("score") > Strength.NONE
+            ]
+            found.assign("actual", labels.truths_by_name(free) or labels.truths_about(free, scores))
     truth, answer = found.column("actual"), found.column("predicted")
     if not (is_open and truth):
         return
@@ -156,31 +94,35 @@ def _find_unnamed_answer(found: Survey, truth: Column, is_truth_given: bool) -> 
         alike = [c for c in alike if is_decided or c.naming.may_be_the_answer or finder.decides(scores[0], c)]
     answers = [each for each in alike if each.points_to("predicted") >= Strength.NONE]
     could_swap = truth.naming.may_be_the_answer and not is_truth_given and len(alike) == 1
-    if could_swap and alike[0].points_to("actual") >= Strength.NONE:
+    cuts = [c for c in answers if scores and not found.known.truth and finder.decides(scores[0], c)]
+    if len(cuts) == 1 and finder.separation(scores[0], cuts[0]) > finder.separation(scores[0], truth):
+        found.assign("predicted", cuts)
+    elif could_swap and alike[0].points_to("actual") >= Strength.NONE:
         found.leave_open(alike[0], truth)
     elif len(answers) == 1 and not found.known.truth and answers[0].as_labels == truth.as_labels:
         found.doubts["predicted"] = [answers[0].name]  # it may be a copy of the truth
     else:
-        found.assign("predicted", answers)
+        found.assign_by_values("predicted", answers, truth)
 
 
 def _find_score(found: Survey) -> None:
     if "predicted" in found.doubts:
         return
     truth, answer = found.column("actual"), found.column("predicted")
-    finder = ScoreFinder(truth, answer, found.known.positive)
+    finder = ScoreFinder(truth, answer, found.known.positive, same_rows=not found.known.truth)
     fitting, is_hunch = finder.candidates(found.free()), False
     if "predicted" not in found.roles:
         if not found.known.has_threshold:  # without its answers, a confidence is of no use
-            fitting = [c for c in fitting if not (is_never_in_doubt(c) and len(c.numbers) >= _ENOUGH_ROWS)]
+            fitting = [c for c in fitting if not (is_never_in_doubt(c) and len(c.numbers) >= ENOUGH_ROWS)]
         is_hunch = not any(c.is_share or c.points_to("score") == Strength.USUAL for c in fitting)
         unnamed = [c for c in found.free() if c.is_fraction and c.is_share and not is_never_in_doubt(c)]
         if not fitting and len(unnamed) == 1 and unnamed[0].points_to("score") >= Strength.NONE:
             fitting = unnamed
     if fitting:
-        found.assign(finder.role(fitting[0]) or "score", fitting, is_hunch)
+        role = finder.role(fitting[0]) or "score"
+        found.assign(role, [each for each in fitting if (finder.role(each) or "score") == role], is_hunch)
     if (score := found.column("score")) and found.known.positive is None:
-        found.positive = finder.favoured(score, same_rows=not found.known.truth)
+        found.positive = finder.favoured(score)
 
 
 def _is_count(found: Survey, column: Column) -> bool:

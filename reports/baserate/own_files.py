@@ -21,12 +21,17 @@ _STARTS = re.compile(
 )
 
 
+def starts_as_own_output(start: bytes) -> bool:
+    """Whether these are the first bytes of a file that baserate wrote."""
+    return bool(_STARTS.match(start))
+
+
 def is_own_output(path: Path) -> bool:
     """Whether baserate wrote this file. False for one that cannot be read, or that is not a regular file."""
     try:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            return bool(_STARTS.match(file.read(4096)))
+            return starts_as_own_output(file.read(4096))
     except OSError:
         return False

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import IO, Literal
 
 from baserate.count.limits import LONGEST_LINE
 from baserate.errors import BaserateError
+from baserate.sources.files import zip_files
 from baserate.sources.files.messages import unreadable
 
 Compression = Literal["gz", "zst", "bz2", "xz"]
@@ -25,26 +26,30 @@ CHUNK = 1 << 16
 
 def compression_of(path: Path) -> Compression | None:
     """How a file is compressed, by its content."""
-    try:
-        with path.open("rb") as file:
-            start = file.read(10)
-    except OSError as error:
-        raise unreadable(path, error) from None
+    with _open_stored(path) as file:
+        start = file.read(10)
     return next((name for name, signature in _SIGNATURES.items() if re.match(signature, start)), None)
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[BinaryIO]:
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """Opens a file for reading. Any error in the `with` block is blamed on the file, so only read in it."""
-    try:
-        if compression := compression_of(path):
+    compression = compression_of(path)
+    with _open_stored(path) as stored:
+        if compression:
             from xopen import xopen
 
-            with xopen(path, "rb", format=compression, threads=0) as file:
+            with xopen(stored, "rb", format=compression, threads=0) as file:
                 yield file
         else:
-            with path.open("rb") as file:
-                yield file
+            yield stored
+
+
+@contextmanager
+def _open_stored(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with zip_files.open_member(path) if zip_files.is_member(path) else path.open("rb") as file:
+            yield file
     except BaserateError:
         raise
     except Exception as error:  # each decompressor has error classes of its own

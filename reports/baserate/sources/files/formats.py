@@ -1,8 +1,7 @@
 """Tells each file's format by its content, and opens it as a table."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from baserate import resources
 from baserate.decoding import REPLACEMENT
 from baserate.errors import SourceError
 from baserate.sources.files import (
+    arrow_files,
     csv_files,
     csv_malformed,
     csv_strays,
@@ -21,24 +21,16 @@ from baserate.sources.files import (
     last_line,
     scans,
     typed,
+    zip_files,
+    zip_tables,
 )
-from baserate.sources.files.compression import compression_of, first_bytes, read_chunks
+from baserate.sources.files.compression import compression_of, first_bytes
+from baserate.sources.files.copies import duckdb_can_open, unpacked
 from baserate.sources.files.listing import LogFile
-from baserate.sources.files.messages import display_path, explaining_errors
+from baserate.sources.files.messages import explaining_errors
+from baserate.sources.files.signatures import PARQUET, WORKBOOKS, as_text
 from baserate.sources.files.table import Table, empty_table
-from baserate.sources.files.text import TextFile, duckdb_can_open, make_plain, peek_text, write_temporary
-
-PARQUET = b"PAR1"
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_FORMATS = {
-    rb"SQLite format 3": "an SQLite database. Give it as `url: sqlite:///...`, with a `table`",
-    rb"ARROW1": "an Arrow file. Save it as Parquet",
-    rb"Obj\x01": "an Avro file. Save it as Parquet",
-    rb"%PDF": "a PDF document, not a log",
-    rb"<!DOCTYPE|<!doctype": "a web page, not a log. Its download may have failed",
-    rb"version https://git-lfs": "a Git LFS pointer, not the log itself. Run `git lfs pull`",
-    rb"(?s).{257}ustar(\0|  \0)": "a tar archive. Unpack it, and name the files in it",
-}
+from baserate.sources.files.text import TextFile, make_plain
 
 
 @dataclass(frozen=True)
@@ -60,7 +52,8 @@ class Opener:
     def open(self, files: Sequence[LogFile]) -> list[Table]:
         """Tables that a scan either reads rightly or stops at with an error. After an error, call `check`."""
         found = self._identify(files)
-        return [self._open_text(each) if isinstance(each, TextFile) else each for each in found]
+        tables = [self._open_text(each) if isinstance(each, TextFile) else each for each in found]
+        return zip_tables.with_notes(tables)
 
     def check(self, table: Table) -> Table:
         """Reads a whole file. If a scan of it would stop, returns a table on which it will not."""
@@ -101,29 +94,29 @@ class Opener:
     def _identify(self, files: Sequence[LogFile]) -> Iterator[Table | TextFile]:
         starts = {file.path: first_bytes(file.path) for file in files}
         stored = {
-            path: self._decompressed(path) for path, start in starts.items() if start.startswith(PARQUET)
+            path: unpacked(self.scratch, path)
+            if start.startswith(PARQUET)
+            else arrow_files.as_parquet(self.scratch, path, start)
+            for path, start in starts.items()
+            if start.startswith((PARQUET, *arrow_files.SIGNATURES))
         }
         parquet = typed.open_parquet(self.db, stored, self.wanted) if stored else {}
+        parquet |= {
+            path: replace(parquet[path], is_irregular=True) for path in stored if stored[path] != path
+        }
         for file in files:
             yield parquet.get(file.path) or self._identify_other(file.path, starts[file.path])
 
     def _identify_other(self, path: Path, start: bytes) -> Table | TextFile:
         if not start:
             return empty_table(path)
+        if start.startswith(zip_files.SIGNATURES):
+            zip_files.check_is_workbook(path, unpacked(self.scratch, path))
         if start.startswith(WORKBOOKS):
             from baserate.sources.files.workbook import open_workbook
 
             return open_workbook(path, self.scratch, self.wanted, self.sheet, f"{self.key_prefix}sheet")
-        if what := next((what for pattern, what in _OTHER_FORMATS.items() if re.match(pattern, start)), None):
-            raise SourceError(f"{display_path(path)} is {what}.")
-        text = peek_text(path, self.encoding)
-        decoded = start.decode(text.encoding.name, errors="replace")
-        if len(re.findall("[\x01-\x08]", decoded)) > len(decoded) / 200:
-            raise SourceError(
-                f"{display_path(path)} is not CSV, JSON, Parquet or a workbook. "
-                "Save it as one of these, or narrow the path."
-            )
-        return text
+        return as_text(path, start, self.encoding)
 
     def _peek_text(self, text: TextFile) -> Table:
         table = json_files.peek(text) if _is_json(text) else csv_files.peek(text, self.wanted)
@@ -173,10 +166,6 @@ class Opener:
             "If only this line is damaged, fix or remove it.",
             key=f"{self.key_prefix}encoding",
         )
-
-    def _decompressed(self, path: Path) -> Path:
-        is_usable = not compression_of(path) and duckdb_can_open(path)
-        return path if is_usable else write_temporary(self.scratch, read_chunks(path))
 
 
 def line_numbers(table: Table, rows: Collection[int]) -> dict[int, int]:

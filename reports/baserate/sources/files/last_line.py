@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 from baserate import resources
-from baserate.sources.files import scans
+from baserate.sources.files import scans, zip_files
 from baserate.sources.files.compression import CHUNK, compression_of
 from baserate.sources.files.csv_records import read_records
 from baserate.sources.files.header import Body
@@ -25,7 +25,9 @@ def without_cut_line(
 ) -> TextFile | None:
     """A copy of the table's text without its cut last line; None if it has none that needs to go."""
     text = table.text
-    if not text or table.is_empty or table.layout.is_json or compression_of(text.path):
+    if not text or table.is_empty or table.layout.is_json:
+        return None
+    if compression_of(text.path) or zip_files.is_member(text.path):  # a cut would have been an error
         return None
     line = last_bytes(text.stored, CHUNK).rpartition(b"\n")[2].decode(errors="replace")
     body = Body(column.name for column in table.layout.columns)

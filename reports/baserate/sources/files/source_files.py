@@ -67,7 +67,8 @@ def _list(
     skipped = [own for own in request.own_files if not any(each.is_relative_to(own) for each in patterns)]
     files, notes = find_files(patterns, [*skipped, *others])
     # A name with no wildcard is a promise that the file is there. A glob may be empty if another is not.
-    absent = [each for each in patterns if not each.exists() and not (files and set("*?[") & set(str(each)))]
+    promised = [each for each in patterns if not (files and set("*?[") & set(str(each)))]
+    absent = [each for each in promised if not each.exists() and not find_files([each])[0]]
     if absent or not files:
         names = fmt.one_line(fmt.listing(short_name(each, request.folder) for each in absent or patterns))
         raise UsageError(f"no file matches {names}. Check the path, from {request.folder}.", key=key)

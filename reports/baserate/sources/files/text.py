@@ -16,7 +16,8 @@ from baserate import formatting as fmt
 from baserate.count.limits import LONGEST_LINE
 from baserate.decoding import ISO_2022, REPLACEMENT, Encoding, detect_encoding
 from baserate.errors import writing_temporary
-from baserate.sources.files.compression import CHUNK, compression_of, first_bytes, open_bytes, read_chunks
+from baserate.sources.files.compression import CHUNK, first_bytes, open_bytes, read_chunks
+from baserate.sources.files.copies import duckdb_can_open, unpacked, write_chunks
 from baserate.sources.files.messages import display_path, line_too_long
 
 _BOM = codecs.BOM_UTF8.decode()
@@ -103,8 +104,11 @@ def make_plain(text: TextFile, given: str | None, scratch: Path) -> TextFile:
     if text.last_line is not None:
         return text
     path = text.path
-    if text.is_plain and duckdb_can_open(path) and (found := _survey(read_chunks(path))).is_plain:
-        return replace(text, last_line=_last_line(found.tail), has_open_quotes=found.has_open_quotes)
+    if text.is_plain:
+        stored = path if duckdb_can_open(path) else unpacked(scratch, path)
+        if (found := _survey(read_chunks(stored))).is_plain:
+            text = replace(text, stored=stored, is_plain=stored == path)
+            return replace(text, last_line=_last_line(found.tail), has_open_quotes=found.has_open_quotes)
     encoding = _encoding(first_bytes(path), read_chunks(path), given)
     text = TextFile(path, path, encoding, is_plain=False, is_lossy=_is_lossy(read_chunks(path), encoding))
     copy = write_temporary(scratch, (chunk.encode(errors="replace") for chunk in text.chunks()))
@@ -132,12 +136,6 @@ def last_bytes(path: Path, most: int) -> bytes:
         return file.read(most)
 
 
-def duckdb_can_open(path: Path) -> bool:
-    """DuckDB knows only gzip and zstd, takes a backslash for a separator, and needs a name in UTF-8."""
-    has_odd_name = any("\\" in part or not part.isprintable() for part in path.parts[1:])
-    return compression_of(path) in (None, "gz", "zst") and not has_odd_name
-
-
 def temporary_path(scratch: Path) -> Path:
     """A new, empty file in the scratch folder."""
     with writing_temporary(scratch):
@@ -149,8 +147,8 @@ def temporary_path(scratch: Path) -> Path:
 def write_temporary(scratch: Path, chunks: Iterable[bytes]) -> Path:
     """A new file in the scratch folder, with this content."""
     path = temporary_path(scratch)
-    with writing_temporary(scratch), path.open("wb") as file:
-        file.writelines(chunks)
+    with writing_temporary(scratch):
+        write_chunks(path, chunks)
     return path
 
 

@@ -11,6 +11,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from baserate import formatting as fmt
 from baserate.errors import SourceError, UsageError, suggest
 from baserate.sources.files import csv_files, numbers
+from baserate.sources.files.copies import unpacked
 from baserate.sources.files.header import SEARCHED_ROWS, Body, Header, Row, find_header
 from baserate.sources.files.messages import display_path, unreadable
 from baserate.sources.files.table import HEAD_ROWS, Layout, Table, empty_table, head_of, named_columns
@@ -21,9 +22,10 @@ def open_workbook(
     path: Path, scratch: Path, wanted: Collection[str], sheet: str | None, sheet_key: str
 ) -> Table:
     """The table of the named sheet, or else of the one that has the wanted columns."""
+    stored = unpacked(scratch, path)
     try:
-        check_extent(path, sheet)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        check_extent(path, stored, sheet)
+        with stored.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = book.sheet_names
             if sheet is not None and sheet not in names:
                 hint = suggest(sheet, names, "sheets")
@@ -33,9 +35,8 @@ def open_workbook(
         raise unreadable(path, error) from None
     except CalamineError as error:
         raise SourceError(
-            f"{display_path(path)} cannot be read as a workbook ({error}). If it is a zip archive, "
-            "unpack it; if it has a password or is damaged, save it again; if it has a cell far from the "
-            "table, delete that."
+            f"{display_path(path)} cannot be read as a workbook ({error}). If it has a password or is "
+            "damaged, save it again; if it has a cell far from the table, delete that."
         ) from None
     chosen = _choose(path, sheets, wanted, sheet_key)
     if chosen is None:

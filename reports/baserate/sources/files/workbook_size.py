@@ -17,10 +17,10 @@ _MOST_EMPTY_CELLS = 20_000_000  # each takes 32 bytes
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 
 
-def check_extent(path: Path, sheet: str | None) -> None:
+def check_extent(path: Path, stored: Path, sheet: str | None) -> None:
     """Checks the named sheet of an .xlsx file, or else each one. Any other fault is left to calamine."""
     faults = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, EOFError, RuntimeError)
-    with suppress(*faults), zipfile.ZipFile(path) as book:
+    with suppress(*faults), zipfile.ZipFile(stored) as book:
         for name, member in _sheets(book):
             if sheet not in (None, name):
                 continue

@@ -15,6 +15,7 @@ from baserate.errors import UsageError, suggest
 from baserate.sources.files.compression import Compression
 from baserate.sources.files.messages import display_path, path_text, unreadable
 from baserate.sources.files.text import TextFile
+from baserate.sources.files.zip_files import members, on_disk
 
 HEAD_ROWS = 100
 
@@ -130,7 +131,7 @@ class Table:
         if not self.path:
             return 0
         try:
-            return self.path.stat().st_mtime_ns
+            return on_disk(self.path).stat().st_mtime_ns
         except OSError as error:
             raise unreadable(self.path, error) from None
 
@@ -177,6 +178,8 @@ class Table:
     def missing(self, name: str, key: str) -> UsageError:
         """The error for a column that the setting `key` names and this table lacks."""
         hint = suggest(name, self.names, "columns")
+        if self.path and len(members(archive := on_disk(self.path))) > 1:
+            hint += f" To read only one file of the zip archive, name it: {display_path(archive / 'NAME')}"
         return UsageError(f"{self.name} has no column {fmt.quoted(name)}. {hint}", key=key)
 
 

@@ -12,13 +12,14 @@ from baserate.count.plan import Plan
 from baserate.sources.files import day_order, formats, inference, listing, scans
 from baserate.sources.files.compression import compression_of, first_bytes
 from baserate.sources.files.conventions import Conventions
+from baserate.sources.files.copies import duckdb_can_open
 from baserate.sources.files.expressions import macro
 from baserate.sources.files.file_set import FileSet
 from baserate.sources.files.listing import LogFile
 from baserate.sources.files.messages import path_text
 from baserate.sources.files.scan_groups import ScanGroup
+from baserate.sources.files.signatures import PARQUET, WORKBOOKS
 from baserate.sources.files.table import Table, fold
-from baserate.sources.files.text import duckdb_can_open
 
 _MOST_SCANS = 20
 _JSON_KEY = re.compile(rb'"[^"]*"\s*:')
@@ -105,7 +106,7 @@ def _signature(path: Path) -> object:
     """What text files have in common when they have one layout: their names, and their first row's shape."""
     start = first_bytes(path)
     first, second = [*start.split(b"\n", 2), b""][:2]
-    if start.startswith((formats.PARQUET, *formats.WORKBOOKS)) or not second:
+    if start.startswith((PARQUET, *WORKBOOKS)) or not second:
         return path
     if first.startswith(b'{"'):
         first, second = b"".join(_JSON_KEY.findall(first)), first

@@ -10,6 +10,7 @@ from baserate.errors import BaserateError, UsageError
 from baserate.own_files import is_own_output
 from baserate.signals import removed_on_signal
 from baserate.sources.files import find_files
+from baserate.sources.files.zip_files import on_disk
 
 
 class NotWritten(BaserateError):
@@ -36,7 +37,7 @@ class Outputs:
         files = [each for each in self._inputs if os.path.isfile(each)]  # noqa: PTH113
         # A glob or a folder never takes in an output, so there is no need to list them for one.
         if not is_own_output(path):
-            files += [file.path for file in find_files(list(self._inputs))[0]]
+            files += [on_disk(file.path) for file in find_files(list(self._inputs))[0]]
         return any(map(path.samefile, files))
 
     def check(self, path: Path) -> None:

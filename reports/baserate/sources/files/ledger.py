@@ -11,8 +11,8 @@ from baserate.sources.files import LogFile, first_bytes
 from baserate.sources.files.compression import compression_of, read_chunks
 from baserate.sources.files.cursor import FileCursor, KnownFile, Share
 from baserate.sources.files.fingerprints import Sighting, key_of
-from baserate.sources.files.formats import PARQUET
 from baserate.sources.files.recognition import RecountedDay
+from baserate.sources.files.signatures import PARQUET
 from baserate.sources.location import Integrity
 
 # Finds the rows that have the keys of some fingerprints, on some days.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from baserate import resources
-from baserate.sources.files import typed
+from baserate.sources.files import typed, zip_tables
 from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.file_set import FileSet, fetch
 from baserate.sources.files.formats import Opener
@@ -55,6 +55,7 @@ class Sampler:
         else:
             opened = [self._open_frame(data.sample(min(len(data), _SAMPLED_ROWS), random_state=0))]
         tables = [table for table in opened if not table.is_empty]
+        zip_tables.check_alike(tables, opener.wanted)
         if not (names := _shared_names(tables)[:_MOST_COLUMNS]):
             return [], []
         opener = replace(opener, wanted=set(map(fold, names)))

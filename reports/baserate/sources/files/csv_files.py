@@ -1,29 +1,25 @@
-"""Opens text with commas, semicolons, tabs or pipes, and rewrites what DuckDB cannot read in place."""
+"""Opens delimited text, and rewrites what DuckDB cannot read in place."""
 
 import csv
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from baserate.errors import writing_temporary
+from baserate.sources.files import summary_rows
 from baserate.sources.files.compression import compression_of
 from baserate.sources.files.csv_records import is_standard, read_records
 from baserate.sources.files.csv_strays import StrayQuotes
-from baserate.sources.files.header import (
-    SEARCHED_ROWS,
-    TOTAL,
-    Body,
-    Header,
-    Record,
-    Row,
-    find_header,
-    is_total,
-)
+from baserate.sources.files.header import SEARCHED_ROWS, Body, Header, Record, find_header
+from baserate.sources.files.headerless import check_header
+from baserate.sources.files.messages import display_path
 from baserate.sources.files.table import HEAD_ROWS, Layout, Table, empty_table, head_of, named_columns
 from baserate.sources.files.text import TextFile, temporary_path
 
 _DELIMITERS = "\t;|,"  # of two that fit equally well the first is taken, since commas also occur in numbers
+_QUOTED_AND_SPACED = re.compile(r'"[^"]*" "')  # as R's `write.table` starts
 
 
 def peek(text: TextFile, wanted: Collection[str]) -> Table:
@@ -34,23 +30,39 @@ def peek(text: TextFile, wanted: Collection[str]) -> Table:
         return replace(empty_table(text.path), text=text)
     delimiter, header = found
     columns = named_columns(header.names)
-    rows = Body(header.names).rows(islice(read_records(lines[header.line - 1 :], delimiter), 1, None))
+    records = list(islice(read_records(lines[header.line - 1 :], delimiter), 1, None))
+    rows = [fields for _, fields in Body(header.names).rows(records)]
+    below = [fields for _, fields in records if fields and len(fields) >= len(columns)]
+    notes = check_header(display_path(text.path), header.line, header.names, below, wanted)
+    if header.has_row_names:
+        notes.append(
+            f"The header of {display_path(text.path)} has one field fewer than its rows, so their first "
+            "field was taken for R's row names. If it is another name that is missing, add it."
+        )
     return Table(
         text.path,
         text.stored,
         Layout("csv", columns, compression_of(text.stored), delimiter, skip=header.line - 1),
-        head_of(columns, [fields for _, fields in rows]),
+        head_of(columns, rows),
         is_empty=len(lines) < HEAD_ROWS and not any(line.strip() for line in lines[header.line :]),
         text=text,
         # DuckDB skips the header unchecked, and if that has a stray quote, the whole file with it.
         is_irregular=not is_standard(lines[header.line - 1], delimiter),
+        notes=notes,
     )
 
 
-def has_titles_or_totals(table: Table) -> bool:
-    """Whether there are lines above the header, or the last line may be a row of totals."""
-    last_line = (table.text and table.text.last_line) or ""
-    return bool(table.layout.skip or TOTAL.match(last_line.lstrip(' "' + table.layout.delimiter)))
+def has_titles_or_summary(table: Table) -> bool:
+    """Whether there are lines above the header, or the last lines seem to be a summary."""
+    tail = (table.text and table.text.tail) or ""
+    if table.layout.skip or table.is_empty or not summary_rows.is_mentioned(tail.partition("\n")[2]):
+        return bool(table.layout.skip)
+    width = len(table.layout.columns)
+    records = read_records(tail.split("\n")[1:], table.layout.delimiter)
+    last = [fields for _, fields in records if fields and "".join(fields).strip()]
+    first = (fields for _, fields in islice(_records(table), HEAD_ROWS) if fields and len(fields) >= width)
+    above = list(takewhile(lambda fields: not summary_rows.name_of(fields), first))
+    return summary_rows.find_start(above, last, width) is not None
 
 
 def rewrite(table: Table, scratch: Path) -> Table:
@@ -66,22 +78,15 @@ def write_rows(table: Table, records: Iterable[Record], scratch: Path) -> Table:
     """The table as a new CSV file of the data among the records under its header, with their line numbers."""
     layout = table.layout
     body = Body(column.name for column in layout.columns)
-    notes = []
+    summary = summary_rows.Summary(len(layout.columns))
     copy = temporary_path(scratch)
-    last: Row | None = None
-    above: list[str] = []
+    line = 0
     with writing_temporary(scratch), copy.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file, delimiter=layout.delimiter, lineterminator="\n")
         writer.writerow(["line"])
-        for row in body.rows(records):
-            if last:
-                writer.writerow([last[0], *last[1]])
-                above = last[1]
-            last = row
-        if last and above and is_total(last[1], above):
-            notes.append(f"Line {last[0]:,} of {table.name} holds totals, and was left out.")
-        elif last:
-            writer.writerow([last[0], *last[1]])
+        for line, fields in body.rows(summary.left_out(records)):
+            writer.writerow([line, *fields])
+    notes = [*table.notes, *summary.notes(table.name)]
     if layout.skip:
         notes.append(
             f"The header of {table.name} is on line {layout.skip + 1}. What is above it was left out."
@@ -90,7 +95,7 @@ def write_rows(table: Table, records: Iterable[Record], scratch: Path) -> Table:
         table,
         stored=copy,
         layout=Layout("csv", layout.columns, delimiter=layout.delimiter, is_rewritten=True),
-        is_empty=not last and not body.malformed.count,
+        is_empty=not line and not body.malformed.count,
         skipped=body.malformed,
         notes=notes,
     )
@@ -117,7 +122,10 @@ def _records(table: Table) -> Iterator[Record]:
 def _find_dialect(lines: list[str], wanted: Collection[str]) -> tuple[str, Header] | None:
     """The delimiter that gives the most convincing header, and that header."""
     found = []
-    for delimiter in [each for each in _DELIMITERS if any(each in line for line in lines)] or [","]:
+    present = [each for each in _DELIMITERS if any(each in line for line in lines)]
+    if not present or _QUOTED_AND_SPACED.match(lines[0]):
+        present = [*(present or ","), " "]
+    for delimiter in present:
         rows = [(line, fields) for line, fields in read_records(lines, delimiter) if fields]
         if header := find_header(rows, wanted):
             found.append((delimiter, header))

@@ -16,6 +16,7 @@ from baserate.sources.files import (
     csv_files,
     csv_malformed,
     csv_strays,
+    json_documents,
     json_files,
     json_malformed,
     last_line,
@@ -110,13 +111,19 @@ class Opener:
     def _identify_other(self, path: Path, start: bytes) -> Table | TextFile:
         if not start:
             return empty_table(path)
+        sheet_key = f"{self.key_prefix}sheet"
         if start.startswith(zip_files.SIGNATURES):
             zip_files.check_is_workbook(path, unpacked(self.scratch, path))
         if start.startswith(WORKBOOKS):
             from baserate.sources.files.workbook import open_workbook
 
-            return open_workbook(path, self.scratch, self.wanted, self.sheet, f"{self.key_prefix}sheet")
-        return as_text(path, start, self.encoding)
+            return open_workbook(path, self.scratch, self.wanted, self.sheet, sheet_key)
+        text = as_text(path, start, self.encoding)
+        if not json_documents.is_document(text):
+            return text
+        json_documents.check_size(text)
+        text = make_plain(text, self.encoding, self.scratch)
+        return json_documents.as_lines(text, self.wanted, self.sheet, sheet_key, self.scratch)
 
     def _peek_text(self, text: TextFile) -> Table:
         table = json_files.peek(text) if _is_json(text) else csv_files.peek(text, self.wanted)
@@ -136,7 +143,7 @@ class Opener:
                 self.db, table, self.wanted, self.encoding, self.scratch
             ):
                 table = self._peek_text(shortened)
-            if table.is_irregular or (not table.layout.is_json and csv_files.has_titles_or_totals(table)):
+            if table.is_irregular or (not table.layout.is_json and csv_files.has_titles_or_summary(table)):
                 table = self.clean(table)
             elif text.has_open_quotes and not table.layout.is_json and not table.is_empty:
                 table = self._without_stray_quotes(table)

@@ -1,12 +1,13 @@
 """Finds the header among the first rows of a text file or a sheet, and tells data from what surrounds it."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from baserate.sources.files.column_values import NUMERIC
+from baserate.sources.files.headerless import has_row_names, is_numbered
 from baserate.sources.files.table import MalformedLines, fold
 
 Row = tuple[int, list[str]]  # a line's number, and its fields
@@ -14,8 +15,6 @@ Record = tuple[int, list[str] | None]  # the same, with None for a line whose qu
 
 MOST_TITLE_ROWS = 60
 SEARCHED_ROWS = MOST_TITLE_ROWS + 20  # some rows below the header show how wide the data is
-TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
-_NUMERIC = re.compile(r"[-+]?\d[\d.,:/ -]*")
 _BLANK = " \t\n\xa0\x1a`"  # Ctrl-Z ends a DOS file, and backticks fence a table that was pasted from a chat
 
 
@@ -34,6 +33,7 @@ class Header:
     line: int
     names: list[str]
     fit: Fit
+    has_row_names: bool = False  # the first name was added: R leaves it out
 
 
 def find_header(rows: Sequence[Row], wanted: Collection[str]) -> Header | None:
@@ -43,6 +43,8 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> Header | None:
         return None
     widths = Counter(len(fields) for _, fields in rows)
     width = max(widths, key=lambda each: (widths[each], each))
+    if is_short := has_row_names([fields for _, fields in rows], width):
+        rows[0] = rows[0][0], ["", *rows[0][1]]
     fullest = max(_filled(fields) for _, fields in rows if len(fields) == width)
     followed = {line for (line, _), (after, _) in pairwise(rows) if after == line + 1}
 
@@ -51,19 +53,22 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> Header | None:
         # pandas leaves its index unnamed, so the first field may be empty.
         is_full = _filled(fields) >= max(2, fullest - (not fields[0].strip()))
         known = len({fold(field) for field in fields}.intersection(wanted))
-        is_words = not any(_NUMERIC.fullmatch(field.strip()) for field in fields)
+        is_words = not any(NUMERIC.fullmatch(field.strip()) for field in fields)
         like_names = 2 * _filled(fields) > fullest and is_words
         matches = known if known > 1 or (is_full and is_words) else 0
         return matches, like_names, is_full and like_names, like_names and line in followed
 
-    is_first = rank(rows[0])[0] == len(wanted) > 0
+    is_first = is_short or rank(rows[0])[0] == len(wanted) > 0
     best = rows[0] if is_first else max(rows[:MOST_TITLE_ROWS], key=rank)
+    if is_numbered(rows[0][1]) and len(rows[0][1]) == width and rank(best)[0] < 2:
+        best = rows[0]
     # The header may be repeated further down, and rank higher there.
     line, names = next(row for row in rows if sorted(map(fold, row[1])) == sorted(map(fold, best[1])))
     below = [fields for number, fields in rows if number > line]
     as_wide = sum(len(fields) == len(names) for fields in below) if len(names) > 1 else -1
     used = max(_last_filled(fields[: len(names)]) for fields in [names, *below])
-    return Header(line, names[:used], Fit(rank(best)[0], rank(best)[1] and len(names) > 1, as_wide))
+    fit = Fit(rank(best)[0], rank(best)[1] and len(names) > 1, as_wide)
+    return Header(line, names[:used], fit, is_short)
 
 
 class Body:
@@ -74,6 +79,8 @@ class Body:
         self.order: list[int] | None = None  # set by a repeated header whose columns are in another order
         self._names = [fold(name) for name in names]
         self._longest_word = max((word for name in self._names for word in name.split()), key=len, default="")
+        # Under pandas' header 0,1 the rows 0,1 and 1,0 are data.
+        self._can_repeat = not all(name.isdigit() for name in self._names if name)
 
     def rows(self, records: Iterable[Record]) -> Iterator[Row]:
         """The data, as wide as the header and in its order. Blank rows and repeated headers are left out."""
@@ -91,7 +98,7 @@ class Body:
                 yield line, fields[:width] if self.order is None else [fields[i] for i in self.order]
 
     def _may_be_header(self, text: str) -> bool:
-        return self._longest_word in (text.lower() if text.isascii() else fold(text))
+        return self._can_repeat and self._longest_word in (text.lower() if text.isascii() else fold(text))
 
     def _take_header(self, fields: list[str]) -> bool:
         """If these fields repeat the header, adopts their order and returns True."""
@@ -100,13 +107,6 @@ class Body:
             return False
         self.order = None if names == self._names else [names.index(name) for name in self._names]
         return True
-
-
-def is_total(fields: Sequence[str], above: Sequence[str]) -> bool:
-    """Whether a last row sums the others: "Total" and then only numbers, under a row without "Total"."""
-    first = next((field.strip() for field in fields if field.strip()), "")
-    numeric = all(_NUMERIC.fullmatch(field.strip()) for field in fields if field.strip() not in ("", first))
-    return bool(TOTAL.fullmatch(first)) and numeric and first not in above and len(fields) > 2
 
 
 def _filled(fields: Sequence[str]) -> int:

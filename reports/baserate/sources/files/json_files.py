@@ -15,17 +15,17 @@ from baserate.sources.files.messages import display_path
 from baserate.sources.files.table import HEAD_ROWS, Column, Layout, Table, fold, head_of
 from baserate.sources.files.text import TextFile
 
-# "wrapped" is an array under a key, and "spread" is objects that do not keep to one line each.
-Shape = Literal["lines", "array", "wrapped", "spread"]
+# "spread" is objects that do not keep to one line each.
+Shape = Literal["lines", "array", "spread"]
 
 LINE_PADDING = " \t\n,\x1a\x1e"  # what may stand around the object on a line
 
 _FILLER = r"\s+|//[^\n]*\n|```\w*"
 _START = re.compile(rf'(?:{_FILLER})*+(?:(?P<object>\{{\s*["}}])|(?P<array>\[\s*(?:\{{|\]|$)))')
-_WRAPPER = re.compile(r'\s*\{\s*"(?:data|rows|records|items|results|predictions)"\s*:\s*\[\s*(?=\{)')
+_ARRAYS = re.compile(r"\[\s*\[")
 _SEPARATOR = re.compile(rf"(?:{_FILLER}|[,\[\]])*+")
 _DEEPEST = 8
-_decoder = json.JSONDecoder(strict=False)
+DECODER = json.JSONDecoder(strict=False)
 _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
@@ -34,13 +34,16 @@ def is_json(start: str) -> bool:
     return bool(_START.match(start)) or (start.partition("\n")[2][:2] == '{"' and "}\n" in start)
 
 
+def is_array_of_arrays(start: str) -> bool:
+    """Whether a text starts as pandas' orient="values" does."""
+    return bool(_ARRAYS.match(start))
+
+
 def shape_of(text: TextFile) -> Shape:
     """How the records are laid out."""
     start = next(text.chunks(), "")
     if (found := _START.match(start)) and found["array"]:
         return "array"
-    if _WRAPPER.match(start) and '\n{"' not in start:
-        return "wrapped"
     lines = [line.strip() for line in start.split("\n") if line.strip()][:5]
     return "spread" if "{" in lines or (len(lines) == 1 and re.search(r'\}\s*\{"', start)) else "lines"
 
@@ -48,9 +51,7 @@ def shape_of(text: TextFile) -> Shape:
 def peek(text: TextFile) -> Table:
     """The table as the first records show it. A key that first occurs later is not among its columns."""
     shape = shape_of(text)
-    values = list(
-        islice(_line_values(text) if shape == "lines" else _document_values(text, shape), HEAD_ROWS)
-    )
+    values = list(islice(_line_values(text) if shape == "lines" else _document_values(text), HEAD_ROWS))
     records = [flatten(value) for value in values if isinstance(value, dict)]
     paths = {tuple(map(fold, path)): path for fields in reversed(records) for path in fields}
     parents = {key[:depth] for key in paths for depth in range(1, len(key))}
@@ -63,14 +64,18 @@ def peek(text: TextFile) -> Table:
         head_of(columns, ([_as_text(record.get(column.path)) for column in columns] for record in records)),
         is_empty=not values and shape != "lines",
         text=text,
-        is_irregular=shape in ("wrapped", "spread") or not columns,
+        is_irregular=shape == "spread" or not columns,
     )
 
 
-def as_lines(text: TextFile, shape: Shape) -> Iterator[bytes]:
-    """A JSON document as JSON Lines, so that each record's line is its number."""
-    for value in _document_values(text, shape):
-        yield _encoder.encode(value).encode(errors="replace") + b"\n"
+def as_lines(text: TextFile) -> Iterator[bytes]:
+    """An array, or spread objects, as JSON Lines, so that each record's line is its number."""
+    return map(as_line, _document_values(text))
+
+
+def as_line(record: object) -> bytes:
+    """One record as a line of JSON Lines."""
+    return _encoder.encode(record).encode(errors="replace") + b"\n"
 
 
 def row_lines(text: TextFile) -> Iterator[int]:
@@ -101,21 +106,16 @@ def parse_error(line: str) -> str:
 def _line_values(text: TextFile) -> Iterator[object]:
     for line in text.lines():
         with suppress(ValueError, RecursionError):
-            yield _decoder.decode(line.strip(LINE_PADDING))
+            yield DECODER.decode(line.strip(LINE_PADDING))
 
 
-def _document_values(text: TextFile, shape: Shape) -> Iterator[object]:
-    """The records wherever the lines break, in bounded memory.
-
-    DuckDB and pandas can reach an array under a key only by holding the whole document.
-    """
+def _document_values(text: TextFile) -> Iterator[object]:
+    """The records wherever the lines break, in bounded memory."""
     chunks = text.chunks()
-    buffer = next(chunks, "")
-    position = found.end() if shape == "wrapped" and (found := _WRAPPER.match(buffer)) else 0
-    number = 1
-    while (gap := _SEPARATOR.match(buffer, position)) and not (shape == "wrapped" and "]" in gap[0]):
+    buffer, position, number = next(chunks, ""), 0, 1
+    while gap := _SEPARATOR.match(buffer, position):
         try:
-            value, position = _decoder.raw_decode(buffer, gap.end())
+            value, position = DECODER.raw_decode(buffer, gap.end())
         except (ValueError, RecursionError) as error:
             more = next(chunks, "")
             if not more and gap.end() == len(buffer):

@@ -41,14 +41,15 @@ class TextFile:
     encoding: Encoding  # of the file itself
     is_plain: bool  # whether the file itself is, as far as it has been read
     is_lossy: bool  # whether some bytes could not be decoded
-    last_line: str | None = None  # the last that is not blank; None until the whole file has been read
-    has_open_quotes: bool = False  # whether some line has an odd number of quotes; known with `last_line`
+    tail: str | None = None  # the last few thousand characters; None until the whole file has been read
+    has_open_quotes: bool = False  # whether some line has an odd number of quotes; known with `tail`
     cut_line: CutLine | None = None  # one that `stored` leaves out
+    own_notes: tuple[str, ...] = ()  # on how `stored` was made
 
     @property
     def notes(self) -> list[str]:
         """Notes for the report: on an encoding that is only a guess, and on a last line that waits."""
-        notes = []
+        notes = list(self.own_notes)
         if self.encoding.example:
             notes.append(
                 f"{display_path(self.path)} is not UTF-8, and was read as Windows-1252. "
@@ -101,21 +102,19 @@ def make_plain(text: TextFile, given: str | None, scratch: Path) -> TextFile:
     DuckDB cannot be left to find the faults: with mixed line ends it can return no rows and no error, and
     it does not notice that a compressed file is cut short.
     """
-    if text.last_line is not None:
+    if text.tail is not None:
         return text
     path = text.path
     if text.is_plain:
         stored = path if duckdb_can_open(path) else unpacked(scratch, path)
         if (found := _survey(read_chunks(stored))).is_plain:
             text = replace(text, stored=stored, is_plain=stored == path)
-            return replace(text, last_line=_last_line(found.tail), has_open_quotes=found.has_open_quotes)
+            return replace(text, tail=_decoded(found.tail), has_open_quotes=found.has_open_quotes)
     encoding = _encoding(first_bytes(path), read_chunks(path), given)
     text = TextFile(path, path, encoding, is_plain=False, is_lossy=_is_lossy(read_chunks(path), encoding))
     copy = write_temporary(scratch, (chunk.encode(errors="replace") for chunk in text.chunks()))
     has_open_quotes = any(map(_has_open_quotes, read_chunks(copy)))
-    return replace(
-        text, stored=copy, last_line=_last_line(last_bytes(copy, 4096)), has_open_quotes=has_open_quotes
-    )
+    return replace(text, stored=copy, tail=_decoded(last_bytes(copy, 4096)), has_open_quotes=has_open_quotes)
 
 
 def without_last_line(text: TextFile, waits: bool, scratch: Path) -> TextFile:
@@ -125,8 +124,7 @@ def without_last_line(text: TextFile, waits: bool, scratch: Path) -> TextFile:
     with writing_temporary(scratch):
         os.truncate(copy, copy.stat().st_size - len(cut))
     number = 1 + sum(chunk.count(b"\n") for chunk in read_chunks(copy))
-    last_line = _last_line(last_bytes(copy, 4096))
-    return replace(text, stored=copy, last_line=last_line, cut_line=CutLine(number, waits))
+    return replace(text, stored=copy, tail=_decoded(last_bytes(copy, 4096)), cut_line=CutLine(number, waits))
 
 
 def last_bytes(path: Path, most: int) -> bytes:
@@ -204,8 +202,8 @@ def _is_lossy(chunks: Iterable[bytes], encoding: Encoding) -> bool:
     return False
 
 
-def _last_line(tail: bytes) -> str:
-    return re.sub(r'\n[\s",;|]*(?=\n|$)', "", tail.decode(errors="replace")).rpartition("\n")[2]
+def _decoded(tail: bytes) -> str:
+    return tail.decode(errors="replace").replace("\r\n", "\n")
 
 
 def _without_padding(text: str) -> str:

@@ -13,6 +13,7 @@ from baserate.errors import SourceError, UsageError, suggest
 from baserate.sources.files import csv_files, numbers
 from baserate.sources.files.copies import unpacked
 from baserate.sources.files.header import SEARCHED_ROWS, Body, Header, Row, find_header
+from baserate.sources.files.headerless import check_header
 from baserate.sources.files.messages import display_path, unreadable
 from baserate.sources.files.table import HEAD_ROWS, Layout, Table, empty_table, head_of, named_columns
 from baserate.sources.files.workbook_size import check_extent
@@ -48,7 +49,10 @@ def open_workbook(
         return (row for row in _rows(path, cells, len(columns)) if row[0] > header.line)
 
     head = head_of(columns, [fields for _, fields in islice(Body(header.names).rows(records()), HEAD_ROWS)])
-    table = Table(path, path, Layout("csv", columns, skip=header.line - 1), head, is_workbook=True)
+    below = [fields for _, fields in islice(records(), HEAD_ROWS)]
+    notes = check_header(display_path(path), header.line, header.names, below, wanted)
+    layout = Layout("csv", columns, skip=header.line - 1)
+    table = Table(path, path, layout, head, is_workbook=True, notes=notes)
     table = csv_files.write_rows(table, records(), scratch)
     if len(sheets) == 1:
         return table

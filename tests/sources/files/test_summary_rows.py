@@ -1,0 +1,67 @@
+import pandas as pd
+import pytest
+
+NO_TIME = {"time": None}
+ROWS = [(i, i % 2, i // 2 % 2) for i in range(40)]
+TABLE = pd.DataFrame(ROWS, columns=["id", "y", "p"]).to_csv(index=False)
+WORDS = "text,y,p\n" + "".join(f"{'ab' * i},{y},{p}\n" for i, y, p in ROWS)
+# As scikit-learn's classification_report prints it.
+REPORT = """
+              precision    recall  f1-score   support
+
+           0       0.50      0.50      0.50        20
+           1       0.50      0.50      0.50        20
+
+    accuracy                           0.50        40
+   macro avg       0.50      0.50      0.50        40
+weighted avg       0.50      0.50      0.50        40
+"""
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [
+        (TABLE + "accuracy,0.9", "Line 42"),
+        (TABLE + ",,\n,tp,35\n,fp,18\n,lift,0.845\n", "line 43 to line 45"),
+        (TABLE + REPORT, "line 43 to line 50"),
+        (TABLE + "\n,precision,recall\n0,0.5,0.5\n1,0.5,0.5\n", "line 43 to line 45"),
+        (WORDS + "Total,20,20\nmean,0.5,0.5\n", "line 42 to line 43"),
+        (WORDS + "Test accuracy: 50%,,\n", "Line 42"),
+    ],
+    ids=range(6),
+)
+def test_a_summary_is_left_out_with_its_lines(bench, content, place):
+    bench.write("a.csv", content)
+    assert bench.count(columns=NO_TIME).by("actual", "problem") == {("0", None): 20, ("1", None): 20}
+    [note] = bench.notes
+    assert place in note
+
+
+def test_a_summary_in_a_sheet(bench):
+    rows = [*ROWS, (None, None, None), ("Accuracy", 0.5, None), ("F1", 0.5, None)]
+    pd.DataFrame(rows, columns=["id", "y", "p"]).to_excel(bench.write("a.xlsx", b""), index=False)
+    assert bench.count(columns=NO_TIME).by("actual") == {"0": 20, "1": 20}
+    assert "line 43 to line 44" in bench.notes[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        WORDS + "average,1,0\n",
+        TABLE + "40,1,mean\n",
+        TABLE + "Total,20,20\n40,1,1\n",
+        "y,p\n" + "date,tax\n" * 9 + "total,total\n",
+        "y,p,s\n" + "date,tax,0.5\n" * 9 + "total,,0.5\n" + "date,tax,0.5\n" * 9 + "total,,0.7\n",
+    ],
+    ids=range(5),
+)
+def test_a_real_row_stays_and_costs_no_copy(bench, content):
+    bench.write("a.csv", content)
+    assert bench.count(columns=NO_TIME).by("file") == {"0": content.count("\n") - 1}
+    assert (bench.notes, bench.copies()) == ([], [])
+
+
+def test_a_class_that_occurs_only_far_above_stays(bench):
+    rows = "date,tax,0.5\n" * 1100
+    bench.write("a.csv", f"y,p,s\n{rows}tax,total,0.5\n{rows}total,,0.7\n")
+    assert bench.count(columns=NO_TIME).by("actual")["total"] == 1

@@ -26,7 +26,7 @@ def skip_malformed(
     shape = json_files.shape_of(table.text)
     stored = table.text.stored
     if shape != "lines":
-        stored = write_temporary(scratch, json_files.as_lines(table.text, shape))
+        stored = write_temporary(scratch, json_files.as_lines(table.text))
     elif compression_of(stored):  # Python reads some archives that DuckDB does not, such as padded ones
         stored = write_temporary(scratch, map(str.encode, table.text.chunks()))
     layout = Layout("json_lines", (), is_tolerant=True)
@@ -47,7 +47,7 @@ def skip_malformed(
         stored=stored,
         layout=replace(layout, columns=columns),
         is_empty=not columns,
-        is_irregular=shape in ("wrapped", "spread"),
+        is_irregular=shape == "spread",
         skipped=MalformedLines(found[0][3] if found else 0, causes),
     )
     return replace(table, head={each: _first_values(db, table, each) for each in table.columns_among(wanted)})

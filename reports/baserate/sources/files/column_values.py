@@ -48,6 +48,8 @@ class ColumnValues:
             return True
         if not is_number(cell):
             return bool(self.seen) and not self.is_numeric
+        if cell.endswith("%"):
+            return any(value.endswith("%") for value in self.seen)
         if self.has_fractions:
             return self.is_numeric
         return self.is_numeric and not self.is_classes and not _FRACTION.search(cell)

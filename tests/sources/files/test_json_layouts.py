@@ -28,6 +28,7 @@ SAVED = {
         {"model": "m", "date": 1, "version": 2, "log": [{"a": 1, "b": 2}] * 9, "x": RECORDS}
     ),
     "deep": json.dumps({"meta": {"n": 3}, "result": {"rows": RECORDS}}, ensure_ascii=False).encode("cp1252"),
+    "fenced": f"```json\n// export\n{json.dumps(LISTS)}\n```\n",
     "header and arrays": json.dumps([list(LISTS), *zip(*LISTS.values(), strict=True)]),
 }
 

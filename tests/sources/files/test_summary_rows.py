@@ -26,10 +26,11 @@ weighted avg       0.50      0.50      0.50        40
         (TABLE + REPORT, "line 43 to line 50"),
         (TABLE + "\n,precision,recall\n0,0.5,0.5\n1,0.5,0.5\n", "line 43 to line 45"),
         (TABLE + "count,40,40\nmin,0,0\n25%,0,0\n", "line 42 to line 44"),
+        (TABLE + "35,tp,\n", "Line 42"),
         (WORDS + "Total,20,20\nmean,0.5,0.5\n", "line 42 to line 43"),
         (WORDS + "Test accuracy: 50%,,\n", "Line 42"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_summary_is_left_out_with_its_lines(bench, content, place):
     bench.write("a.csv", content)

@@ -24,9 +24,9 @@ _LONGEST_TOKEN = 12  # a cut such as `-Infinit` is reported at its start
 
 def is_document(text: TextFile) -> bool:
     """Whether the text is one JSON object, or an array of arrays. For most logs, its first line tells."""
-    start = ""
+    read = ""
     for chunk in text.chunks():
-        start = (start + chunk).lstrip()
+        start = json_files.without_filler(read := read + chunk)
         if not start.startswith("{"):
             return json_files.is_array_of_arrays(start)
         try:
@@ -37,11 +37,11 @@ def is_document(text: TextFile) -> bool:
         except (ValueError, RecursionError):
             return False
         else:
-            if start[end:].strip(json_files.LINE_PADDING):
+            if end < len(start):
                 return False
-        if len(start) > LONGEST_LINE:
+        if len(read) > LONGEST_LINE:
             break
-    return bool(start)
+    return bool(read)
 
 
 def check_size(text: TextFile) -> None:
@@ -57,7 +57,7 @@ def check_size(text: TextFile) -> None:
 
 def as_lines(text: TextFile, wanted: Collection[str], sheet: str | None, key: str, scratch: Path) -> TextFile:
     """The document's table as JSON Lines; or the text as it is, if it is a log of one record."""
-    content = "".join(text.chunks()).strip(json_files.LINE_PADDING)
+    content = json_files.without_filler("".join(text.chunks()))
     document = _parse(text.path, content)
     tables = find_tables(document)
     if isinstance(document, list) and not _known(tables[0], wanted):

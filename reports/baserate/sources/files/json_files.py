@@ -22,6 +22,7 @@ LINE_PADDING = " \t\n,\x1a\x1e"  # what may stand around the object on a line
 
 _FILLER = r"\s+|//[^\n]*\n|```\w*"
 _START = re.compile(rf'(?:{_FILLER})*+(?:(?P<object>\{{\s*["}}])|(?P<array>\[\s*(?:\{{|\]|$)))')
+_LEADING = re.compile(rf"(?:{_FILLER})++")
 _ARRAYS = re.compile(r"\[\s*\[")
 _SEPARATOR = re.compile(rf"(?:{_FILLER}|[,\[\]])*+")
 _DEEPEST = 8
@@ -32,6 +33,12 @@ _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 def is_json(start: str) -> bool:
     """Whether a text starts as JSON does. A log that was rotated by size may start in mid-line."""
     return bool(_START.match(start)) or (start.partition("\n")[2][:2] == '{"' and "}\n" in start)
+
+
+def without_filler(text: str) -> str:
+    """The text without the comments and the Markdown fence before its JSON, or the fence after it."""
+    found = _LEADING.match(text)
+    return text[found.end() if found else 0 :].rstrip(f"{LINE_PADDING}`")
 
 
 def is_array_of_arrays(start: str) -> bool:

@@ -95,12 +95,18 @@ def find_start(
 
 
 def name_of(fields: Sequence[str]) -> str | None:
-    """The first filled cell, if that names a summary figure and the row has no other kind of word."""
-    name = next(filter(None, map(str.strip, fields)), "")
-    if _NAMES.isdisjoint(_WORD.findall(name.lower())):
+    """The cell that names a summary figure, in a row with no other kind of word.
+
+    After a number, in a row that is full, such a word is more likely a model's answer.
+    """
+    cells = [cell.strip() for cell in fields]
+    texts = [cell for cell in cells if cell and not is_number(cell)]
+    if not texts or _NAMES.isdisjoint(_WORD.findall(texts[0].lower())):
         return None
-    words = _WORD.findall(" ".join(cell for cell in fields if not is_number(cell.strip())).lower())
-    return name if all(word in _NAMES or word in _OTHER_WORDS for word in words) else None
+    is_all_known = all(
+        word in _NAMES or word in _OTHER_WORDS for word in _WORD.findall(" ".join(texts).lower())
+    )
+    return texts[0] if is_all_known and (texts[0] == cells[0] or not all(cells)) else None
 
 
 def _fits(fields: Sequence[str], columns: Sequence[ColumnValues]) -> bool:

@@ -119,7 +119,7 @@ class Opener:
 
             return open_workbook(path, self.scratch, self.wanted, self.sheet, sheet_key)
         text = as_text(path, start, self.encoding)
-        if not json_documents.is_document(text):
+        if not ((b"{" in start or b"[" in start) and json_documents.is_document(text)):
             return text
         json_documents.check_size(text)
         text = make_plain(text, self.encoding, self.scratch)

@@ -69,6 +69,8 @@ def _is_data(cells: Sequence[str], below: Sequence[Sequence[str]], wanted: Colle
         return bool(cells[0]) and all(
             column.could_hold(cell) and not column.has_fractions for cell, column in pairs
         )
+    if len({fold(cell) for cell in cells if not is_number(cell)}.intersection(wanted)) > 1:
+        return False
     # A header may be repeated.
     rows = [row for row in below if sorted(map(fold, row)) != sorted(map(fold, cells))]
     columns = describe(rows, len(cells))

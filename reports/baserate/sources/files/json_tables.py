@@ -12,6 +12,7 @@ from baserate.sources.files.json_files import flatten
 from baserate.sources.files.table import HEAD_ROWS
 
 _DEEPEST = 4
+_MOST_NAMES = 2_000  # that are looked at: a table that is read the wrong way round has one for each row
 _MOST_PARTS = 50  # a dict of more dicts than this is rows, and is not searched for tables
 
 
@@ -87,7 +88,7 @@ def _nested(keys: tuple[str, ...], part: dict[str, dict[str, Any]]) -> Iterator[
     if not any(part.values()):
         yield _table(keys, part, [], 0, list)
     elif not any(first.keys().isdisjoint(each) for each in part.values()):
-        columns = {name: values.values() for name, values in islice(part.items(), 10 * HEAD_ROWS)}
+        columns = {name: values.values() for name, values in islice(part.items(), _MOST_NAMES)}
         yield _table(keys, part, _first_rows(columns), len(first), partial(_from_columns, part))
         by_row = partial(_records, list(part.values()), index=list(part), has_index=True)
         yield _table(keys, part, part.values(), len(part), by_row)
@@ -100,7 +101,8 @@ def _table(
     rows: int,
     records: Callable[[], Iterable[object]],
 ) -> JsonTable:
-    fields = (flatten(record) for record in islice(first, HEAD_ROWS) if isinstance(record, dict))
+    objects = (record for record in islice(first, HEAD_ROWS) if isinstance(record, dict))
+    fields = (flatten(dict(islice(record.items(), _MOST_NAMES))) for record in objects)
     names = (".".join(path) for each in fields for path, value in each.items() if not isinstance(value, list))
     return JsonTable(".".join(keys), source, list(dict.fromkeys(names)), rows, records)
 

@@ -31,7 +31,6 @@ _OTHER_WORDS = frozenset(
 )
 _SPELLINGS = frozenset(spell(name) for name in _NAMES for spell in (str.lower, str.title, str.upper))
 _WORD = re.compile(r"f1|[^\W\d_]+")
-_MENTION = re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(_NAMES))})(?![a-z])")
 
 
 class Summary:
@@ -73,7 +72,7 @@ class Summary:
 
 def is_mentioned(text: str) -> bool:
     """A quick test of whether a text may hold a summary."""
-    return bool(_MENTION.search(text.lower()))
+    return not _NAMES.isdisjoint(re.findall("f1|[a-z]+", text.lower()))
 
 
 def find_start(

@@ -38,7 +38,7 @@ select try_strptime('', {{ pattern | literal }})
 
 -- name: first_values
 -- The first values of a column that are not blank.
-select trim({{ column.sql }}) as value from {{ scan }} where value <> '' limit {{ most }}
+select trim({{ column }}) as shown from {{ scan }} where shown <> '' limit {{ most }}
 
 -- name: containing
 -- The first value in these columns that contains the text, and its row.
@@ -62,9 +62,12 @@ from ({{ rows }})
 where {% for i in range(1, copies) %}trim(copy_0) is distinct from trim(copy_{{ i }}){{ " or " if not loop.last }}{% endfor +%}
 limit 1
 
--- name: passing
--- Fails if a condition does.
-select count(*) from ({{ rows }}) where passes
+-- name: formula
+-- Fails if the user's SQL does. In WHERE, DuckDB also refuses whatever looks beyond one row.
+select count(*) from {{ scan }} where {{ value if is_condition else "hash(%s) > 0" % value }}
+
+-- name: type
+describe select {{ value }} from {{ scan }} where {{ value }} is null
 
 -- name: labels
 -- For each file: its labels, those without an id, those without a time, and what may be its header again.

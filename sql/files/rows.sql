@@ -7,6 +7,13 @@ from {{ scan }}
 {{ "union all" if not loop.last }}
 {% endfor %}
 
+-- name: extended
+{# A scan with more columns, each of which may use those before it. `*` leaves out a reader's hidden columns. #}
+{% for name, sql in added.items() | reverse %}
+(select *, {% for column in hidden if name == added | first %}{{ column }}, {% endfor %}{{ sql }} as {{ name }} from
+{% endfor %}
+{{ scan }}{{ ")" * added | length }}
+
 -- name: dated
 -- From the inside out: parse the values, drop those that cannot be used, and derive the day.
 select

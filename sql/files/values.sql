@@ -15,6 +15,8 @@
 
 {% macro whole(value) %}{{ from_text(value, "hugeint") }}{% endmacro %}
 
+{% macro truncated(number) %}try_cast(trunc({{ number }}) as bigint){% endmacro %}
+
 {# DuckDB takes NaN for a number above all others. #}
 {% macro finite(value) %}case when isfinite({{ value }}) then {{ value }} end{% endmacro %}
 
@@ -149,6 +151,8 @@ nullif(url_decode(regexp_extract(filename, {{ (".*[/\\\\]%s=([^/\\\\]*)[/\\\\]" 
 {% endmacro %}
 
 {% macro flag(condition) %}case when {{ condition }} then 1 else 0 end{% endmacro %}
+
+{% macro instant(utc) %}make_timestamptz(epoch_us({{ utc }})){% endmacro %}
 
 {% macro iso_time(value) %}try_cast(trim({{ value }}) as timestamp){% endmacro %}
 

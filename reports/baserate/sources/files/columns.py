@@ -4,34 +4,58 @@ import re
 
 from baserate import formatting as fmt
 from baserate import resources
+from baserate.count.plan import Role
 from baserate.errors import SourceError
-from baserate.sources.files import expressions
+from baserate.sources import derived
+from baserate.sources.files import computed, expressions
 from baserate.sources.files.expressions import Expression
 from baserate.sources.files.file_set import FileSet, fetch
 from baserate.sources.files.scan_groups import ScanGroup, union
 from baserate.sources.files.settings import OPTIONAL_KEYS
 from baserate.sources.files.table import Table
+from baserate.sources.paths import no_column
 
 _ROUNDED_ID = re.compile(r"\d\.\d+[eE]\+(1[1-9]|[2-9]\d)")
 _EXACT_UP_TO = {"FLOAT": 2**24, "DOUBLE": 2**53}
 
 
 def check_columns(files: FileSet) -> None:
-    """Refuses a missing column, ids that have lost digits, and two columns of one name that differ."""
+    """Refuses a missing column, two columns of one name that differ, and a derived one with a taken name."""
     keys = files.settings.columns
-    # A JSON key may first occur far into the file.
     files.clean(
-        n for n, table in files.with_rows.items() if table.layout.is_json and not all(map(table.has, keys))
+        n for n, table in files.with_rows.items() if any(_may_come_later(table, each) for each in keys)
     )
+    for table in files.with_rows.values() if files.settings.derived else ():
+        for column in table.names:
+            if path := files.settings.derived_path(column):
+                raise derived.name_taken(path.column, table.name, column)
     for column, key in keys.items():
         _check_present(files, column, key)
     for number, table in files.with_rows.items():
-        for role in files.settings.roles:
-            if role.kind == "id":
-                _check_ids(table, role.column, role.key)
-        for column, key in keys.items():
+        for name, key in keys.items():
+            column = path.column if (path := table.inner_path(name)) else name
             if len(table.find(column)) > 1:
                 _check_copies_agree(files, number, column, key)
+
+
+def check_values(files: FileSet) -> None:
+    """Once the types are known: refuses a path that finds nothing, and ids that have lost digits."""
+    for name, key in files.settings.names.items():
+        computed.check_path(files, name, key)
+    for role in files.settings.roles:
+        if role.kind == "id":
+            values = computed.first_values(files, role.column)
+            for group in files.groups():
+                for number, table in group.tables.items():
+                    _check_ids(table, role, group.value(role.column).type, values[number])
+
+
+def _may_come_later(table: Table, name: str) -> bool:
+    """A JSON key may first occur far into the file, also under one that is null until then."""
+    if not table.layout.is_json:
+        return False
+    path = table.inner_path(name)
+    return not any(map(table.head.get, table.columns_for(name))) if path else not table.has(name)
 
 
 def _check_present(files: FileSet, column: str, key: str) -> None:
@@ -46,7 +70,7 @@ def _check_present(files: FileSet, column: str, key: str) -> None:
         if key in OPTIONAL_KEYS and is_elsewhere:
             conventions.lacked_until[column] = table.modified
         elif not (key == "columns.actual" and table.layout.is_json and (is_elsewhere or was_seen)):
-            raise table.missing(column, key)
+            raise no_column(column, table.name, [*table.names, *files.settings.derived], key)
     if is_elsewhere and key == "columns.actual":
         conventions.seen_columns.add(column)
     if lacking:
@@ -56,15 +80,15 @@ def _check_present(files: FileSet, column: str, key: str) -> None:
         )
 
 
-def _check_ids(table: Table, name: str, key: str) -> None:
+def _check_ids(table: Table, role: Role, kind: str, values: list[str]) -> None:
     """Ids that have lost their last digits would count as retries of each other."""
-    exact = next((_EXACT_UP_TO.get(column.type) for column in table.find(name)), None)
-    for value in table.values(name):
+    exact = _EXACT_UP_TO.get(kind)
+    for value in values:
         if exact < abs(float(value)) < float("inf") if exact else _ROUNDED_ID.fullmatch(value):
             raise SourceError(
-                f"{table.name} has the id {fmt.quoted(value)} in the column {fmt.quoted(name)}: "
+                f"{table.name} has the id {fmt.quoted(value)} in the column {fmt.quoted(role.column)}: "
                 "as a floating-point number it has lost its last digits. Export the ids again, as text.",
-                key=key,
+                key=role.key,
             )
 
 

@@ -39,6 +39,11 @@ class Expression:
         return self.is_whole or bool(_FRACTIONAL.fullmatch(self.type))
 
     @property
+    def is_nested(self) -> bool:
+        """Whether it is a list, a struct or a map."""
+        return self.type.endswith("]") or self.type.startswith(("STRUCT(", "MAP("))
+
+    @property
     def is_time(self) -> bool:
         """Whether it is a date or a timestamp."""
         return self.type.startswith("TIMESTAMP") or self.type in ("DATE", UTC_TIMESTAMP)

@@ -10,8 +10,9 @@ import duckdb
 from baserate import formatting as fmt
 from baserate import resources
 from baserate.sources.files import numbers, scans, times
-from baserate.sources.files.conditions import ColumnUse
+from baserate.sources.files.column_uses import ColumnUse
 from baserate.sources.files.conventions import Conventions
+from baserate.sources.files.expressions import Expression
 from baserate.sources.files.formats import Opener
 from baserate.sources.files.messages import explaining_errors
 from baserate.sources.files.projection import Projection
@@ -22,6 +23,8 @@ from baserate.sources.files.times import TimeFormats
 
 Fetched = list[tuple[Any, ...]]
 
+_FAILURES = (duckdb.ProgrammingError, duckdb.DataError, *scans.BAD_INPUT)
+
 
 @dataclass
 class Inferred:
@@ -31,7 +34,11 @@ class Inferred:
     time_formats: TimeFormats = field(default_factory=TimeFormats)
     day_first: dict[int, bool] = field(default_factory=dict)
     decimal_marks: dict[tuple[int, str], str | None] = field(default_factory=dict)  # by file and column
-    condition_types: dict[ColumnUse, str] = field(default_factory=dict)
+    use_types: dict[ColumnUse, str] = field(default_factory=dict)
+    derived_types: dict[str, dict[int, str]] = field(default_factory=dict)  # by column and file
+    first_values: dict[tuple[int, str], list[str]] = field(
+        default_factory=dict
+    )  # of paths and derived columns
 
 
 class FileSet:
@@ -55,13 +62,14 @@ class FileSet:
         """How to select the roles, by what is known so far."""
         inferred = self.inferred
         years = times.likely_years(inferred.time_examples) if self.settings.timezone != "UTC" else range(0)
-        return Projection(self.settings, years, inferred.condition_types)
+        return Projection(self.settings, years, inferred.use_types)
 
     @property
     def number_columns(self) -> list[str]:
-        """The columns that are read as numbers, for a role or in a condition."""
+        """The columns that are read as numbers, for a role or in the user's SQL."""
         roles = [role.column for role in self.settings.roles if role.kind in ("number", "score")]
-        compared = [use.column for use, kind in self.inferred.condition_types.items() if kind == "number"]
+        types = self.inferred.use_types
+        compared = [use.column for use, kind in types.items() if kind in ("number", "truncated")]
         return list(dict.fromkeys([*roles, *compared]))
 
     def names(self, most: int) -> str:
@@ -80,7 +88,14 @@ class FileSet:
             )
             for number in tables
         }
-        return group_tables(tables, self.settings.columns, notations)
+        return [self.with_derived(each) for each in group_tables(tables, self.settings.columns, notations)]
+
+    def with_derived(self, group: ScanGroup) -> ScanGroup:
+        """The group with the derived columns whose types are known so far."""
+        for name, types in self.inferred.derived_types.items():
+            sql = self.projection.formula(group, self.settings.derived[name])
+            group = replace(group, derived={**group.derived, name: Expression(sql, types[min(group.tables)])})
+        return group
 
     def rows(self, text_ids: bool = True) -> str:
         """The SELECT of all the rows, with a column for each role."""
@@ -93,7 +108,7 @@ class FileSet:
 
     def column_text(self, name: str) -> str:
         """A SELECT of `file`, and of one column's text as `value`, before `where`."""
-        groups = group_tables(self.with_rows, [name])
+        groups = self.groups() if self.settings.derived_path(name) else group_tables(self.with_rows, [name])
         return union((group, {"file": group.file, "value": group.text(name)}) for group in groups)
 
     def clean(self, files: Iterable[int]) -> bool:
@@ -109,33 +124,38 @@ class FileSet:
 
     def infer_decimal_marks(self) -> bool:
         """Looks through all the numbers for their decimal marks, and says whether it found any new."""
-        found = {
-            column: self.opener.db.execute(
-                resources.named_sql("files/look.numbers", rows=self.column_text(column), numbers=numbers)
-            ).fetchall()
-            for column in (self.number_columns if self.with_rows else ())
-        }
+        found = {}
+        for column in self.number_columns if self.with_rows else ():
+            query = resources.named_sql("files/look.numbers", rows=self.column_text(column), numbers=numbers)
+            # A derived column may fail by itself, or until the marks of those that it uses are known.
+            with suppress(*_FAILURES if self.settings.derived_path(column) else ()):
+                found[column] = self.opener.db.execute(query).fetchall()
         keys = {role.column: role.key for role in self.settings.roles}
         inferred = numbers.infer_marks(self.tables, found, keys, self.conventions)
         is_new = not inferred.items() <= self.inferred.decimal_marks.items()
         self.inferred.decimal_marks.update(inferred)
         return is_new
 
-    def check_conditions(self, error: duckdb.Error) -> None:
-        """Raises a UsageError if it is a condition that fails, and not the columns that it reads."""
-        for condition in self.settings.conditions if self.with_rows else ():
-            groups, projection = self.groups(), self.projection
-            passing = union((group, {"passes": projection.condition(group, condition)}) for group in groups)
-            if not self._runs("files/look.passing", passing) and all(
-                self._runs("files/look.every_value", self.column_text(use.column)) for use in condition.uses
-            ):
-                raise condition.refusal(str(error))
+    def check_formulas(self) -> None:
+        """Raises a UsageError if it is the user's SQL that fails, and not the columns that it reads."""
+        for formula in [*self.settings.derived.values(), *self.settings.conditions]:
+            if not all(use in self.inferred.use_types for use in formula.uses):
+                return
+            for group in self.groups():
+                value = self.projection.formula(group, formula)
+                cause = self._failure(
+                    "formula", value=value, scan=group.scan, is_condition=formula.is_condition
+                )
+                inputs = (self.column_text(use.column) for use in formula.uses)
+                if cause and not any(self._failure("every_value", rows=rows) for rows in inputs):
+                    raise formula.refusal(cause)
 
-    def _runs(self, statement: str, rows: str) -> bool:
-        with suppress(duckdb.ProgrammingError, duckdb.DataError, *scans.BAD_INPUT):
-            self.opener.db.execute(resources.named_sql(statement, rows=rows)).fetchall()
-            return True
-        return False
+    def _failure(self, statement: str, **values: object) -> str | None:
+        try:
+            self.opener.db.execute(resources.named_sql(f"files/look.{statement}", **values)).fetchall()
+        except _FAILURES as error:
+            return str(error)
+        return None
 
     def _replace(self, tables: dict[int, Table]) -> bool:
         changed = {number: table for number, table in tables.items() if table is not self.tables[number]}
@@ -170,5 +190,5 @@ def _recover(error: duckdb.Error, file_sets: Collection[FileSet]) -> bool:
         if any(each.infer_decimal_marks() for each in file_sets):
             return True
     for each in file_sets:
-        each.check_conditions(error)
+        each.check_formulas()
     return False

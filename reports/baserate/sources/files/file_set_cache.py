@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from baserate.sources.files import inference, typed
-from baserate.sources.files.columns import check_columns
+from baserate.sources.files.columns import check_columns, check_values
 from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.file_set import FileSet
 from baserate.sources.files.formats import Opener
@@ -65,6 +65,7 @@ class FileSetCache:
         files = FileSet(self.opener, tables, self.settings, self.conventions)
         check_columns(files)
         inference.infer(files)
+        check_values(files)
         if self.settings.is_labels:
             check_labels(files, self._max_rejected)
         return files

@@ -1,4 +1,4 @@
-"""Works out from a file set's values how it writes times and numbers, and the types in its conditions."""
+"""Works out from a file set's values how it writes times and numbers, and the types in the user's SQL."""
 
 from collections.abc import Collection
 
@@ -7,8 +7,9 @@ import duckdb
 from baserate import formatting as fmt
 from baserate import resources
 from baserate.errors import SourceError, UsageError
-from baserate.sources.files import day_order, numbers, times
+from baserate.sources.files import computed, day_order, numbers, times
 from baserate.sources.files.file_set import FileSet, fetch
+from baserate.sources.files.formulas import Formula
 
 _EXAMPLES = 40  # values from each file
 _STRPTIME = 'the codes of strptime, as in "%d/%m/%Y %H:%M"'
@@ -16,20 +17,20 @@ _STRPTIME = 'the codes of strptime, as in "%d/%m/%Y %H:%M"'
 
 def infer(files: FileSet, may_scan: bool = True) -> None:
     """Fills `files.inferred` from the first rows. With `may_scan`, all dates are read for their order."""
-    settings, inferred = files.settings, files.inferred
+    settings, time = files.settings, files.settings.time_column
+    derived_time = settings.derived_path(time) if time else None
+    # Each step needs only those before it, and SQL that uses the time gets it parsed.
+    if time and not derived_time:
+        _infer_times(files, time, _examples(files, time), may_scan)
+    for name, formula in settings.derived.items():
+        _infer_uses(files, formula)
+        _infer_marks(files, {use.column for use in formula.uses})
+        files.inferred.derived_types[name] = computed.derived_types(files, name)
+        if time and derived_time and derived_time.column == name:
+            _infer_times(files, time, _examples(files, time), may_scan)
     for condition in settings.conditions:
-        for use in condition.uses:
-            values = _examples(files, use.column)
-            use.check(values, files.names(1), condition.key)
-            inferred.condition_types[use] = use.type(values)
-    columns = files.number_columns
-    counts = {role.column for role in settings.roles if role.name == "frequency"}
-    for number, table in files.with_rows.items():
-        for column in columns:
-            mark = numbers.first_mark(table, column, columns, files.conventions, column in counts)
-            inferred.decimal_marks[number, column] = mark
-    if settings.time_column:
-        _infer_times(files, settings.time_column, _examples(files, settings.time_column), may_scan)
+        _infer_uses(files, condition)
+    _infer_marks(files, files.number_columns)
 
 
 def infer_from_unread_times(files: FileSet, only: Collection[int]) -> bool:
@@ -61,8 +62,28 @@ def refuse_unread_times(files: FileSet) -> None:
     )
 
 
+def _infer_uses(files: FileSet, formula: Formula) -> None:
+    for use in formula.uses:
+        values = _examples(files, use.column)
+        types = (group.value(use.column).type for group in files.groups())
+        is_text = use.implied == "subscripted" and "VARCHAR" in types
+        use.check(values, is_text, files.names(1), formula.key)
+        files.inferred.use_types[use] = use.type(values)
+
+
+def _infer_marks(files: FileSet, among: Collection[str]) -> None:
+    """Finds the decimal marks of those of these columns that are read as numbers."""
+    values = {name: computed.first_values(files, name) for name in files.number_columns if name in among}
+    counts = {role.column for role in files.settings.roles if role.name == "frequency"}
+    for number, table in files.with_rows.items():
+        own = {name: by_file[number] for name, by_file in values.items()}
+        for column in own:
+            mark = numbers.first_mark(table, column, own, files.conventions, column in counts)
+            files.inferred.decimal_marks[number, column] = mark
+
+
 def _examples(files: FileSet, column: str) -> list[str]:
-    return [value for table in files.with_rows.values() for value in table.values(column)[:_EXAMPLES]]
+    return [value for own in computed.first_values(files, column).values() for value in own[:_EXAMPLES]]
 
 
 def _needs_parsing(files: FileSet, column: str) -> bool:
@@ -107,7 +128,7 @@ def _day_orders(files: FileSet, column: str, may_scan: bool) -> dict[int, bool]:
         return resources.named_sql("files/look.dates", rows=files.column_text(column), pattern=day_order.DATE)
 
     names = {number: table.name for number, table in files.with_rows.items()}
-    dates = {table.name: list(table.values(column)) for table in files.with_rows.values()}
+    dates = {names[number]: list(own) for number, own in computed.first_values(files, column).items()}
     for number, value in fetch(query, files) if may_scan else ():
         dates[names[number]].append(value)
     inferred = day_order.infer(dates, files.conventions, _format_key(files))

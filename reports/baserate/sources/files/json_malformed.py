@@ -16,6 +16,7 @@ from baserate.sources.files.compression import compression_of
 from baserate.sources.files.messages import line_too_long
 from baserate.sources.files.table import HEAD_ROWS, Column, Layout, MalformedLines, Table, fold
 from baserate.sources.files.text import write_temporary
+from baserate.sources.paths import possible_columns
 
 
 def skip_malformed(
@@ -56,6 +57,7 @@ def skip_malformed(
 def _columns(structures: duckdb.DuckDBPyConnection, wanted: Collection[str]) -> tuple[Column, ...]:
     """One column for all the spellings of a name, nested or dotted."""
     spellings: dict[str, set[tuple[str, ...]]] = {}
+    wanted = possible_columns(wanted)
     for path in _paths(structures):
         name = fold(".".join(path))
         if name in spellings or name in wanted or len(spellings) < MOST_COLUMNS:
@@ -79,5 +81,5 @@ def _pointer(path: tuple[str, ...]) -> str:
 
 def _first_values(db: duckdb.DuckDBPyConnection, table: Table, column: Column) -> list[str]:
     scan = scans.scan_table(table, [column])
-    query = resources.named_sql("files/look.first_values", scan=scan, column=column, most=HEAD_ROWS)
+    query = resources.named_sql("files/look.first_values", scan=scan, column=column.sql, most=HEAD_ROWS)
     return [value for (value,) in db.execute(query).fetchall()]

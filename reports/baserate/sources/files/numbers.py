@@ -36,21 +36,20 @@ def _proven_marks(values: Iterable[str]) -> set[str]:
 
 
 def first_mark(
-    table: Table, column: str, columns: Iterable[str], conventions: Conventions, is_count: bool
+    table: Table, column: str, values: Mapping[str, list[str]], conventions: Conventions, is_count: bool
 ) -> str | None:
     """The mark that a column's first values show, or else those of the file's other columns of numbers.
 
-    Other columns are no evidence: 1.5 may be a version, and 1,2 a list. An unknown mark is None, and 1.234
-    is then read with a point. In a file with semicolons, which suggest decimal commas, it is "?" instead.
+    `values` has the first values of each. Other columns are no evidence: 1.5 may be a version, and 1,2 a
+    list. An unknown mark is None, and 1.234 is then read with a point. In a file with semicolons, which
+    suggest decimal commas, it is "?" instead.
     """
-    found = _proven_marks(table.values(column)[:50])
+    found = _proven_marks(values[column][:50])
     if not found and is_count:  # a count is whole, so the point in 1.234 separates thousands
-        grouped = [
-            value for value in table.values(column) if _AMBIGUOUS.fullmatch(value) and value[-3:] != "000"
-        ]
+        grouped = [value for value in values[column] if _AMBIGUOUS.fullmatch(value) and value[-3:] != "000"]
         found = {"," if "." in value else "." for value in grouped}
-    if not found and table.layout.format == "csv":
-        found = _proven_marks(value for other in columns for value in table.values(other)[:50])
+    if not found and table.layout.format == "csv" and not table.inner_path(column):
+        found = _proven_marks(value for other in values for value in table.values(other)[:50])
         # A sheet's numeric cells are copied with a point, whatever mark its text cells use.
         found -= {"."} if table.is_workbook else set()
     _remember(conventions, table, column, found)
@@ -77,7 +76,11 @@ def infer_marks(
             table = tables[number]
             if ambiguous is None or ("." in ambiguous and table.layout.delimiter != ";"):
                 continue
-            beside = {mark for other in seen for mark in proven.get((number, other), ())}
+            # JSON in a cell has a point, whatever the file around it has.
+            alike = [
+                other for other in seen if bool(table.inner_path(other)) == bool(table.inner_path(column))
+            ]
+            beside = {mark for other in alike for mark in proven.get((number, other), ())}
             is_csv = table.layout.format == "csv" and not table.is_workbook
             before = _remembered(conventions, table, column)
             found = proven[number, column] or (beside if is_csv else set()) or before

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from baserate import resources
 from baserate.count.plan import UNDATED, Role
 from baserate.sources.files import expressions
-from baserate.sources.files.conditions import ColumnUse, Condition
+from baserate.sources.files.column_uses import ColumnUse
 from baserate.sources.files.expressions import macro
+from baserate.sources.files.formulas import Formula
 from baserate.sources.files.scan_groups import ScanGroup
 from baserate.sources.files.settings import ReadSettings
+from baserate.sources.files.table import UTC_TIMESTAMP
 
 _LOCAL, _UTC = "baserate_local", "baserate_utc"
 
@@ -20,7 +22,7 @@ class Projection:
 
     settings: ReadSettings
     years: range  # those that most rows are in
-    condition_types: Mapping[ColumnUse, str]  # the type to give a column of text in a condition
+    use_types: Mapping[ColumnUse, str]  # the type to give a column of text in the user's SQL
 
     def rows(self, groups: Sequence[ScanGroup], text_ids: bool = True, with_text: bool = False) -> str:
         """The SELECT that `count.query.Rows` describes.
@@ -50,7 +52,7 @@ class Projection:
                     f"{role.name}_text": group.text(role.column) for role in roles if role.kind != "value"
                 }
             if self.settings.missing_where:
-                found["eligible"] = macro("flag", self.condition(group, self.settings.missing_where))
+                found["eligible"] = macro("flag", self.formula(group, self.settings.missing_where))
             return found
 
         return self.dated_rows((group, columns(group)) for group in groups)
@@ -64,9 +66,9 @@ class Projection:
         scores = [role for role in self.settings.roles if role.kind == "score"]
         return frozenset(role.name for role in scores if _types(groups, role) == {"FLOAT"})
 
-    def condition(self, group: ScanGroup, condition: Condition) -> str:
-        """A condition as SQL on a group's scan."""
-        return condition.sql({use: self._typed(group, use) for use in condition.uses})
+    def formula(self, group: ScanGroup, formula: Formula) -> str:
+        """The user's SQL, on a group's scan."""
+        return formula.sql({use: self._typed(group, use) for use in formula.uses})
 
     def _dated_rows(self, group: ScanGroup, columns: Mapping[str, str]) -> str:
         """In three nested steps, so that no value is parsed twice: parse, check, and derive the day."""
@@ -86,7 +88,7 @@ class Projection:
             shown=list(columns),
             checked=checked,
             columns=times | dict(columns),
-            where=self.condition(group, settings.where) if settings.where else None,
+            where=self.formula(group, settings.where) if settings.where else None,
             scan=group.scan,
         )
 
@@ -110,14 +112,16 @@ class Projection:
         return expressions.convert_zone(moment, self.settings.timezone, self.years, to_local)
 
     def _typed(self, group: ScanGroup, use: ColumnUse) -> str:
-        value, kind = group.value(use.column), self.condition_types[use]
+        value, kind = group.value(use.column), self.use_types[use]
         time_column = self.settings.time_column
         is_time_column = time_column is not None and group.value(time_column) == value
         may_be_time = use.implied in (None, "ordered") and kind != "number"
         if is_time_column and (value.is_time or may_be_time):
             return self._as_local(*self._times(group))
         if value.type != "VARCHAR":
-            return value.sql
+            return macro("instant", value.sql) if value.type == UTC_TIMESTAMP else value.sql
+        if kind == "truncated":
+            return macro("truncated", group.number(use.column))
         if kind == "number":
             return macro("number_or_boolean", group.number(use.column), value.sql)
         return macro({"text": "normalised", "time": "iso_time"}.get(kind, kind), value.sql)

@@ -124,9 +124,7 @@ class FileReader:
 
     def rows_by_day(self, file: LogFile) -> dict[date, int]:
         """A log file's rows on each day. It reads only the columns that decide that."""
-        settings = self._log.settings
-        roles = [role for role in settings.roles if role.kind == "time"]
-        timed = replace(settings, roles=roles, missing_where=None)
+        timed = self._log.settings.for_days
         files = FileSetCache(self._db, self.scratch, timed, self._log_conventions, 1).open([file])
         start = self._plan.log.start or date.min
         rows = fetch(lambda: resources.named_sql("files/rows.by_day", rows=files.rows()), files)

@@ -1,22 +1,24 @@
 """Reads the names and a sample of the rows of a log, before anything is known of its columns."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
 
 from baserate import resources
-from baserate.sources.files import typed, zip_tables
+from baserate.count.plan import Role
+from baserate.sources.files import formulas, inference, typed, zip_tables
+from baserate.sources.files.columns import check_columns
 from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.file_set import FileSet, fetch
 from baserate.sources.files.formats import Opener
 from baserate.sources.files.listing import LogFile
-from baserate.sources.files.scan_groups import ScanGroup, union
+from baserate.sources.files.scan_groups import union
 from baserate.sources.files.settings import ReadSettings
 from baserate.sources.files.table import HEAD_ROWS, Table, fold
-from baserate.sources.guess.names import USUAL_NAMES
+from baserate.sources.guess.names import USUAL_NAMES, Name, Strength
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +39,9 @@ class Sampler:
     sheet: str | None = None
     encoding: str | None = None
     named: Collection[str] = ()
+    derived: Mapping[str, str] = field(default_factory=dict)
+    time: str | None = None  # with `date_format`, for the derived columns that use it
+    date_format: str | None = None
 
     def first_values(self, data: "Sequence[LogFile] | pd.DataFrame") -> dict[str, list[str]]:
         """The columns of the last file that has any, with the values that can be had at no cost."""
@@ -48,25 +53,52 @@ class Sampler:
         return next(({name: each.values(name) for name in each.names} for each in tables if each.names), {})
 
     def sample(self, data: "Sequence[LogFile] | pd.DataFrame") -> Sample:
-        """The columns that a few of the files share, and some of their rows as text, drawn at random."""
-        opener = self._opener([*USUAL_NAMES, *self.named])
+        """The columns that a few of the files share, and some of their rows as text, drawn at random.
+
+        The derived columns are among them, and so are the named paths that find something.
+        """
+        settings = self._settings()
+        opener = self._opener([*USUAL_NAMES, *self.named, *settings.columns])
         if isinstance(data, Sequence):
             opened = opener.open(_spread([file for file in data if file.size]))
         else:
-            opened = [self._open_frame(data.sample(min(len(data), _SAMPLED_ROWS), random_state=0))]
+            some = data.sample(min(len(data), _SAMPLED_ROWS), random_state=0)
+            opened = [self._open_frame(some, opener.wanted)]
         tables = [table for table in opened if not table.is_empty]
         zip_tables.check_alike(tables, opener.wanted)
         if not (names := _shared_names(tables)[:_MOST_COLUMNS]):
             return [], []
-        opener = replace(opener, wanted=set(map(fold, names)))
-        return names, _rows(FileSet(opener, tables, ReadSettings([]), Conventions()), names)
+        paths = [name for name in dict.fromkeys(self.named) if _is_path(name, tables, settings)]
+        names += [*settings.derived, *paths]
+        opener = replace(opener, wanted=set(map(fold, [*names, *settings.columns])))
+        sampled = FileSet(opener, tables, settings, Conventions())
+        check_columns(sampled)
+        inference.infer(sampled)
+        rows = _rows(sampled, names)
+        kept = [i for i, name in enumerate(names) if name not in paths or any(row[i] for row in rows)]
+        if len(kept) == len(names):
+            return names, rows
+        return [names[i] for i in kept], [[row[i] for i in kept] for row in rows]
+
+    def _settings(self) -> ReadSettings:
+        """What the derived columns need. The time has not been guessed yet, so its name must tell."""
+        derived = formulas.parse_derived(self.db, self.derived)
+        used = [use.column for formula in derived.values() for use in formula.uses if not use.implied]
+        times = [
+            Role("time", name, "time", "columns.time")
+            for name in used
+            if (
+                fold(name) == fold(self.time) if self.time else Name(name).points_to("time") == Strength.USUAL
+            )
+        ]
+        return ReadSettings(times[:1], date_format=self.date_format, derived=derived)
 
     def _opener(self, wanted: Collection[str]) -> Opener:
         return Opener(self.db, self.scratch, set(map(fold, wanted)), self.sheet, self.encoding)
 
-    def _open_frame(self, frame: "pd.DataFrame") -> Table:
+    def _open_frame(self, frame: "pd.DataFrame", wanted: Collection[str] = ()) -> Table:
         names = typed.open_frame(self.db, frame, ()).names
-        return typed.open_frame(self.db, frame, set(map(fold, names[:_MOST_COLUMNS])))
+        return typed.open_frame(self.db, frame, {*map(fold, names[:_MOST_COLUMNS]), *wanted})
 
 
 def _spread(files: Sequence[LogFile]) -> list[LogFile]:
@@ -75,9 +107,14 @@ def _spread(files: Sequence[LogFile]) -> list[LogFile]:
     return [files[place] for place in sorted(places)]
 
 
+def _is_path(name: str, tables: list[Table], settings: ReadSettings) -> bool:
+    into_derived = settings.derived_path(name)
+    return bool(into_derived.steps) if into_derived else any(table.inner_path(name) for table in tables)
+
+
 def _rows(sampled: FileSet, names: list[str]) -> list[tuple[str | None, ...]]:
     def query() -> str:
-        groups = [ScanGroup({number: table}, names) for number, table in enumerate(sampled.tables)]
+        groups = [each.with_names(names) for number in sampled.with_rows for each in sampled.groups([number])]
         parts = [
             union([(each, {f"c{i}": each.text(name) for i, name in enumerate(names)})]) for each in groups
         ]

@@ -1,11 +1,13 @@
 """Groups the files that one scan can read, and names their columns in SQL."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from baserate import resources
-from baserate.sources.files import expressions, scans
+from baserate.sources.files import cells, expressions, scans
 from baserate.sources.files.expressions import Expression, macro
+from baserate.sources.files.formulas import derived_path
 from baserate.sources.files.table import Table
 from baserate.sources.files.times import TimeFormats
 
@@ -27,6 +29,7 @@ class ScanGroup:
     notation: Notation = field(default_factory=Notation)
     numbered: bool = False  # whether the scan has `line`, which needs a group of one file
     view_paths: list[str] | None = None  # for a view: the paths or globs to scan in place of the files
+    derived: Mapping[str, Expression] = field(default_factory=dict)  # each after those that it uses
 
     @property
     def first(self) -> Table:
@@ -43,15 +46,32 @@ class ScanGroup:
 
     @property
     def scan(self) -> str:
-        """The FROM clause."""
-        columns = list(dict.fromkeys(column for name in self.names for column in self.first.find(name)))
+        """The FROM clause. It works out each path and each derived column once."""
+        first = self.first
+        columns = list(dict.fromkeys(column for name in self.names for column in first.columns_for(name)))
         paths = self.view_paths or [scans.escape_glob(t.stored) for t in self.tables.values() if t.stored]
-        return scans.scan(self.first.layout, paths, columns, self.numbered, in_view=bool(self.view_paths))
+        scan = scans.scan(first.layout, paths, columns, self.numbered, in_view=bool(self.view_paths))
+        added = {f"path_{i}": each.sql for i, each in enumerate(self._paths.values())}
+        added |= {f"derived_{i}": each.sql for i, each in enumerate(self.derived.values())}
+        if not added:
+            return scan
+        hidden = ["filename"] if self.view_paths else ["file_index"] if len(self.tables) > 1 else []
+        return resources.named_sql("files/rows.extended", scan=scan, added=added, hidden=hidden)
+
+    def with_names(self, names: Iterable[str]) -> "ScanGroup":
+        """The same files, of which these columns may be asked for too."""
+        return replace(self, names=[*self.names, *names])
 
     def value(self, name: str) -> Expression:
-        """A column as the files hold it; or the value that a `key=value` folder gives it; or null."""
+        """A column as the files hold it, a path's value or a derived column; or the value that a `key=value`
+        folder gives it; or null."""
         if found := self.first.find(name):
             return Expression(found[0].sql, found[0].type)
+        if path := derived_path(name, self.derived):
+            place = list(self.derived).index(path.column)
+            return cells.follow(Expression(f"derived_{place}", self.derived[path.column].type), path.steps)
+        if name in self._paths:
+            return Expression(f"path_{list(self._paths).index(name)}", self._paths[name].type)
         if self.view_paths and (key := self.first.folder_key(name)):
             return Expression(macro("folder_value", key))
         values = [table.folder_values.get(table.folder_key(name) or "") for table in self.tables.values()]
@@ -64,6 +84,17 @@ class ScanGroup:
     def number(self, name: str, single: bool = False) -> str:
         """A column as a double. With `single`, a 32-bit float stays one."""
         return expressions.number(self.value(name), dict(self.notation.decimal_marks).get(name), single)
+
+    @cached_property
+    def _paths(self) -> dict[str, Expression]:
+        """What each of the names that are paths leads to."""
+        found = {}
+        for name in self.names:
+            if path := self.first.inner_path(name):
+                held = [Expression(column.sql, column.type) for column in self.first.columns_for(name)]
+                item = cells.follow(held[0], path.steps)
+                found[name] = item if self.first.find(path.column) else cells.of_dense_vector(item, held[1])
+        return found
 
 
 def group_tables(

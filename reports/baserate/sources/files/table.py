@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
-from baserate import formatting as fmt
 from baserate import resources
 from baserate.count.reading import MOST_LISTED
-from baserate.errors import UsageError, suggest
 from baserate.sources.files.compression import Compression
 from baserate.sources.files.messages import display_path, path_text, unreadable
 from baserate.sources.files.text import TextFile
-from baserate.sources.files.zip_files import members, on_disk
+from baserate.sources.paths import ColumnPath, readings
 
 HEAD_ROWS = 100
 
@@ -153,20 +151,42 @@ class Table:
 
     def find(self, name: str) -> list[Column]:
         """The columns of that name: those spelled exactly so, or else those that fold to it."""
-        near = self.columns_among({fold(name)})
+        folded = fold(name)
+        near = [column for column in self.layout.columns if fold(column.name) == folded]
         return [column for column in near if column.name == name] or near
 
+    def inner_path(self, name: str) -> ColumnPath | None:
+        """A name as a path into the cells of a column; None if it is a column's own, or leads into none."""
+        inner = readings(name)[1:]
+        if not inner or self.find(name) or self.folder_key(name):
+            return None
+        return next((path for path in inner if self._columns_at(path)), None)
+
+    def columns_for(self, name: str) -> list[Column]:
+        """The columns that a scan needs for a name or a path."""
+        return self._columns_at(path) if (path := self.inner_path(name)) else self.find(name)
+
     def columns_among(self, folded_names: Collection[str]) -> list[Column]:
-        """The columns whose names fold to one of these."""
-        return [column for column in self.layout.columns if fold(column.name) in folded_names]
+        """The columns whose names fold to one of these, and those that the paths among them lead into."""
+        own = {column: fold(column.name) for column in self.layout.columns}
+        entered = {each for name in set(folded_names) - set(own.values()) for each in self.columns_for(name)}
+        return [column for column, name in own.items() if name in folded_names or column in entered]
+
+    def _columns_at(self, path: ColumnPath) -> list[Column]:
+        """Spark stores a vector as a struct, whose items are in `values`."""
+        found = self.find(path.column)
+        if not found and isinstance(path.steps[0], int):
+            vector = [self.find(f"{path.column}.{part}")[:1] for part in ("values", "type")]
+            return [*vector[0], *vector[1]] if all(vector) else []
+        return found
 
     def folder_key(self, name: str) -> str | None:
         """The key of the `key=value` folder that stands for a column, if there is one."""
         return next((key for key in self.folder_values if fold(key) == fold(name)), None)
 
     def has(self, name: str) -> bool:
-        """Whether the file, or a folder above it, gives this column."""
-        return bool(self.find(name) or self.folder_key(name))
+        """Whether the file, or a folder above it, gives this column, or the one that a path leads into."""
+        return bool(self.columns_for(name) or self.folder_key(name))
 
     def values(self, name: str) -> list[str]:
         """What the first rows hold in a column."""
@@ -174,13 +194,6 @@ class Table:
             return self.head.get(found[0], [])
         value = self.folder_values.get(self.folder_key(name) or "")
         return [value] if value else []
-
-    def missing(self, name: str, key: str) -> UsageError:
-        """The error for a column that the setting `key` names and this table lacks."""
-        hint = suggest(name, self.names, "columns")
-        if self.path and len(members(archive := on_disk(self.path))) > 1:
-            hint += f" To read only one file of the zip archive, name it: {display_path(archive / 'NAME')}"
-        return UsageError(f"{self.name} has no column {fmt.quoted(name)}. {hint}", key=key)
 
 
 def empty_table(path: Path) -> Table:

@@ -1,6 +1,7 @@
 """Parquet files and DataFrames: their columns have types, and DuckDB reads them as they are."""
 
-from collections.abc import Collection, Iterator
+import json
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,15 @@ import duckdb
 from baserate import resources
 from baserate.sources.files import scans
 from baserate.sources.files.messages import explaining_errors
-from baserate.sources.files.table import HEAD_ROWS, UTC_TIMESTAMP, Column, Layout, Table, fold, head_of
+from baserate.sources.files.table import (
+    HEAD_ROWS,
+    UTC_TIMESTAMP,
+    Column,
+    Layout,
+    Table,
+    head_of,
+    named_columns,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,11 +60,12 @@ def open_frame(db: duckdb.DuckDBPyConnection, frame: "pd.DataFrame", wanted: Col
     for level, name in enumerate(frame.index.names):
         if name is not None and str(name) not in taken:
             series.append((str(name), frame.index.get_level_values(level).to_series()))
-    given = {
-        f"c{place}": _readable(values).reset_index(drop=True)
-        for place, (name, values) in enumerate(series)
-        if fold(name) in wanted
-    }
+    bare = Table(None, None, Layout("frame", named_columns(name for name, _ in series)))
+    entered = {column for name in wanted if bare.inner_path(name) for column in bare.columns_for(name)}
+    given = {}
+    for column in bare.columns_among(wanted):
+        values = series[column.position][1].reset_index(drop=True)
+        given[column.sql] = _readable(_with_json(values) if column in entered else values)
     db.register(scans.FRAME, pd.DataFrame(given or {"none": pd.Series()}, copy=False))
     types = dict(zip(given, map(str, db.table(scans.FRAME).types), strict=False))
     columns = tuple(Column((name,), i, types.get(f"c{i}", "VARCHAR")) for i, (name, _) in enumerate(series))
@@ -81,6 +91,31 @@ def _readable(values: "pd.Series[Any]") -> "pd.Series[Any]":
         if values.dtype.kind in "biufM" or isinstance(values.dtype, pd.StringDtype)
         else values.astype("str")
     )
+
+
+def _with_json(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Lists, dicts and arrays as JSON text. Their own text would be rounded, and cut short if long."""
+
+    def as_json(cell: object) -> object:
+        plain = _plain(cell)
+        return json.dumps(plain, default=str) if isinstance(plain, list | dict) else cell
+
+    return values.astype(object).map(as_json, na_action="ignore") if values.dtype.kind == "O" else values
+
+
+def _plain(value: Any) -> object:
+    """A value in Python's own types. A 32-bit float goes by way of its text, so that 0.7 stays 0.7."""
+    import numpy as np
+
+    if isinstance(value, str | float | int | None):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, np.generic):
+        return float(str(value)) if isinstance(value, np.floating) else value.item()
+    if isinstance(value, np.ndarray) and not value.ndim:
+        return _plain(value[()])
+    return list(map(_plain, value)) if isinstance(value, list | tuple | np.ndarray) else value
 
 
 def _columns(names: list[str], types: list[Any], utc_columns: list[str]) -> tuple[Column, ...]:

@@ -31,21 +31,21 @@ def rows_view(plan: Plan, counted: FileSet, files: Sequence[LogFile], ignore: Se
     conventions = counted.conventions
     conventions.view_fingerprint = None
     every, _ = listing.find_files(plan.log.path or [file.path for file in files], ignore)
-    log = FileSet(
-        counted.opener, _tables(counted, every), counted.settings, conventions.model_copy(deep=True)
-    )
+    tables = _tables(counted, every)
+    log = FileSet(counted.opener, list(tables), counted.settings, conventions.model_copy(deep=True))
     inference.infer(log, may_scan=False)
+    log.tables = tables  # looking at a path or a derived column may have put a copy in a file's place
     groups = [
-        replace(group, names=[*group.names, *group.first.names], view_paths=_paths(group))
-        for group in log.groups()
+        replace(group.with_names(group.first.names), view_paths=_paths(group)) for group in log.groups()
     ]
-    needed = [column for column, key in log.settings.columns.items() if key in ("columns.time", "where")]
+    needed = log.settings.for_days.columns
     has_needed = all(table.has(name) for table in log.with_rows.values() for name in needed)
     if not 0 < len(groups) <= _MOST_SCANS or not has_needed:
         return None
     if len(groups) == 1 and (globs := _globs(plan.log.path or [], log.tables)):
         groups = [replace(groups[0], view_paths=globs)]
         conventions.view_fingerprint = _fingerprint(plan, counted.tables)
+    groups = [log.with_derived(group) for group in groups]
     rows = log.projection.dated_rows((group, _columns(plan, group)) for group in groups)
     return resources.named_sql("files/rows.view", rows=rows)
 
@@ -60,7 +60,8 @@ def _fingerprint(plan: Plan, tables: Sequence[Table]) -> str:
         repr((table.layout, table.path and table.path.suffix, table.stored == table.path)) for table in tables
     }
     settings = plan.roles, plan.timezone, plan.log.path, plan.log.where, plan.log.date_format
-    return hashlib.sha256(repr((sorted(kinds), settings)).encode()).hexdigest()
+    derived = sorted(plan.log.derived.items())
+    return hashlib.sha256(repr((sorted(kinds), settings, *derived)).encode()).hexdigest()
 
 
 def _tables(counted: FileSet, every: list[LogFile]) -> list[Table]:
@@ -141,7 +142,7 @@ def _globs(patterns: Sequence[Path], tables: Sequence[Table]) -> list[str] | Non
 
 
 def _columns(plan: Plan, group: ScanGroup) -> dict[str, str]:
-    """The columns that the counts have first, then the file's others, with numbers as numbers."""
+    """The columns that the counts have first, then all the others, with numbers as numbers."""
     roles = {role.name: role.column for role in plan.roles}
     segments = {**plan.segments, **plan.separate}
     labels = {"actual": "actual"} | ({} if plan.columns.models else {"predicted_0": "predicted"})
@@ -154,7 +155,8 @@ def _columns(plan: Plan, group: ScanGroup) -> dict[str, str]:
     taken = {"day", "moment", *map(fold, found)}
     shown = {(fold(column), fold((segments | labels).get(role, role))) for role, column in roles.items()}
     numeric = {fold(role.column): role.column for role in plan.roles if role.kind in ("number", "score")}
-    for name in group.first.names:
+    paths = [column for column in roles.values() if group.first.inner_path(column)]
+    for name in [*group.first.names, *paths, *group.derived]:
         if fold(name) in taken and (fold(name), fold(name)) in shown:
             continue
         value = group.value(name)

@@ -1,4 +1,4 @@
 {# The bracket has its own line, in case the query ends in a comment. #}
 (
 {{ query }}
-) baserate_query
+) {{ alias }}

@@ -15,6 +15,11 @@ set enable_progress_bar = false
 
 {% macro readable(column, type) %}({{ column }} ->> '$'){% endmacro %}
 
+{% macro at_path(value, type, steps, bind) %}
+{% set json = "to_json(%s)" % value if type != "text" else "try_cast(%s as json)" % d.text(value) %}
+json_extract_string({{ json }}, {{ bind(d.json_path(steps)) }})
+{%- endmacro %}
+
 {# A table's column may carry a collation such as NOCASE. #}
 {% macro plain(value, type) %}
 {{ '(%s collate "binary")' % d.text(value) if type in ("text", "other") else value }}

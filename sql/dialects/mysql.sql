@@ -23,6 +23,15 @@ set time_zone = '+00:00'
 case when json_type({{ column }}) <> 'NULL' then json_unquote({{ column }}) end
 {%- endmacro %}
 
+{# To MySQL, anything but a list is its own item 0. #}
+{% macro at_path(value, type, steps, bind) %}
+{% set json = value if type == "json" else "if(json_valid(%s), %s, null)" % (d.text(value), d.text(value)) %}
+{% macro extract(steps) %}json_extract({{ json }}, {{ bind(d.json_path(steps)) }}){% endmacro %}
+case when true{% for step in steps %}{% if step == 0 %} and json_type({{ extract(steps[:loop.index0]) }}) = 'ARRAY'{% endif %}{% endfor +%}
+    then {{ d.readable(extract(steps), "json") }}
+end
+{%- endmacro %}
+
 {% set has_strict_collations = true %}
 
 {% macro collation_of(text) %}collation({{ text }}){% endmacro %}

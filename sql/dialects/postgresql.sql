@@ -30,6 +30,26 @@ select set_config('work_mem', '64MB', true) where pg_size_bytes(current_setting(
 {{ "cast(%s as numeric)" % column if type == "money" else "(%s #>> '{}')" % column }}
 {%- endmacro %}
 
+{% macro at_path(value, type, steps, bind) %}
+{% set json = value if type == "json" else "to_json(%s)" % value if type == "other" else d.parse_json(d.text(value)) %}
+({{ json }} #>> cast(array[{% for step in steps %}{{ bind(step | string) }}{{ ", " if not loop.last }}{% endfor %}] as text[]))
+{%- endmacro %}
+
+{# A cast of bad JSON stops the query, and before version 16 no function tests for it. So each string becomes
+   \x01 and each other value \x02, from the inside out, to a depth of 16. Valid JSON ends as one value. #}
+{% macro parse_json(text) %}
+{% set hex = "[0-9a-fA-F]" %}
+{% set code = "000[1-9a-fA-F]|00[1-9a-fA-F]H|0[1-9a-fA-F]HH|[1-9a-cefA-CEF]HHH|[dD][0-7]HH|[dD][89abAB]HH\\\\u[dD][c-fC-F]HH" %}
+{% set string = '"(?:[^"\\\\\\x01-\\x1f]|\\\\["\\\\/bfnrt]|\\\\u(?:%s))*"' % code.replace("H", hex) %}
+{% set scalar = "-?(?:0|[1-9][0-9]*)(?:[.][0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false|null" %}
+{% set nested = "[[](?:V(?:,V)*)?]|[{](?:\\x01:V(?:,\\x01:V)*)?[}]".replace("V", "[\\x01\\x02]") %}
+case when {{ "regexp_replace(" * 16 }}translate(regexp_replace(regexp_replace(
+    translate({{ text }}, E'\x01\x02', E'\x03\x03'), {{ d.quoted(string) }}, E'\x01', 'g'),
+    {{ d.quoted(scalar) }}, E'\x02', 'g'), E' \t\r\n', '')
+    {{- (", %s, E'\\x02', 'g')" % d.quoted(nested)) * 16 }} = E'\x02'
+then cast({{ text }} as json) end
+{%- endmacro %}
+
 {% set has_strict_collations = true %}
 
 {# The server gives the name already quoted. #}

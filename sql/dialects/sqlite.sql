@@ -10,6 +10,17 @@
 
 {% macro plain(value, type) %}{{ value }}{% endmacro %}
 
+{# SQLite would give true as 1, and round a fraction on its way to text. #}
+{% macro at_path(value, type, steps, bind) %}
+{% set arguments = "%s, %s" % (d.text(value), bind(d.json_path(steps))) %}
+case when json_valid({{ d.text(value) }}) then case json_type({{ arguments }})
+    when 'true' then 'true'
+    when 'false' then 'false'
+    when 'real' then json_extract({{ arguments }})
+    else {{ d.text("json_extract(%s)" % arguments) }}
+end end
+{%- endmacro %}
+
 {# A column of numbers holds empty text where an imported file had a blank. #}
 {% macro native_id(value) %}nullif({{ value }}, ''){% endmacro %}
 

@@ -57,6 +57,24 @@
 {% macro whole(number) %}cast({{ number }} as bigint){% endmacro %}
 
 
+{# Paths #}
+
+{# A JSON path in which each key is quoted, as in $."a"[0]. #}
+{% macro json_path(steps) %}
+${% for step in steps %}{{ "[%d]" % step if step is integer else '."%s"' % d.json_key(step) }}{% endfor %}
+{% endmacro %}
+
+{% macro json_key(key) %}{{ key | replace("\\", "\\\\") | replace('"', '\\"') }}{% endmacro %}
+
+{# What the steps, keys and positions from 0, lead to in a value of the type "json", "text" or "other".
+   It is text: a string without its quotes, and anything else as JSON. It is null for JSON's null, where there
+   is nothing, and where text is not JSON. The standard takes no bound value for a path. #}
+{% macro at_path(value, type, steps, bind) %}
+{% set path = d.quoted("strict " ~ d.json_path(steps)) %}
+coalesce(json_value({{ value }}, {{ path }}), json_query({{ value }}, {{ path }}))
+{%- endmacro %}
+
+
 {# Numbers #}
 
 {% macro double(value) %}cast({{ value }} as double precision){% endmacro %}

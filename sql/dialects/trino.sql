@@ -17,6 +17,16 @@ case when {{ value }} is not null then format('%s', {{ value }}) end
 {%- endif %}
 {% endmacro %}
 
+{% macro at_path(value, type, steps, bind) %}
+{% set json = "cast(%s as json)" % value if type != "text" else "try(json_parse(%s))" % d.text(value) %}
+{% set arguments = "%s, %s" % (json, bind(d.json_path(steps))) %}
+coalesce(json_extract_scalar({{ arguments }}), nullif(json_format(json_extract({{ arguments }})), 'null'))
+{%- endmacro %}
+
+{% macro json_path(steps) %}
+${% for step in steps %}[{{ step if step is integer else '"%s"' % d.json_key(step) }}]{% endfor %}
+{% endmacro %}
+
 {% macro without_zero_fraction(text) %}regexp_replace({{ text }}, '^(-?[0-9]+)[.]0+$', '$1'){% endmacro %}
 
 {% macro hash(salt, text) %}lower(to_hex(sha256(to_utf8({{ d.quoted(salt) }} || {{ text }})))){% endmacro %}

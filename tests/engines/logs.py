@@ -1,5 +1,6 @@
 """Awkward logs, each with the settings that read it. Paris moves its clocks on 29 March 2026."""
 
+import json
 import random
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
@@ -194,6 +195,37 @@ def _audited(settings, **labels):
     )
 
 
+def _in_cells():
+    """Times, ids and scores in JSON text, with an answer that is JSON text again. Some cells are not JSON."""
+    answers = [json.dumps({"it's 5%": label}) for label in ("spam", "hám", "hám")]
+    drawn = _drawn(90, answers, [0.1, 0.7, 1], [9, 70, 101, None], [["a"], [True], "a", [], [None]])
+
+    def cell(i, answer, score, tags):
+        response = {"choices": [{"content": answer}], "p.q": [1 - score, score], "tags": tags}
+        return json.dumps({"id": i, "at": 1774800000 + 1000 * i, "r": response, "note": '"\\ 🎉'})
+
+    rows = [(cell(i, answer, score, tags), age) for i, (answer, score, age, tags) in enumerate(drawn)]
+    rows += [(cell(90 + i, bad, 0.5, []), 30) for i, bad in enumerate([answers[0][:-1], "Sorry", None])]
+    rows += [(bad, 30) for bad in ('{"at": 01}', '{"at": [1}', "", "soon", None)]
+    labels = [(json.dumps([str(i), {"y": "spam" if i % 3 else "hám"}]),) for i in range(80)]
+    columns = {"time": "c.d.at", "id": "c.d.id", "predicted": "c.d.r.choices[0].content.it's 5%"}
+    columns |= {
+        "score": 'c.d.r["p.q"][1]',
+        "weight": "w",
+        "segments": {"band": "band", "tag": "c.d.r.tags[0]"},
+    }
+    derived = {"band": "case when old = 1 then '70+' else 'under 70' end -- at 70", "w": "1 + old"}
+    derived["old"] = "case when age >= 70 then 1 else 0 end"
+    settings = {"columns": columns, "derived": derived, "where": "old = 1 or age < 50", "positive": "spam"}
+    aged = [age is not None for _, age in rows]
+    return Log(
+        Table({"c.d": "long_text", "age": "integer"}, rows),
+        settings | {"labels": {"id": "pair[0]", "actual": "pair[1].y"}},
+        Table({"pair": "text"}, labels),
+        rows={"read": sum(aged), "counted": sum(aged[:80]), "rejected": 8},
+    )
+
+
 _AUDITED = {"time": "ts", "id": "id", "segments": ["new"], "separate_segments": ["r"]}
 
 
@@ -227,6 +259,7 @@ LOGS = {
         {"columns": _AUDITED | {"score": {"o'ld": "s", "new": "s2"}}, "sampled_by": ["score", "r", "new"]}
     ),
     "weighted_labels": _audited({"columns": _AUDITED | {"score": {"only": "s"}}}, weight="w"),
+    "paths_and_derived_columns": _in_cells(),
     "retried_writes": _retried(),
     "labels_by_integer": _joined("integer", _long, "integer", _long),
     "labels_by_text": _joined("text", "id-{}".format, "text", "id-{}".format),

@@ -20,6 +20,7 @@ QUICK = {
     "single_scores",
     "labels_by_text",
     "audited",
+    "paths_and_derived_columns",
 }
 
 

@@ -96,6 +96,8 @@ def declared(dialect: str, code: object) -> ColumnType:
         return "unknown"
     if isinstance(code, str):
         name = code.lower()
+        if name.endswith("]"):  # a list
+            return "other"
         if name.startswith("timestamptz") or (
             name.startswith("timestamp") and name.endswith("with time zone")
         ):

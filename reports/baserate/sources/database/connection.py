@@ -47,6 +47,8 @@ def decode(raw: bytes) -> str:
 class Refused(SourceError):
     """The database was reached, and would not run a statement."""
 
+    reason = ""  # in the database's own words
+
 
 class Database(ABC):
     """A subclass speaks to the driver, on the worker's thread, and lets its exceptions through."""
@@ -148,9 +150,10 @@ class Database(ABC):
         if isinstance(error, BaserateError):
             return error
         if self._is_open:
-            return Refused(
-                f"{self.name} refused a query: {failures.reason(error)} {failures.advice(error)}", key
-            )
+            reason = failures.reason(error)
+            refused = Refused(f"{self.name} refused a query: {reason} {failures.advice(error)}", key)
+            refused.reason = reason
+            return refused
         return SourceError(
             f"cannot connect to {self.name}: {failures.reason(error)} "
             "Check the URL, the login, and that the database is up and lets this machine in.",

@@ -28,6 +28,7 @@ class TableReader:
         self.plan, self.database, self.today = plan, database, today
         self.start = max(source.start or FIRST_DAY, FIRST_DAY)
         relation = Relation(database, source.table, source.query)
+        relation.derive(source.derived)
         self.log = TableColumns(relation, plan.roles, plan.timezone, source.where)
         if self.log.time is None:
             raise UsageError(

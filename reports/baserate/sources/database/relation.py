@@ -1,19 +1,20 @@
 """The user's table or query: how to select from it, and what its columns hold."""
 
-import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from baserate import formatting as fmt
 from baserate.errors import SourceError, UsageError, suggest
-from baserate.sources.database import column_types
+from baserate.sources import derived, paths
+from baserate.sources.database import column_types, user_sql
+from baserate.sources.database.cells import Cells
 from baserate.sources.database.column_types import ColumnType
 from baserate.sources.database.connection import Database, Refused
 
 _SAMPLED_VALUES = 100
-_NAME_PART = re.compile(r'"((?:[^"]|"")+)"|`([^`]+)`|([^.]+)')
-_QUOTED_OR_COMMENT = re.compile(r"""('[^']*'|"[^"]*"|`[^`]*`)|--[^\n]*|/\*.*?\*/""", re.DOTALL)
+_QUERY = "baserate_query"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Column:
     name: str
     sql: str
     type: ColumnType
+    is_path: bool = False
 
 
 class Relation:
@@ -33,26 +35,51 @@ class Relation:
         self.database = database
         self.key = prefix + ("table" if table else "query")
         self.name = f"the table {fmt.quoted(table)}" if table else "the query"
-        self.sql = self._quoted(table) if table else database.sql("subquery", query=_statement(query or ""))
+        parts = [database.d.name(part) for part in user_sql.name_parts(table or "")]
+        self._alias = parts[-1] if parts else _QUERY
+        self.sql = ".".join(parts) or database.sql(
+            "subquery", query=user_sql.statement(query or ""), alias=_QUERY
+        )
         try:
-            found = database.fetch(database.sql("columns", relation=self.sql), 1, self.key)
+            self._types = self._read_types(self.key)
         except Refused as error:
             raise self._unreadable(table, error) from None
-        self.columns = {
-            name: self._column(name, code) for name, code in zip(found.names, found.type_codes, strict=True)
+
+    def derive(self, expressions: Mapping[str, str]) -> None:
+        """Adds the derived columns, so that any later SQL can use them as it does the others."""
+        uses = {
+            name: [other for other in user_sql.mentioned(sql, expressions) if other != name]
+            for name, sql in expressions.items()
         }
+        for name in expressions:
+            if taken := self._named(name):
+                raise derived.name_taken(name, self.name, taken[0])
+        for name in derived.in_order(uses):
+            key, sql = derived.key_of(name), user_sql.statement(expressions[name])
+            try:
+                # In WHERE, every engine refuses whatever looks beyond one row.
+                self.try_condition(f"({sql}) is null", key)
+                self.sql = self.database.sql(
+                    "derived", relation=self.sql, alias=self._alias, name=name, expression=sql
+                )
+                self._types = self._read_types(key)
+            except Refused as error:
+                raise UsageError(
+                    f"{self.database.name} refused {fmt.quoted(sql)}: {error.reason} Write one expression in "
+                    f"the database's own SQL, with text in single quotes. {derived.ONE_ROW}",
+                    key=key,
+                ) from None
 
     def column(self, wanted: str, key: str) -> Column:
-        """The column of that name, or the only one that differs from it in case or spaces around it."""
-        if wanted in self.columns:
-            return self.columns[wanted]
-        alike = [
-            c for name, c in self.columns.items() if name.strip().casefold() == wanted.strip().casefold()
-        ]
-        if len(alike) != 1:
-            hint = suggest(wanted, self.columns, "columns")
-            raise UsageError(f"{self.name} has no column {fmt.quoted(wanted)}. {hint}", key=key)
-        return alike[0]
+        """The column of that name, or else the value that it leads to as a path."""
+        for path in paths.readings(wanted) if wanted not in self._types else [paths.ColumnPath(wanted)]:
+            if len(found := self._named(path.column)) == 1:
+                return (
+                    self._inside(replace(path, column=found[0]), key)
+                    if path.steps
+                    else self._column(found[0])
+                )
+        raise paths.no_column(wanted, self.name, self._types, key)
 
     def values(self, column: Column) -> list[Any]:
         """A few of the column's values, none of them null."""
@@ -77,17 +104,30 @@ class Relation:
         """Fails under the condition's own key, where the counting query could only blame itself."""
         self.database.fetch(self.database.sql("columns", relation=self.sql, condition=condition), 1, key)
 
-    def _column(self, name: str, type_code: object) -> Column:
-        d, kind = self.database.d, column_types.declared(self.database.dialect, type_code)
+    def _read_types(self, key: str) -> dict[str, ColumnType]:
+        found = self.database.fetch(self.database.sql("columns", relation=self.sql), 1, key)
+        types = (column_types.declared(self.database.dialect, code) for code in found.type_codes)
+        return dict(zip(found.names, types, strict=True))
+
+    def _named(self, wanted: str) -> list[str]:
+        """The column of that name, or those that differ from it in case or spaces around it."""
+        alike = [name for name in self._types if name.strip().casefold() == wanted.strip().casefold()]
+        return [wanted] if wanted in alike else alike
+
+    def _inside(self, path: paths.ColumnPath, key: str) -> Column:
+        cells = Cells(self.database, self.sql, path, self._types[path.column], key)
+        legs = cells.find_legs()
+        if (steps := sum(legs)) < len(path.steps) and (held := cells.values(legs)):
+            reached = path.shortened(steps)
+            if cause := paths.dead_end(str(path), reached, held, path.steps[steps], self._types):
+                raise paths.no_match(str(path), self.name, cause, key)
+        return Column(str(path), cells.sql(cells.completed(legs)), "other", is_path=True)
+
+    def _column(self, name: str) -> Column:
+        d, kind = self.database.d, self._types[name]
         if kind in column_types.CONVERTED:
             return Column(name, d.readable(d.name(name), kind), column_types.CONVERTED[kind])
         return Column(name, d.name(name), kind)
-
-    def _quoted(self, table: str) -> str:
-        parts = [
-            double.replace('""', '"') or back or bare for double, back, bare in _NAME_PART.findall(table)
-        ]
-        return ".".join(map(self.database.d.name, parts))
 
     def _unreadable(self, table: str | None, error: Refused) -> UsageError | SourceError:
         if table and "." not in table and table not in (known := self.database.tables()):
@@ -98,9 +138,3 @@ class Relation:
                 key=self.key,
             )
         return SourceError(f"cannot read {self.name}: {error}", key=self.key)
-
-
-def _statement(pasted: str) -> str:
-    """The query without the semicolon and comments that a SQL client leaves after it."""
-    code = _QUOTED_OR_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), pasted)
-    return pasted[: len(code.rstrip("; \t\r\n"))]

@@ -3,7 +3,7 @@
 import re
 import statistics
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, Literal
 
@@ -18,6 +18,7 @@ from baserate.sources.database.relation import Column, Relation
 from baserate.sources.database.values import bind
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_NUMBER = re.compile(r"\d+(\.\d+)?([eE]\+?\d+)?")
 _EPOCH = datetime(1970, 1, 1)
 # Text sorts by the date as it is written, and two offsets can be 26 hours apart.
 _TEXT_MARGIN = timedelta(days=2)
@@ -124,6 +125,8 @@ class TimeColumn:
 def time_column(relation: Relation, column: Column, timezone: str, key: str) -> TimeColumn:
     """Finds out which form a column's times have, from its type or else from a few values."""
     database = relation.database
+    if column.is_path and _holds_numbers(relation.values(column)):  # a path gives text
+        column = replace(column, sql=f"({database.d.number(column.sql, column.type)})", type="double")
     if column.type not in ("date", "timestamp", "instant", *NUMBERS):
         column = relation.with_sampled_type(column)
     if column.type in ("date", "timestamp", "instant"):
@@ -137,9 +140,13 @@ def time_column(relation: Relation, column: Column, timezone: str, key: str) -> 
     raise UsageError(
         f"the column {fmt.quoted(column.name)} of {relation.name} holds {fmt.quoted(str(values[0]))}. "
         "In a database a time is a date, a timestamp, ISO text such as 2026-03-01 12:00:00, or a Unix time; "
-        "`date_format` is for files. Convert the column in a `query`.",
+        "`date_format` is for files. Convert it in a `derived` column or a `query`.",
         key=key,
     )
+
+
+def _holds_numbers(values: list[Any]) -> bool:
+    return bool(values) and 2 * sum(bool(_NUMBER.fullmatch(str(value))) for value in values) > len(values)
 
 
 def _per_second(values: list[Any]) -> int | None:

@@ -119,7 +119,8 @@ class Projection:
         if is_time_column and (value.is_time or may_be_time):
             return self._as_local(*self._times(group))
         if value.type != "VARCHAR":
-            return macro("instant", value.sql) if value.type == UTC_TIMESTAMP else value.sql
+            loses_zone = value.type == UTC_TIMESTAMP and use.implied == "result"
+            return macro("instant", value.sql) if loses_zone else value.sql
         if kind == "truncated":
             return macro("truncated", group.number(use.column))
         if kind == "number":

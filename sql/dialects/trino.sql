@@ -17,10 +17,13 @@ case when {{ value }} is not null then format('%s', {{ value }}) end
 {%- endif %}
 {% endmacro %}
 
+{# Trino compiles what `try` holds apart. Without that, a few uses of a path make a query too large. #}
 {% macro at_path(value, type, steps, bind) %}
-{% set json = "cast(%s as json)" % value if type != "text" else "try(json_parse(%s))" % d.text(value) %}
-{% set arguments = "%s, %s" % (json, bind(d.json_path(steps))) %}
-coalesce(json_extract_scalar({{ arguments }}), nullif(json_format(json_extract({{ arguments }})), 'null'))
+{% set json = "cast(%s as json)" % value if type != "text" else "json_parse(%s)" % d.text(value) %}
+{% set arguments = "parsed, %s" % bind(d.json_path(steps)) %}
+try(transform(array[{{ json }}], parsed ->
+    coalesce(json_extract_scalar({{ arguments }}), nullif(json_format(json_extract({{ arguments }})), 'null'))
+)[1])
 {%- endmacro %}
 
 {% macro json_path(steps) %}

@@ -238,6 +238,7 @@ def test_a_night_on_postgresql_reads_through_the_indexes(postgresql, tmp_path):
     labels = {"table": "indexed_labels", "id": "id", "actual": "y", "time": "came"}
     columns = {"time": "ts", "id": "id", "predicted": "p"}
     source = {"url": postgresql.url, "table": "indexed", "columns": columns, "labels": labels}
+    source |= {"derived": {"a": "id % 3", "b": "a + 1"}, "where": "b > 1 or indexed.p = 1"}
     nights = Nights(tmp_path, "Europe/Paris", start="2026-02-27", **source)
     [(_, night)] = statements(nights.config, day(0), None)
     plan = "\n".join(line for (line,) in postgresql.execute(f"explain {night}"))

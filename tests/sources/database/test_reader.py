@@ -151,3 +151,28 @@ def test_a_sample_takes_the_only_table_or_lists_them(tmp_path):
 def test_days_are_joined_into_runs_of_bounded_length():
     days = [date(2026, 3, n) for n in (9, 1, 2, 3, 4, 6)]
     assert [(first.day, last.day) for first, last in date_ranges(days, 3)] == [(1, 3), (4, 4), (6, 6), (9, 9)]
+
+
+def test_a_path_is_found_past_the_first_rows(tmp_path):
+    rows = ["('2026-03-01', '{}')"] * 1100 + [r"""('2026-03-01', '{"a": "[7]", "b": 8}')"""]
+    url = database(tmp_path, f"create table log (ts, y); insert into log values {', '.join(rows)}")
+    found = count(url, "(actual, predicted)", {"actual": "y.a[0]", "predicted": "y.b"}, table="log")
+    assert found == {(None, None): 1100, ("7", "8"): 1}
+
+
+@pytest.mark.parametrize(
+    ("settings", "key", "says"),
+    [
+        ({"columns": {"predicted": "y.lable"}}, "columns.predicted", 'Did you mean "label"'),
+        ({"columns": {"predicted": "y.label[0]"}}, "columns.predicted", "cannot be read as a list"),
+        ({"derived": {"x": "agee + 1"}}, "derived.x", "no such column: agee"),
+        ({"derived": {"x": "max(ts)"}}, "derived.x", "no aggregate"),
+        ({"derived": {"x": "z", "z": "x"}}, "derived.x", "which uses"),
+        ({"derived": {"TS": "1"}}, "derived.TS", 'has a column "ts" already'),
+    ],
+)
+def test_a_bad_path_or_derived_column(tmp_path, settings, key, says):
+    url = database(tmp_path, """create table log as select '2026-03-01' as ts, '{"label": "a"}' as y""")
+    with pytest.raises(UsageError, match=says) as refused:
+        count(url, table="log", **settings)
+    assert refused.value.key == key

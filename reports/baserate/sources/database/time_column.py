@@ -140,7 +140,7 @@ def time_column(relation: Relation, column: Column, timezone: str, key: str) -> 
     raise UsageError(
         f"the column {fmt.quoted(column.name)} of {relation.name} holds {fmt.quoted(str(values[0]))}. "
         "In a database a time is a date, a timestamp, ISO text such as 2026-03-01 12:00:00, or a Unix time; "
-        "`date_format` is for files. Convert it in a `derived` column or a `query`.",
+        "`date_format` is for files. Convert the column in `derived` or in a `query`.",
         key=key,
     )
 

@@ -111,7 +111,7 @@ class ColumnFinder:
 
     def _truth_apart(self, in_log: list[str]) -> Column:
         """The column of the label files that holds the truth. `in_log` are the names of the log's columns."""
-        names, rows = replace(self._sampler, sheet=None).sample(_files(self.options["labels"], "labels"))
+        names, rows = replace(self._sampler, sheet=None, derived={}).sample(_files(self.options["labels"], "labels"))
         columns = {fold(name): Column.of(name, [row[i] for row in rows]) for i, name in enumerate(names)}
         if (given := self.options.get("actual")) is not None:
             return columns.get(fold(str(given))) or Column(str(given), [])
@@ -145,7 +145,9 @@ class ColumnFinder:
     def _sampler(self) -> Sampler:
         encoding = checked_encoding(self.options.get("encoding"))
         named = [name for columns in self._named.values() for name in columns]
-        return Sampler(self.store.db, self.store.scratch, self.options.get("sheet"), encoding, named)
+        sheet, time, date_format = (self.options.get(name) for name in ("sheet", "time", "date_format"))
+        derived = self.options.get("derive", {})
+        return Sampler(self.store.db, self.store.scratch, sheet, encoding, named, derived, time, date_format)
 
     @property
     def _log(self) -> list[LogFile] | pd.DataFrame:

@@ -33,7 +33,8 @@ def report_on(
     except BaserateError as error:
         keys = (error.key or "").split(".")
         option = OPTION_BY_KEY.get(keys[0]) or OPTION_BY_KEY.get(keys[-1])
-        place = f"{flag(option) if as_flags else option}: " if option else ""
+        which = f", {'.'.join(keys[1:])}" if option == "derive" and keys[1:] else ""
+        place = f"{flag(option) if as_flags else option}{which}: " if option else ""
         raise type(error)(f"{place}{error}") from None
 
 

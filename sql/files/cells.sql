@@ -32,11 +32,15 @@ end
 {%- endmacro %}
 
 -- name: in_text
-{# Plain JSON takes one look. Failing that, each step reads the text that the one before it found. #}
+{# Plain JSON takes one look. Failing that, each step reads the text that the one before it found,
+   and a position also reaches into the `values` of Spark's dense vector. #}
 {% from "files/cells.sql#macros" import as_json %}
 coalesce(
     case when json_valid({{ text }}) then json_extract_string({{ text }}, {{ pointers | join | literal }}) end,
-    list_reduce({{ pointers | literal }}, lambda cell, step: json_extract_string({{ as_json("cell") }}, step), {{ text }})
+    list_reduce({{ pointers | literal }}, lambda cell, step: list_transform([{{ as_json("cell") }}], lambda parsed: coalesce(
+        json_extract_string(parsed, step),
+        case when step glob '/[0-9]*' and (parsed ->> '/type') = '1' then json_extract_string(parsed, '/values' || step) end
+    ))[1], {{ text }})
 )
 
 -- name: shown

@@ -196,33 +196,28 @@ def _audited(settings, **labels):
 
 
 def _in_cells():
-    """Times, ids and scores in JSON text, with an answer that is JSON text again. Some cells are not JSON."""
+    """Scores in JSON text, with an answer that is JSON text again. Some cells are not JSON."""
     answers = [json.dumps({"it's 5%": label}) for label in ("spam", "hám", "hám")]
-    drawn = _drawn(90, answers, [0.1, 0.7, 1], [9, 70, 101, None], [["a"], [True], "a", [], [None]])
+    drawn = _drawn(90, answers, [0.1, 0.7, 1], [["a"], [True], "a", [], [None]], [9, 70, 101, None])
 
-    def cell(i, answer, score, tags):
-        response = {"choices": [{"content": answer}], "p.q": [1 - score, score], "tags": tags}
-        return json.dumps({"id": i, "at": 1774800000 + 1000 * i, "r": response, "note": '"\\ 🎉'})
+    def cell(answer, score=0.5, tags=()):
+        return json.dumps({"r": [{"text": answer}], "p.q": [1 - score, score], "tags": tags, "x": '"\\ 🎉'})
 
-    rows = [(cell(i, answer, score, tags), age) for i, (answer, score, age, tags) in enumerate(drawn)]
-    rows += [(cell(90 + i, bad, 0.5, []), 30) for i, bad in enumerate([answers[0][:-1], "Sorry", None])]
-    rows += [(bad, 30) for bad in ('{"at": 01}', '{"at": [1}', "", "soon", None)]
-    labels = [(json.dumps([str(i), {"y": "spam" if i % 3 else "hám"}]),) for i in range(80)]
-    columns = {"time": "c.d.at", "id": "c.d.id", "predicted": "c.d.r.choices[0].content.it's 5%"}
-    columns |= {
-        "score": 'c.d.r["p.q"][1]',
-        "weight": "w",
-        "segments": {"band": "band", "tag": "c.d.r.tags[0]"},
-    }
+    bad = [*map(cell, [answers[0][:-1], "Sorry", None]), '{"r": 01}', '{"r": [1}', "", "soon", None]
+    held = [*((cell(*each), age) for *each, age in drawn), *((each, 30) for each in bad)]
+    rows = [(i, _noon(29 + i % 2), *each) for i, each in enumerate(held)]
+    labels = [(i, json.dumps([{"y": "spam" if i % 3 else "hám"}])) for i in range(80)]
+    columns = {"time": "ts", "id": "id", "predicted": "c.d.r[0].text.it's 5%", "score": 'c.d["p.q"][1]'}
+    columns |= {"weight": "w", "segments": {"band": "band", "tag": "c.d.tags[0]"}}
     derived = {"band": "case when old = 1 then '70+' else 'under 70' end -- at 70", "w": "1 + old"}
     derived["old"] = "case when age >= 70 then 1 else 0 end"
     settings = {"columns": columns, "derived": derived, "where": "old = 1 or age < 50", "positive": "spam"}
-    aged = [age is not None for _, age in rows]
+    aged = [age is not None for _, age in held]
     return Log(
-        Table({"c.d": "long_text", "age": "integer"}, rows),
-        settings | {"labels": {"id": "pair[0]", "actual": "pair[1].y"}},
-        Table({"pair": "text"}, labels),
-        rows={"read": sum(aged), "counted": sum(aged[:80]), "rejected": 8},
+        Table({"id": "integer", "ts": "timestamp", "c.d": "long_text", "age": "integer"}, rows),
+        settings | {"labels": {"id": "id", "actual": "said[0].y"}},
+        Table({"id": "integer", "said": "text"}, labels),
+        rows={"read": sum(aged), "counted": sum(aged[:80]), "rejected": len(bad)},
     )
 
 

@@ -153,6 +153,12 @@ def test_days_are_joined_into_runs_of_bounded_length():
     assert [(first.day, last.day) for first, last in date_ranges(days, 3)] == [(1, 3), (4, 4), (6, 6), (9, 9)]
 
 
+@pytest.mark.parametrize("time", [MIDNIGHT * 1000, '"2026-03-02T10:00"'])
+def test_a_time_in_a_cell(tmp_path, time):
+    url = database(tmp_path, f"""create table log as select '[{time}]' as ts, 1 as y""")
+    assert count(url, columns={"time": "ts[0]"}, table="log") == {MARCH_2: 1}
+
+
 def test_a_path_is_found_past_the_first_rows(tmp_path):
     rows = ["('2026-03-01', '{}')"] * 1100 + [r"""('2026-03-01', '{"a": "[7]", "b": 8}')"""]
     url = database(tmp_path, f"create table log (ts, y); insert into log values {', '.join(rows)}")

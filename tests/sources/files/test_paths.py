@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import baserate
 from baserate.errors import UsageError
 from baserate.sources.files import cells
 from baserate.sources.files.expressions import Expression
@@ -31,6 +32,8 @@ def csv(**columns):
         (str(np.array([[1e-9, 1.0], [2.0, 3.0]])), "[1][0]", "2.e+00"),
         (str(np.array([0.0, 1.0])), "[1]", "1"),
         (str(np.array(["a b", "c"])), "[0]", "a b"),
+        (repr({"type": 1, "size": None, "values": np.array([0.25, 0.75])}), "[1]", "0.75"),
+        ('{"type": 0, "indices": [1, 5], "values": [0.25, 0.75]}', "[1]", None),
         (str(np.arange(2000)), "[4]", None),
         ("[('a', 0.1), ('b', 0.9)]", "[1]", None),
         ("(2,[1],[1.0])", "[1]", None),
@@ -69,6 +72,13 @@ def test_the_cells_of_a_dataframe(bench):
     frame = pd.DataFrame({"ts": DAY, "y": "a", "p": held}, index=range(6, 0, -1))
     found = bench.count(frame, columns={"predicted": "p[1]"}).by("predicted")
     assert set(found) == {"list", "dict", "1", "0.7", "5", None}
+
+
+@pytest.mark.parametrize("held", [np.array, lambda values: {"type": 1, "values": np.array(values)}])
+def test_a_vector_of_two_is_guessed_to_hold_the_score(held):
+    vectors = [held([1 - score, score]) for score in (0.9, 0.6, 0.2, 0.0)]
+    frame = pd.DataFrame({"label": [1, 0, 0, 0], "probability": vectors, "prediction": [1, 1, 0, 0]})
+    assert baserate.evaluate(frame).to_dict()["sources"][0]["columns"]["score"] == "probability[1]"
 
 
 def test_a_row_where_it_finds_nothing_is_rejected(bench):

@@ -1,5 +1,6 @@
 """Reads the names and a sample of the rows of a log, before anything is known of its columns."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,13 +10,13 @@ import duckdb
 
 from baserate import resources
 from baserate.count.plan import Role
-from baserate.sources.files import formulas, inference, typed, zip_tables
+from baserate.sources.files import cells, formulas, inference, typed, zip_tables
 from baserate.sources.files.columns import check_columns
 from baserate.sources.files.conventions import Conventions
 from baserate.sources.files.file_set import FileSet, fetch
 from baserate.sources.files.formats import Opener
 from baserate.sources.files.listing import LogFile
-from baserate.sources.files.scan_groups import union
+from baserate.sources.files.scan_groups import ScanGroup, union
 from baserate.sources.files.settings import ReadSettings
 from baserate.sources.files.table import HEAD_ROWS, Table, fold
 from baserate.sources.guess.names import USUAL_NAMES, Name, Strength
@@ -28,6 +29,8 @@ Sample = tuple[list[str], Sequence[Sequence[object]]]  # the columns' names, and
 _FILES_SAMPLED, _SAMPLED_ROWS = 4, 20_000
 _MOST_COLUMNS = 500
 _MOST_VALUES_READ = 20_000_000
+_NUMPY_ARRAY = re.compile(r"\[\s*[-+.\de]+(\s+[-+.\de]+)+\s*\]")
+_SPARK_VECTOR = re.compile(r"""\{["']type["']: ?1,.*["']values["']:""")
 
 
 @dataclass(frozen=True)
@@ -116,12 +119,20 @@ def _rows(sampled: FileSet, names: list[str]) -> list[tuple[str | None, ...]]:
     def query() -> str:
         groups = [each.with_names(names) for number in sampled.with_rows for each in sampled.groups([number])]
         parts = [
-            union([(each, {f"c{i}": each.text(name) for i, name in enumerate(names)})]) for each in groups
+            union([(each, {f"c{i}": _text(each, name) for i, name in enumerate(names)})]) for each in groups
         ]
         read = _MOST_VALUES_READ // len(names) // len(parts)
         return resources.named_sql("files/look.sample", parts=parts, most=_SAMPLED_ROWS, read=read)
 
     return fetch(query, sampled)
+
+
+def _text(group: ScanGroup, name: str) -> str:
+    """A column as text, in which a vector looks like any other list."""
+    first = next(iter(group.first.values(name)), "")
+    if _SPARK_VECTOR.match(first):
+        return cells.follow(group.value(name), ["values"]).sql
+    return cells.as_json(group.value(name)) if _NUMPY_ARRAY.fullmatch(first) else group.text(name)
 
 
 def _shared_names(tables: list[Table]) -> list[str]:

@@ -173,6 +173,7 @@ def test_a_path_is_found_past_the_first_rows(tmp_path):
         ({"columns": {"predicted": "y.label[0]"}}, "columns.predicted", "cannot be read as a list"),
         ({"derived": {"x": "agee + 1"}}, "derived.x", "no such column: agee"),
         ({"derived": {"x": "max(ts)"}}, "derived.x", "no aggregate"),
+        ({"derived": {"x": "json(ts)"}, "columns": {"actual": "x"}}, "derived.x", "malformed JSON"),
         ({"derived": {"x": "z", "z": "x"}}, "derived.x", "which uses"),
         ({"derived": {"TS": "1"}}, "derived.TS", 'has a column "ts" already'),
     ],

@@ -77,5 +77,5 @@ def test_the_other_columns_are_guessed_beside_a_derived_one():
     frame = pd.DataFrame({"label": [1, 0, 0, 0], "out": [[0.1, 0.9], [0.4, 0.6], [1, 0], [1, 0]]})
     report = baserate.evaluate(frame, predicted="said", derive={"said": '"out[1]" > 0.5'})
     assert report.to_dict()["sources"][0]["columns"]["actual"] == "label"
-    with pytest.raises(UsageError, match="^derive, said: "):
+    with pytest.raises(UsageError, match=r"^derive, said: "):
         baserate.evaluate(frame, predicted="said", derive={"said": "nothing"})

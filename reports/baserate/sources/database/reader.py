@@ -10,7 +10,7 @@ from baserate.count.plan import Plan
 from baserate.count.query import Rows, candidates_query, counting_query
 from baserate.count.values import FIRST_DAY, LAST_DAY
 from baserate.errors import SourceError, UsageError
-from baserate.sources.database.connection import Database, Result
+from baserate.sources.database.connection import Database, Refused, Result
 from baserate.sources.database.counted import add_to_counted
 from baserate.sources.database.relation import Relation
 from baserate.sources.database.table_columns import TableColumns, agree_on_ids
@@ -96,7 +96,12 @@ class TableReader:
 
     def _add_days(self, counted: Counted, first: date, last: date) -> None:
         """Halves the range for as long as its result has too many groups."""
-        if result := self._fetch(self.statement(first, last)):
+        try:
+            result = self._fetch(self.statement(first, last))
+        except Refused:
+            self.log.check_derived(self._days(first, last)[1])
+            raise
+        if result:
             add_to_counted(counted, result, (first, last))
         elif first < last:
             middle = first + (last - first) // 2

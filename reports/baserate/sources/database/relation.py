@@ -36,6 +36,7 @@ class Relation:
         self.key = prefix + ("table" if table else "query")
         self.name = f"the table {fmt.quoted(table)}" if table else "the query"
         parts = [database.d.name(part) for part in user_sql.name_parts(table or "")]
+        self.derived: list[str] = []  # each after those that it uses
         self._alias = parts[-1] if parts else _QUERY
         self.sql = ".".join(parts) or database.sql(
             "subquery", query=user_sql.statement(query or ""), alias=_QUERY
@@ -54,7 +55,8 @@ class Relation:
         for name in expressions:
             if taken := self._named(name):
                 raise derived.name_taken(name, self.name, taken[0])
-        for name in derived.in_order(uses):
+        self.derived = derived.in_order(uses)
+        for name in self.derived:
             key, sql = derived.key_of(name), user_sql.statement(expressions[name])
             try:
                 # In WHERE, every engine refuses whatever looks beyond one row.

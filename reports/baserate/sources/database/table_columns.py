@@ -5,7 +5,10 @@ from datetime import date, timedelta
 
 from baserate.count.plan import Role
 from baserate.count.values import EMPTY_VALUES
+from baserate.errors import UsageError
+from baserate.sources import derived
 from baserate.sources.database.column_types import NUMBERS
+from baserate.sources.database.connection import Refused
 from baserate.sources.database.relation import Column, Relation
 from baserate.sources.database.time_column import TimeColumn, time_column
 
@@ -71,6 +74,25 @@ class TableColumns:
         if self.id_collation:  # this side stays bare, for its index
             wanted = self.relation.database.d.collated(wanted, self.id_collation)
         return f"{self.lookup_id} in ({other.select({'id': wanted}, conditions)})"
+
+    def check_derived(self, condition: str) -> None:
+        """After a query has failed on these rows: raises if a derived column is the cause."""
+        database = self.relation.database
+
+        def failure(value: str) -> str | None:
+            try:
+                database.fetch(database.sql("evaluated", rows=self.select({"value": value}, [condition])), 1)
+            except Refused as error:
+                return error.reason
+            return None
+
+        for name in self.relation.derived if self.relation.derived and not failure("1") else ():
+            if reason := failure(database.d.name(name)):
+                raise UsageError(
+                    f"{database.name} cannot work it out for every row: {reason} "
+                    "Leave such values out with `case when`, or such rows with `where`.",
+                    key=derived.key_of(name),
+                )
 
     def _column(self, role: Role) -> Column:
         column = self.relation.column(role.column, role.key)

@@ -49,12 +49,11 @@ def possible_columns(names: Iterable[str]) -> set[str]:
     return {path.column for name in names for path in readings(name)}
 
 
-def no_column(name: str, place: str, columns: Iterable[str], key: str) -> UsageError:
-    """The error for a name that is no column, and leads into none."""
-    hint = suggest(name, columns, "columns")
-    if "[" in name and not readings(name)[1:]:
-        hint += " A path is written as a.b[0].c, and its positions count up from 0."
-    return UsageError(f"{place} has no column {fmt.quoted(name)}. {hint}", key=key)
+def suggest_column(name: str, columns: Iterable[str]) -> str:
+    """What to say of a name that is no column, and leads into none."""
+    is_misspelt_path = "[" in name and not readings(name)[1:]
+    syntax = " A path is written as a.b[0].c, and its positions count up from 0."
+    return suggest(name, columns, "columns") + syntax * is_misspelt_path
 
 
 def dead_end(

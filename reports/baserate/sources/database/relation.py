@@ -81,7 +81,8 @@ class Relation:
                     if path.steps
                     else self._column(found[0])
                 )
-        raise paths.no_column(wanted, self.name, self._types, key)
+        hint = paths.suggest_column(wanted, self._types)
+        raise UsageError(f"{self.name} has no column {fmt.quoted(wanted)}. {hint}", key=key)
 
     def values(self, column: Column) -> list[Any]:
         """A few of the column's values, none of them null."""

@@ -13,7 +13,6 @@ from baserate.sources.files.file_set import FileSet, fetch
 from baserate.sources.files.scan_groups import ScanGroup, union
 from baserate.sources.files.settings import OPTIONAL_KEYS
 from baserate.sources.files.table import Table
-from baserate.sources.paths import no_column
 
 _ROUNDED_ID = re.compile(r"\d\.\d+[eE]\+(1[1-9]|[2-9]\d)")
 _EXACT_UP_TO = {"FLOAT": 2**24, "DOUBLE": 2**53}
@@ -70,7 +69,7 @@ def _check_present(files: FileSet, column: str, key: str) -> None:
         if key in OPTIONAL_KEYS and is_elsewhere:
             conventions.lacked_until[column] = table.modified
         elif not (key == "columns.actual" and table.layout.is_json and (is_elsewhere or was_seen)):
-            raise no_column(column, table.name, [*table.names, *files.settings.derived], key)
+            raise table.missing(column, key, files.settings.derived)
     if is_elsewhere and key == "columns.actual":
         conventions.seen_columns.add(column)
     if lacking:

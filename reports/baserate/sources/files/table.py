@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
+from baserate import formatting as fmt
 from baserate import resources
 from baserate.count.reading import MOST_LISTED
+from baserate.errors import UsageError
 from baserate.sources.files.compression import Compression
 from baserate.sources.files.messages import display_path, path_text, unreadable
 from baserate.sources.files.text import TextFile
-from baserate.sources.paths import ColumnPath, readings
+from baserate.sources.paths import ColumnPath, readings, suggest_column
 
 HEAD_ROWS = 100
 
@@ -194,6 +196,11 @@ class Table:
             return self.head.get(found[0], [])
         value = self.folder_values.get(self.folder_key(name) or "")
         return [value] if value else []
+
+    def missing(self, name: str, key: str, derived: Iterable[str] = ()) -> UsageError:
+        """The error for a column that the setting `key` names and this table lacks."""
+        hint = suggest_column(name, [*self.names, *derived])
+        return UsageError(f"{self.name} has no column {fmt.quoted(name)}. {hint}", key=key)
 
 
 def empty_table(path: Path) -> Table:

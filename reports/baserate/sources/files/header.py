@@ -9,6 +9,7 @@ from typing import NamedTuple
 from baserate.sources.files.column_values import NUMERIC
 from baserate.sources.files.headerless import has_row_names, is_numbered
 from baserate.sources.files.table import MalformedLines, fold
+from baserate.sources.paths import possible_columns
 
 Row = tuple[int, list[str]]  # a line's number, and its fields
 Record = tuple[int, list[str] | None]  # the same, with None for a line whose quote is not closed
@@ -47,6 +48,7 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> Header | None:
         rows[0] = rows[0][0], ["", *rows[0][1]]
     fullest = max(_filled(fields) for _, fields in rows if len(fields) == width)
     followed = {line for (line, _), (after, _) in pairwise(rows) if after == line + 1}
+    wanted = possible_columns(wanted)
 
     def rank(row: Row) -> tuple[int, bool, bool, bool]:
         line, fields = row

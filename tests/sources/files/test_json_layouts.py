@@ -77,7 +77,7 @@ def test_of_two_fitting_tables_one_must_be_named(bench):
         (SAVED["split"][:-9], "is cut short"),
         (SAVED["split"].replace('"07",', ""), "row 1 does not have 4 values"),
         (json.dumps({"y": [1, 0, 1], "p": [1, 0]}), "the same length"),
-        (json.dumps({"data": RECORDS * 99}), "over 9,000 characters"),
+        (json.dumps({"model": "m", "data": RECORDS * 99}), "over 9,000 characters"),
     ],
     ids=range(5),
 )
@@ -86,3 +86,11 @@ def test_a_document_that_cannot_be_read_is_named(bench, monkeypatch, content, sa
     bench.write("a.json", content)
     with pytest.raises(SourceError, match=f"^logs/a.json .*{says}"):
         bench.count()
+
+
+def test_a_document_that_starts_with_its_records_may_be_of_any_size(bench, monkeypatch):
+    monkeypatch.setattr(json_documents, "LONGEST_DOCUMENT", 100)
+    bench.write(
+        "a.json", json.dumps({"data": [{"ts": "2026-03-13", "y": 1, "p": 1}] * 30, "other": [{"y": 0}]})
+    )
+    assert bench.count().by("actual") == {"1": 30}

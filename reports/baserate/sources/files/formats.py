@@ -121,7 +121,6 @@ class Opener:
         text = as_text(path, start, self.encoding)
         if not ((b"{" in start or b"[" in start) and json_documents.is_document(text)):
             return text
-        json_documents.check_size(text)
         text = make_plain(text, self.encoding, self.scratch)
         return json_documents.as_lines(text, self.wanted, self.sheet, sheet_key, self.scratch)
 

@@ -1,8 +1,10 @@
 """JSON that is one document with a table somewhere in it. DuckDB reads a copy with one record a line."""
 
 import json
+import re
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +19,10 @@ from baserate.sources.files.messages import display_path
 from baserate.sources.files.table import fold
 from baserate.sources.files.text import TextFile
 from baserate.sources.guess.names import Name, Strength
+from baserate.sources.paths import possible_columns
 
 LONGEST_DOCUMENT = 200_000_000  # characters. Parsed, each takes about ten bytes.
+_RECORDS_FIRST = re.compile(r'\s*\{\s*"(?:data|rows|records|items|results|predictions)"\s*:\s*\[\s*(?=\{)')
 _LONGEST_TOKEN = 12  # a cut such as `-Infinit` is reported at its start
 
 
@@ -44,19 +48,10 @@ def is_document(text: TextFile) -> bool:
     return bool(read)
 
 
-def check_size(text: TextFile) -> None:
-    """Refuses a document that is too large to hold in memory."""
-    length = 0
-    for chunk in text.chunks():
-        if (length := length + len(chunk)) > LONGEST_DOCUMENT:
-            raise SourceError(
-                f"{display_path(text.path)} is one JSON document of over {fmt.count(LONGEST_DOCUMENT)} "
-                'characters, the limit. Write one object a line: to_json(orient="records", lines=True).'
-            )
-
-
 def as_lines(text: TextFile, wanted: Collection[str], sheet: str | None, key: str, scratch: Path) -> TextFile:
     """The document's table as JSON Lines; or the text as it is, if it is a log of one record."""
+    if any(length > LONGEST_DOCUMENT for length in accumulate(map(len, text.chunks()))):
+        return _streamed(text, scratch)
     content = json_files.without_filler("".join(text.chunks()))
     document = _parse(text.path, content)
     tables = find_tables(document)
@@ -79,6 +74,18 @@ def as_lines(text: TextFile, wanted: Collection[str], sheet: str | None, key: st
     copy = copy_once(scratch, text.path, repr((table.title, text.encoding)), write)
     note = f"Of {display_path(text.path)}, {table.title} was read, and not {_titles(others, 'or')}."
     return replace(text, stored=copy, is_plain=False, own_notes=(note,) if others else ())
+
+
+def _streamed(text: TextFile, scratch: Path) -> TextFile:
+    """A document that is too large to hold in memory can be read if it starts with its records."""
+    if not (start := _RECORDS_FIRST.match(next(text.chunks()))):
+        raise SourceError(
+            f"{display_path(text.path)} is one JSON document of over {fmt.count(LONGEST_DOCUMENT)} "
+            'characters, the limit. Write one object a line: to_json(orient="records", lines=True).'
+        )
+    lines = json_files.as_lines(text, within=start.end())
+    copy = copy_once(scratch, text.path, repr(text.encoding), lambda target: write_chunks(target, lines))
+    return replace(text, stored=copy, is_plain=False)
 
 
 def _parse(path: Path, content: str) -> Any:
@@ -130,7 +137,7 @@ def _choose(
 
 
 def _known(table: JsonTable, wanted: Collection[str]) -> int:
-    return len(set(map(fold, table.names)).intersection(wanted))
+    return len(set(map(fold, table.names)).intersection(possible_columns(wanted)))
 
 
 def _titles(tables: list[JsonTable], last: str) -> str:

@@ -75,9 +75,12 @@ def peek(text: TextFile) -> Table:
     )
 
 
-def as_lines(text: TextFile) -> Iterator[bytes]:
-    """An array, or spread objects, as JSON Lines, so that each record's line is its number."""
-    return map(as_line, _document_values(text))
+def as_lines(text: TextFile, within: int = 0) -> Iterator[bytes]:
+    """An array, or spread objects, as JSON Lines, so that each record's line is its number.
+
+    `within` is the position of the first record of an inner array, which is then all that is read.
+    """
+    return map(as_line, _document_values(text, within))
 
 
 def as_line(record: object) -> bytes:
@@ -116,11 +119,11 @@ def _line_values(text: TextFile) -> Iterator[object]:
             yield DECODER.decode(line.strip(LINE_PADDING))
 
 
-def _document_values(text: TextFile) -> Iterator[object]:
+def _document_values(text: TextFile, within: int = 0) -> Iterator[object]:
     """The records wherever the lines break, in bounded memory."""
     chunks = text.chunks()
-    buffer, position, number = next(chunks, ""), 0, 1
-    while gap := _SEPARATOR.match(buffer, position):
+    buffer, position, number = next(chunks, ""), within, 1
+    while (gap := _SEPARATOR.match(buffer, position)) and not (within and "]" in gap[0]):
         try:
             value, position = DECODER.raw_decode(buffer, gap.end())
         except (ValueError, RecursionError) as error:

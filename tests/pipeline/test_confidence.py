@@ -72,6 +72,17 @@ def test_with_many_classes_it_gives_no_score_and_says_so():
     assert "two classes" in of_kind(report, "skipped_input")[0].message
 
 
+def test_a_confidence_in_percent_is_divided_by_100(project):
+    log = predictions()
+    log[["truth", "said", "at"]].assign(**{"Confidence (%)": log["top"] * 100}).rename(
+        columns={"said": "prediction"}
+    ).to_csv(path := project.folder / "log.csv", index=False)
+    want = pytest.approx(roc_auc_score(log["truth"] == "spam", log["s"]), abs=5e-4)
+    assert figures(baserate.evaluate(path))[0]["roc_auc"] == want
+    project.cli("init", path)
+    assert figures(project.run(3))[0]["roc_auc"] == want
+
+
 def test_a_confidence_that_is_given_as_a_score_is_named():
     report = baserate.evaluate(predictions(), **NAMED, score="top")
     assert "--confidence" in of_kind(report, "inverted_scores")[0].next_step

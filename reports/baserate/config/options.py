@@ -124,7 +124,7 @@ class ReportOptions(TypedDict, total=False):
     to: Annotated[datetime.date | str | None, Option("end", "The last day to count.", "DATE")]
     timezone: Annotated[str | None, Option("timezone", "Where days are cut. [default: UTC]", "ZONE")]
     date_format: Annotated[str | None, Option("date_format", "How times are written, as %d/%m/%Y.", "FORMAT")]
-    sheet: Annotated[str | None, Option("sheet", "The workbook's sheet.", "NAME")]
+    sheet: Annotated[str | None, Option("sheet", "A workbook's sheet, or a JSON document's key.", "NAME")]
     encoding: Annotated[str | None, Option("encoding", "The files' encoding, such as shift_jis.", "NAME")]
 
 

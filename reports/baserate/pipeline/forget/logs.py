@@ -15,6 +15,7 @@ from baserate.count.plan import Plan
 from baserate.errors import BaserateError
 from baserate.sources.files import find_files
 from baserate.sources.location import Progress, Request
+from baserate.sources.paths import readings
 from baserate.sources.registry import open_locations
 from baserate.store import ingest
 from baserate.store.file import in_memory
@@ -98,6 +99,8 @@ def _remedy(plan: Plan, target: Target, models: Collection[str]) -> str:
 
 
 def _where(plan: Plan, column: str, values: list[str]) -> str:
+    if plan.log.url and readings(column)[1:]:
+        return "leave those rows out with `where`, in the database's own SQL for JSON"
     name = _quoted(plan, column)
     if fmt.MISSING_VALUE in values:
         text = "char" if _is_mysql(plan) else "varchar"

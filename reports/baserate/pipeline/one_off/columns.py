@@ -111,7 +111,9 @@ class ColumnFinder:
 
     def _truth_apart(self, in_log: list[str]) -> Column:
         """The column of the label files that holds the truth. `in_log` are the names of the log's columns."""
-        names, rows = replace(self._sampler, sheet=None, derived={}).sample(_files(self.options["labels"], "labels"))
+        names, rows = replace(self._sampler, sheet=None, derived={}).sample(
+            _files(self.options["labels"], "labels")
+        )
         columns = {fold(name): Column.of(name, [row[i] for row in rows]) for i, name in enumerate(names)}
         if (given := self.options.get("actual")) is not None:
             return columns.get(fold(str(given))) or Column(str(given), [])

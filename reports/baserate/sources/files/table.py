@@ -15,6 +15,7 @@ from baserate.errors import UsageError
 from baserate.sources.files.compression import Compression
 from baserate.sources.files.messages import display_path, path_text, unreadable
 from baserate.sources.files.text import TextFile
+from baserate.sources.files.zip_files import members, on_disk
 from baserate.sources.paths import ColumnPath, readings, suggest_column
 
 HEAD_ROWS = 100
@@ -200,6 +201,8 @@ class Table:
     def missing(self, name: str, key: str, derived: Iterable[str] = ()) -> UsageError:
         """The error for a column that the setting `key` names and this table lacks."""
         hint = suggest_column(name, [*self.names, *derived])
+        if self.path and len(members(archive := on_disk(self.path))) > 1:
+            hint += f" To read only one file of the zip archive, name it: {display_path(archive / 'NAME')}"
         return UsageError(f"{self.name} has no column {fmt.quoted(name)}. {hint}", key=key)
 
 

@@ -29,8 +29,9 @@ weighted avg       0.50      0.50      0.50        40
         (TABLE + "35,tp,\n", "Line 42"),
         (WORDS + "Total,20,20\nmean,0.5,0.5\n", "line 42 to line 43"),
         (WORDS + "Test accuracy: 50%,,\n", "Line 42"),
+        (TABLE + "macro_f1,0.5,\ntop-5 accuracy,0.9,\n", "line 42 to line 43"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_summary_is_left_out_with_its_lines(bench, content, place):
     bench.write("a.csv", content)
@@ -54,8 +55,14 @@ def test_a_summary_in_a_sheet(bench):
         TABLE + "Total,20,20\n40,1,1\n",
         "y,p\n" + "date,tax\n" * 9 + "total,total\n",
         "y,p,s\n" + "date,tax,0.5\n" * 9 + "total,,0.5\n" + "date,tax,0.5\n" * 9 + "total,,0.7\n",
+        # Ids and codes that hold a summary's name, and that only the last rows have.
+        "id,y,p\n" + "".join(f"9{cell}{i},1,0\n" for cell in ("x", "tn") for i in range(20)),
+        "id,y,p\n" + "".join(f"{kind} {i},1,0\n" for kind in ("file", "report") for i in range(20)),
+        "id,y,p\n" + "".join(f"ACC-{i},{'1' * (i < 30)},0\n" for i in range(40)),
+        TABLE + "TN,1,0\n" * 4,
+        "state,y,p\n" + "a1,1,0\nb2,0,0\n" * 9 + "TN,1,0\n",
     ],
-    ids=range(5),
+    ids=range(10),
 )
 def test_a_real_row_stays_and_costs_no_copy(bench, content):
     bench.write("a.csv", content)

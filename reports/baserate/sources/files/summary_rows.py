@@ -5,7 +5,7 @@ of its rows may fit the table's columns, and its name must be no value that the 
 """
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from baserate.sources.files.column_values import ColumnValues, describe, is_number
@@ -30,6 +30,9 @@ _OTHER_WORDS = frozenset(
     )
 )
 _SPELLINGS = frozenset(spell(name) for name in _NAMES for spell in (str.lower, str.title, str.upper))
+_NUMBERED_METRIC = re.compile(r"\bf1|_f1|top.?\d\b|@\d+")
+_ID = re.compile(r"[^\W\d_][-_./#]*\d|\d[-_./#]*[^\W\d_]")  # a word that is joined to a number
+_MOST_REPEATS = 3  # of a name, as under the heading of each of several models
 _WORD = re.compile(r"f1|[^\W\d_]+")
 
 
@@ -81,6 +84,8 @@ def find_start(
     """Where a summary starts among a table's `last` rows. `classes` are values of the rows between."""
     above = [*first]
     seen = {cell.strip() for fields in above for cell in fields}.union(classes)
+    named = Counter(name_of(fields) for fields in last if len(fields) >= width)
+    seen.update(name for name, times in named.items() if name and times > _MOST_REPEATS)
     for place, fields in enumerate(last):
         name, is_whole = name_of(fields), len(fields) >= width
         if name and above and not (is_whole and name in seen):
@@ -102,6 +107,8 @@ def name_of(fields: Sequence[str]) -> str | None:
     texts = [cell for cell in cells if cell and not is_number(cell)]
     if not texts or _NAMES.isdisjoint(_WORD.findall(texts[0].lower())):
         return None
+    if _ID.search(_NUMBERED_METRIC.sub(" ", texts[0].lower())):
+        return None
     is_all_known = all(
         word in _NAMES or word in _OTHER_WORDS for word in _WORD.findall(" ".join(texts).lower())
     )
@@ -116,6 +123,6 @@ def _fits(fields: Sequence[str], columns: Sequence[ColumnValues]) -> bool:
     for cell, column in zip(map(str.strip, fields), columns, strict=False):
         if not (column.could_hold(cell) if cell else column.has_blanks or not name):
             return False
-        if cell == name and column.has_digits:
+        if cell == name and column.has_digits and not (column.is_classes or any(map(str.isdigit, cell))):
             return False
     return True

@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from baserate.pipeline import analyse, stored_source
-from baserate.sources.files import text
+from baserate.sources.files import copies
 from support import COLUMNS, SOUND, day, of_kind, rows
 
 
@@ -52,7 +52,7 @@ def test_a_full_temporary_folder_is_named_and_stops_one_source(two_sources, monk
 
     log = two_sources.folder / "logs/1.csv"
     log.write_bytes(lzma.compress(log.read_bytes()))  # DuckDB needs a copy of this
-    monkeypatch.setattr(text, "temporary_path", full)
+    monkeypatch.setattr(copies, "write_chunks", full)
     night = two_sources.night(1)
     [error] = night.errors
     assert "sources.pay" in error and "No space left" in error and "TMPDIR" in error

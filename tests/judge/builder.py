@@ -5,7 +5,7 @@
 
 A log is a list of dicts, or a DataFrame. Each entry has a `day` number, `actual` (None for no label) and
 `predicted`. It may have `model`, `n`, `weight` (of each row), `score`, `version`, `reference`, `assumed`,
-`fp_cost` and `fn_cost`. Any other column is a crossed segment.
+`label_age` (in days; None with `assumed`), `fp_cost` and `fn_cost`. Any other column is a crossed segment.
 """
 
 import pandas as pd
@@ -24,7 +24,7 @@ from support import day
 
 _SHARED = ["day", "model", "actual", "predicted", *SUMS, "volume", "volume_squares"]
 _COSTS = ["fp_cost", "fn_cost"]
-_NOT_SEGMENTS = {*_SHARED, *_COSTS, "score", "version", "reference", "assumed"}
+_NOT_SEGMENTS = {*_SHARED, *_COSTS, "score", "version", "reference", "assumed", "label_age"}
 
 
 def matrix(number, cells, labels=("1", "0"), **columns):
@@ -69,8 +69,11 @@ def counts_of(log, night=None, *, window_days=28, delay=0, source=None, separate
         tables["assumed"] = shared[table["assumed"].eq(True)]
     if "version" in table:
         tables["versions"] = _by_segment(shared.assign(version=table["version"]), table, crossed)
+    if "label_age" in table:
+        tables |= _by_age(shared, table)
+    known = {"name": "s", "columns": columns, "positive": "1", "label_delay_days": delay}
     given = {
-        "source": SourceInfo(**{"name": "s", "columns": columns, "positive": "1", **(source or {})}),
+        "source": SourceInfo(**known | (source or {})),
         "window": _window(days, tonight, delay, window_days),
         "nightly": True,
         "thresholds": dict.fromkeys(days),
@@ -131,6 +134,14 @@ def _table(log):
         volume=lambda table: table["weight"],
         volume_squares=lambda table: table["weight_squares"],
     )
+
+
+def _by_age(shared, table):
+    ages = shared.assign(label_age=table["label_age"].astype(float), version=None)
+    assumed = table["actual"][table["actual"].notna() & ages["label_age"].isna()]
+    came = (table["day"] + pd.to_timedelta(ages["label_age"], "D")).dropna()
+    missing = pd.Series(next(iter(assumed), None), ages.index, table["actual"].dtype)
+    return {"ages": ages.assign(actual_until_then=missing), "label_feed": sorted(set(came.dt.date))}
 
 
 def _by_segment(shared, table, segments):

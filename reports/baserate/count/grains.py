@@ -140,8 +140,10 @@ def pairs(plan: Plan) -> Iterator[Rollup]:
 
 @grain({"version": "varchar", "labelled_on": "date"})
 def ages(plan: Plan) -> Iterator[Rollup]:
-    """By version and the day on which the label came, to compare versions at equal label age."""
-    if plan.columns.version and plan.labels and plan.labels.time:
-        version = next(column for column, name in plan.segments.items() if name == "version")
-        keys = (version, "labelled_on")
-        yield Rollup(Grouping("ages", keys), keys, {"version": version})
+    """By the day on which the label came, and by version, to compare days and versions at equal label age."""
+    if plan.labels and plan.labels.time:
+        version = [
+            column for column, name in plan.segments.items() if name == "version" and plan.columns.version
+        ]
+        keys = (*version, "labelled_on")
+        yield Rollup(Grouping("ages", keys), keys, {"version": next(iter(version), "null")})

@@ -17,6 +17,7 @@ from baserate.data.window import Window
 # The sums that every table of counts has. Without a weight column, all three are equal.
 SUMS = ("n", "weight", "weight_squares")
 DECISION_DAYS = 70  # before a report's date: enough to hold a moved threshold's life, and the days before it
+AGE_DAYS = 366
 
 
 class Stratum(NamedTuple):
@@ -42,6 +43,7 @@ class SourceInfo:
     threshold: Threshold | None = None
     assumes_labels: bool = False  # a mature row that got no label takes `labels.missing`
     labels_have_times: bool = False
+    label_delay_days: int = 0
     sampled_by: Sequence[str] = ()
     is_sampled: bool = False  # the labelled rows' weights make them stand for the others too
     inputs: Inputs = field(default_factory=Inputs)
@@ -90,8 +92,11 @@ class SourceCounts:
     scores: pd.DataFrame | None = None  # `edge` of the score's bin, `score_sum`, `score_squares`, the costs
     pairs: pd.DataFrame | None = None  # `reference`: the first model's prediction for the same rows
     assumed: pd.DataFrame | None = None  # the whole models' rows that took `labels.missing`
-    # These reach back to the last days of the version before the window's.
+    # Like `scores`, for the days before the window that estimates learn from.
+    earlier_scores: pd.DataFrame | None = None
+    # It reaches back to the last days of the version before the window's.
     versions: pd.DataFrame | None = None  # `version`, `segment` and `value`
+    # From `AGE_DAYS` before the window, or as far back as `versions`.
     # `version`; `label_age` in days, null if no label came; `actual_until_then`, the class assumed meanwhile.
     ages: pd.DataFrame | None = None
 

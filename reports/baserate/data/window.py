@@ -4,6 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from baserate.data.forecasts import LEARNING_DAYS, RECORD_DAYS
+
 Day = date  # within Window, `date` names a field
 
 _FEWEST_VERSION_DAYS = 28
@@ -44,6 +46,11 @@ class Window:
     def version_days(self) -> int:
         """How many of its latest days a version of a model is compared on."""
         return max(self.length, _FEWEST_VERSION_DAYS)
+
+    @property
+    def estimated_from(self) -> Day:
+        """The first day that the estimates for provisional days, and their record, learn from."""
+        return self.last - (self.date - self.mature_through) - timedelta(RECORD_DAYS + LEARNING_DAYS)
 
     def calendar(self, most: int, provisional: bool = False) -> list[Day]:
         """The last `most` days to draw. Days without rows are included, so that a gap stays a gap."""

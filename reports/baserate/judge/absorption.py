@@ -14,6 +14,7 @@ from baserate.judge.finding import (
 )
 
 _SAME_EVENT_DAYS = 7  # changes that began this close together are taken for one
+_SAME_DROP_DAYS = 14  # the same for early and mature labels, which date a drop less alike
 _WITHHOLDS = {"biased_labels": NEED_FAIR_LABELS, "unknown_answers": VERDICT_KINDS}
 
 
@@ -73,6 +74,11 @@ def _absorbs(wider: Finding, finding: Finding) -> bool:
         return False
     if finding.kind in VERDICT_KINDS:
         return _absorbs_verdict(wider, finding)
+    if finding.kind == "early_regression":
+        is_same_drop = (
+            wider.class_ == finding.class_ and (_days_after(wider, finding) or 0) <= _SAME_DROP_DAYS
+        )
+        return wider.kind in REGRESSION_KINDS and is_same_drop
     if finding.kind in REGRESSION_KINDS:
         is_wider = wider.kind == "regression" and wider.segment is None and wider.class_ == finding.class_
         # A value that drops much later than its model has a cause of its own.

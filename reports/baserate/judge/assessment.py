@@ -10,6 +10,7 @@ import pandas as pd
 from baserate.config.alerts import AlertSettings
 from baserate.config.objectives import Objectives
 from baserate.data.figures import Figure
+from baserate.data.forecasts import Outlook
 from baserate.data.row_totals import RowTotals
 from baserate.data.segments import Gap, WeakSpot
 from baserate.data.source_counts import SourceCounts, SourceInfo
@@ -18,6 +19,7 @@ from baserate.judge import unknown_answers
 from baserate.judge.accuracy.goals import slices_meeting_goals
 from baserate.judge.accuracy.verdict import RuledOut, Verdicts
 from baserate.judge.compare.comparison import Comparison
+from baserate.judge.early.outlook import outlooks
 from baserate.judge.history import History
 from baserate.judge.nights import Nights
 from baserate.judge.sampling import more_labels, search
@@ -192,6 +194,12 @@ class Assessment:
     def weak_spots(self) -> list[WeakSpot]:
         """Each model's worst few, by the misses that they account for."""
         return [spot for spot in self.batch.weak_spots[self.number] if self.is_fair(spot.model)]
+
+    @cached_property
+    def outlooks(self) -> dict[str, Outlook]:
+        """The estimates for each model's provisional days. No rule may read them."""
+        lacking = {model for model, i in self.models.items() if self.slices.lacks_labels()[i]}
+        return outlooks(self.counts, lacking.union(self.biases))
 
     def rate(self, metric: str) -> Rate:
         """One of the `RATES` of each of the `slices`."""

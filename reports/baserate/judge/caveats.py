@@ -11,12 +11,20 @@ from baserate.judge.finding import KINDS, Finding
 from baserate.judge.segments import underserved
 from baserate.measure import tables
 
+_LEAST_FALL = 0.05
 STALE_DAYS = 14  # of mature rows without a label; a weekly audit stays well within it
 
 
 def caveats(a: Assessment, findings: Sequence[Finding]) -> list[Caveat]:
     """A source's caveats, the gravest first."""
-    return [*_acknowledged(findings), *_unjudged(a), *_stale(a), *_bad_last_days(findings), *_underserved(a)]
+    return [
+        *_acknowledged(findings),
+        *_unjudged(a),
+        *_stale(a),
+        *_bad_last_days(findings),
+        *_underserved(a),
+        *_expected_falls(a),
+    ]
 
 
 def _acknowledged(findings: Sequence[Finding]) -> Iterator[Caveat]:
@@ -72,3 +80,18 @@ def _underserved(a: Assessment) -> Iterator[Caveat]:
         shares = f"{fmt.percent(recall, 0)} of {fmt.label(label)} cases{key.where}"
         text = f"{fmt.name(key.model)} finds {shares}, against {fmt.percent(elsewhere, 0)} elsewhere"
         yield Caveat(key.model, f"Weak in {fmt.name(key.value, 24)}", text)
+
+
+def _expected_falls(a: Assessment) -> Iterator[Caveat]:
+    """An estimate cannot earn "All is well", but one that is clearly below the window's figure forbids it."""
+    for model in (each for each in a.outlooks if each in a.models):
+        for name in ("accuracy",) if a.source.positive is None else ("recall", "precision"):
+            for forecast in a.outlooks[model].forecasts.get(name, ())[:1]:
+                now, before = forecast.overall, a.figure(model, name)
+                if now.high < before.low and now.value < before.value - _LEAST_FALL:
+                    figures = f"about {fmt.percent(now.value, 0)}, from {fmt.percent(before.value, 0)}"
+                    yield Caveat(
+                        model,
+                        "Estimate is lower",
+                        f"{fmt.name(model)}'s {name} is estimated to have fallen to {figures}",
+                    )

@@ -33,6 +33,7 @@ KINDS = {
     "source_failed": "Source failed",
     "no_data": "No data",
     "labels_stale": "Labels stalled",
+    "labels_late": "Labels late",
     "biased_labels": "Biased labels",
     "unknown_answers": "Unknown answers",
     "regression": "Regression",
@@ -40,6 +41,7 @@ KINDS = {
     "no_skill": "No skill",
     "goal_missed": "Goal missed",
     "group_gap": "Gap between groups",
+    "early_regression": "Early labels are worse",
     "score_regression": "Scores decayed",
     "mix_shift": "Harder traffic",
     "prediction_shift": "Predictions shifted",
@@ -69,7 +71,9 @@ VERDICT_KINDS = frozenset(
 REGRESSION_KINDS = frozenset({"regression", "mix_shift"})
 # Those that take a model's labelled rows for a fair sample.
 NEED_FAIR_LABELS = (
-    VERDICT_KINDS | REGRESSION_KINDS | {"goal_missed", "group_gap", "score_regression", "inverted_scores"}
+    VERDICT_KINDS
+    | REGRESSION_KINDS
+    | {"early_regression", "goal_missed", "group_gap", "score_regression", "inverted_scores"}
 )
 
 MOVED_THRESHOLD = "threshold"  # the topic of a `prediction_shift` that is one

@@ -26,6 +26,8 @@ from baserate.judge.changes.series import Series
 from baserate.judge.compare import models
 from baserate.judge.compare.drift import Drift
 from baserate.judge.compare.versions import VersionDays
+from baserate.judge.early.delay import Delays
+from baserate.judge.early.drops import EarlyDrops
 from baserate.judge.sampling.days import BiasedDays
 from baserate.measure import tables
 from baserate.measure.arrays import Floats, Ints
@@ -71,6 +73,22 @@ class History:
         return ScoreDrops.of(
             self.biased_days.removed_from(days), self._start, self.counts.window.last, self.alerts
         )
+
+    @cached_property
+    def early_drops(self) -> EarlyDrops | None:
+        """Every drop in recall among the labels that came within a few days."""
+        ages, delay = self.counts.ages, self.counts.source.label_delay_days
+        if ages is None or not (delay and len(ages)):
+            return None
+        return EarlyDrops.of(ages, self._start_of_ages(ages), self.counts.window.date, delay, self.alerts)
+
+    @cached_property
+    def delays(self) -> Delays | None:
+        """How long labels take, if any take longer than `label_delay_days`."""
+        ages, source, night = self.counts.ages, self.counts.source, self.counts.window.date
+        if ages is None or not len(ages):
+            return None
+        return Delays.of(ages, self._start_of_ages(ages), night, source.label_delay_days, source.positive)
 
     def outcomes(self, window: Window) -> list[Outcome]:
         """`counts.outcomes` from a window's first day to its report's date."""
@@ -163,6 +181,10 @@ class History:
     @cached_property
     def _start(self) -> date:
         return history_start(self.counts.thresholds, self.counts.window.last)
+
+    def _start_of_ages(self, ages: pd.DataFrame) -> date:
+        first: date = ages["day"].min().date()
+        return max(first, history_start(self.counts.thresholds, self.counts.window.date))
 
     @cached_property
     def _whole_models(self) -> pd.DataFrame:

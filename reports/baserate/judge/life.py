@@ -30,6 +30,8 @@ _ABOUT_THE_DATA = frozenset(
         "source_failed",
         "no_data",
         "labels_stale",
+        "labels_late",
+        "early_regression",
         "rejected_rows",
         "recount_held",
         "volume_shift",

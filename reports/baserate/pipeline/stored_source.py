@@ -81,6 +81,7 @@ class StoredSource:
             ),
             assumes_labels=source.assumes_labels,
             labels_have_times=bool(source.labels and source.labels.time),
+            label_delay_days=source.label_delay_days,
             sampled_by=source.sampled_by,
             is_sampled=plan.is_sampled,
             inputs=_inputs(plan),

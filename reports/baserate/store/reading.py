@@ -11,7 +11,7 @@ from baserate.count.reading import MOST_LISTED, Rejected
 from baserate.data.keys import VERSION
 from baserate.data.row_totals import Outcome
 from baserate.data.run_record import Held, Restated, RunRecord
-from baserate.data.source_counts import DECISION_DAYS, SourceCounts, SourceInfo, Stratum
+from baserate.data.source_counts import AGE_DAYS, DECISION_DAYS, SourceCounts, SourceInfo, Stratum
 from baserate.data.window import Window
 from baserate.store import reports
 from baserate.store.connection import Store
@@ -64,6 +64,9 @@ class CountReader:
         version_days = self._version_days(history, first, window) if columns.version else []
         # A sample's weights are for all of a day's labels, not for those that had come by some age.
         has_ages = source.labels_have_times and not source.is_sampled
+        age_days = sorted({*version_days, *(day for day in history if (first - day).days <= AGE_DAYS)})
+        has_estimates = source.has_scores and window.provisional and since is None
+        learning_days = [day for day in history if window.estimated_from <= day < first]
         span = {"first": first, "last": window.date}
         return SourceCounts(
             source=source,
@@ -74,6 +77,7 @@ class CountReader:
             slices=self.slices(history),
             cells=self._table("cells", recent) if columns.segments else None,
             scores=self.scores(recent) if source.has_scores else None,
+            earlier_scores=self.scores(learning_days) if has_estimates else None,
             score_days=self.store.frame("read.score_days", **self._values, **span)
             if source.has_scores
             else None,
@@ -81,7 +85,7 @@ class CountReader:
             pairs=self._table("pairs", recent, reference=columns.models[0]) if columns.models else None,
             assumed=self._table("assumed", recent) if source.assumes_labels else None,
             versions=self._table("versions", version_days) if version_days else None,
-            ages=self._table("ages", version_days) if version_days and has_ages else None,
+            ages=self._table("ages", age_days) if has_ages else None,
             unmeasured_strata=self._unmeasured_strata(span) if source.sampled_by else (),
             label_feed=label_feed,
             run=run,

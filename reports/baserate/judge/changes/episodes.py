@@ -63,28 +63,32 @@ class Episode:
         return _episode(series, row, self.baseline_days, self.recent_days, self.width)
 
 
-def replay(series: Series, min_drop: float | Floats, shortest: int = 1) -> list[Episode]:
+def replay(series: Series, min_drop: float | Floats, shortest: int = 1, level: float = 1) -> list[Episode]:
     """Every episode of every series, in the order in which they opened.
 
-    `min_drop` may be one for each series. No test is of under `shortest` days.
+    `min_drop` may be one for each series. No test is of under `shortest` days. `level` scales the
+    significance level of every test.
     """
     min_drop = np.broadcast_to(min_drop, len(series.keys))
     pieces = np.array(list(_pieces(series)), dtype=np.int64).reshape(-1, 3)
-    tests, at_once = _Tests(series, min_drop, shortest), max(1, _CELLS_AT_ONCE // max(1, series.length))
+    tests, at_once = (
+        _Tests(series, min_drop, shortest, level),
+        max(1, _CELLS_AT_ONCE // max(1, series.length)),
+    )
     found: list[Episode] = []
     for first in range(0, len(pieces), at_once):
         found += tests.replay(pieces[first : first + at_once])
     return sorted(found, key=lambda episode: (episode.opened, episode.row))
 
 
-def of_at_least(series: Series, min_drop: float) -> list[Episode]:
+def of_at_least(series: Series, min_drop: float, level: float = 1) -> list[Episode]:
     """The same as `replay`, with the slides that pass `min_drop` only after they became significant.
 
     By then a moving baseline holds much of the slide, so they are measured from the one that was frozen.
     """
-    found = replay(series, min_drop)
+    found = replay(series, min_drop, level=level)
     width = max(lasting.WIDTHS)
-    for small in replay(series, 0) if min_drop else ():
+    for small in replay(series, 0, level=level) if min_drop else ():
         hits, support = (trailing(each[None], width)[0] for each in series.daily(small.row))
         days = np.arange(max(small.began + width - 1, small.opened), small.closed)
         for day in days[hits[days] < (small.before.recall - min_drop) * support[days]][:1].tolist():
@@ -136,6 +140,7 @@ class _Tests:
     series: Series
     min_drop: Floats  # by series
     shortest: int
+    level: float
 
     @cached_property
     def shares(self) -> Floats:
@@ -145,7 +150,7 @@ class _Tests:
         """
         series, is_whole = self.series, self.series.is_whole[self.series.row]
         counts = [np.bincount(series.day[own], minlength=series.length) for own in (~is_whole, is_whole)]
-        return ratio(1, np.multiply(counts, np.count_nonzero(counts, axis=0)), 0)
+        return ratio(self.level, np.multiply(counts, np.count_nonzero(counts, axis=0)), 0)
 
     @cached_property
     def typical_noise(self) -> Floats:

@@ -14,3 +14,6 @@ from (select source, day from kept.slices union all select source, day from kept
 where source = $source and day in (select unnest($days::date[]))
 group by day
 order by day;
+
+-- name: forget_estimates
+delete from kept.daily_estimates where source = $source;

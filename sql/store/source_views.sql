@@ -36,6 +36,23 @@ select
 {{ counts }}from {{ kept }}slices c
 where source = {{ source | literal }} and actual is not null and segment is not null
 group by all;
+
+create or replace view {{ (source ~ "_predictions") | identifier }} as
+select
+    day, model,
+{% for name in segments %}
+    c.segments[{{ name | literal }}] as {{ (name ~ " (log)" if name | lower == "labelled" else name) | identifier }},
+{% endfor %}
+    predicted,
+    sum(n)::bigint as n,
+    sum(n * (actual is not null)::integer)::bigint as labelled,
+{% if weighs_rows %}
+    sum(c.weight) as weight,
+{% endif %}
+    provisional
+from kept.clean_cells c
+where c.source = {{ source | literal }}
+group by all;
 {% if scored %}
 
 -- Every day has a row for each threshold that its model has on any day, so days can be summed.

@@ -6,6 +6,9 @@ select m.* replace (tp::{{ amount }} as tp, fp::{{ amount }} as fp, fn::{{ amoun
 from kept.daily_metrics m
 join kept.sources s on s.source = m.source;
 
+create or replace view daily_estimates as
+select e.* from kept.daily_estimates e join kept.sources s on s.source = e.source and e.day > s.mature_through;
+
 create or replace view class_metrics as
 with counted as (
     select *, lacks_flagged or lacks_passed as lacks_rows

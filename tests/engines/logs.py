@@ -177,6 +177,28 @@ def _joined(log_kind, log_id, label_kind, label_id):
     )
 
 
+def _late():
+    """Three weeks of chargebacks, which is enough for estimates."""
+    rows = [(i, _noon(11 + i % 21), int(i % 5 < 2)) for i in range(420)]
+    came = [
+        (i, 1, (at + timedelta(i % 4)).replace(tzinfo=UTC)) for i, at, _ in rows if i % 10 in (0, 1, 5, 7)
+    ]
+    settings = {
+        "columns": {"time": "ts", "id": "id", "predicted": "p"},
+        "labels": {"id": "ref", "actual": "y", "time": "came", "missing": 0},
+        "label_delay_days": 4,
+    }
+    return Log(
+        Table({"id": "integer", "ts": "timestamp", "p": "integer"}, rows),
+        settings,
+        Table(
+            {"ref": "integer", "y": "integer", "came": "instant"},
+            [each for each in came if each[2].month == 3],
+        ),
+        rows={"counted": 340},
+    )
+
+
 def _audited(settings, **labels):
     chance = random.Random(4)
     drawn = _drawn(400, [0.01, 0.2, 0.2, 0.45, 0.9], [0.1, 0.7], ["é", "e", None], [True, False])
@@ -256,6 +278,7 @@ LOGS = {
     "weighted_labels": _audited({"columns": _AUDITED | {"score": {"only": "s"}}}, weight="w"),
     "paths_and_derived_columns": _in_cells(),
     "retried_writes": _retried(),
+    "late_labels": _late(),
     "labels_by_integer": _joined("integer", _long, "integer", _long),
     "labels_by_text": _joined("text", "id-{}".format, "text", "id-{}".format),
     "labels_by_uuid": _joined("uuid", _uuid, "uuid", _uuid),

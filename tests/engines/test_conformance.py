@@ -86,6 +86,7 @@ def test_the_figures_are_those_of_files(name, engine, in_files, tmp_path):
     summary, days = in_database(tmp_path, log, engine)
     assert log.rows.items() <= summary["rows"].items()
     assert_same((summary, days), in_files(name, engine))
+    assert any(each["estimates"] for each in summary["slices"]) or name != "late_labels"
 
 
 @pytest.mark.parametrize("name", ["audited", "labels_by_integer"])

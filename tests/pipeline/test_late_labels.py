@@ -39,7 +39,7 @@ def test_before_any_day_is_ripe_nothing_is_judged(project):
     project.configure(columns=COLUMNS, labels=LABELS, label_delay_days=30)
     report = project.run(1)
     assert [finding.kind for finding in report.findings] == ["labels_pending"]
-    assert "nothing to judge yet" in report.to_html()
+    assert report.headline == "Labels are pending. On 1 Jun, pay flagged 20.0% of 10 rows."
 
 
 def test_a_stalled_feed_does_not_look_like_a_month_without_fraud(project):

@@ -23,7 +23,7 @@ from baserate.present.assemble import build_section
 from baserate.present.report import Report, Section
 from baserate.store import reports, views
 from baserate.store.connection import Store
-from baserate.store.daily_metrics import add_columns
+from baserate.store.daily_metrics import add_columns, replace_estimates
 from baserate.store.state import load_state, stored_days
 
 
@@ -37,7 +37,13 @@ def nightly_section(
         replace(each, model=each.model and plan.model_map.get(each.model, each.model))
         for each in _previous_findings(store, plan.name, night)
     ]
-    return _section(stored, stored.window(night, window_days), updated, previous)
+    section = _section(stored, stored.window(night, window_days), updated, previous)
+    if section.figures and night >= (stored.state.newest_date or night):  # a run for a past date knows less
+        with store.transaction():
+            replace_estimates(
+                store, plan.name, {name: each.outlook for name, each in section.figures.pending.items()}
+            )
+    return section
 
 
 def failed_section(

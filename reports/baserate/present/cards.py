@@ -30,6 +30,7 @@ class Tile:
     about: str = ""
     goal: str = ""
     is_lead: bool = False
+    is_estimate: bool = False  # for days whose labels have yet to come
 
 
 @dataclass(frozen=True)

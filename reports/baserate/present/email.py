@@ -12,7 +12,7 @@ from typing import Literal
 from baserate import formatting as fmt
 from baserate.config.delivery import Mailbox
 from baserate.judge.finding import Finding
-from baserate.present import cards, overview, templating
+from baserate.present import cards, overview, pending, templating
 from baserate.present.contents.model import ModelDetail, ModelFigures
 from baserate.present.contents.report import ReportContents
 from baserate.present.contents.source import SourceFigures
@@ -37,6 +37,7 @@ class Scorecard:
     heights: list[int]  # in pixels; 0 for a day with no figure
     sparks: str
     worst: str
+    waiting: pending.PendingCard | None
 
 
 def subject(report: ReportContents) -> str:
@@ -104,22 +105,24 @@ def _template_values(report: ReportContents, most_findings: int, most_models: in
             )
     measured, sources = report.measured, []
     for section, source in measured[:most_models]:
-        models = source.models[: max(most_models // len(measured), 1)]
+        room = max(most_models // len(measured), 1)
+        models = source.models[:room]
         sources.append(
             {
                 "name": source.name,
                 "scope": overview.scope(source),
                 "compared_with": overview.compared_with(source),
                 "scorecards": [_scorecard(source, model, section.findings) for model in models],
+                "unjudged": [pending.card(source, each) for each in source.only_pending[:room]],
             }
         )
-    shown = sum(len(source["scorecards"]) for source in sources)
+    shown = sum(len(source["scorecards"]) + len(source["unjudged"]) for source in sources)
     return {
         "report": report,
         "level_counts": overview.level_counts(report),
         "groups": groups,
         "sources": sources,
-        "models_left_out": sum(len(source.models) for _, source in measured) - shown,
+        "models_left_out": sum(len(each.models) + len(each.only_pending) for _, each in measured) - shown,
         "notes": len(report.findings) - len(listed),
     }
 
@@ -129,8 +132,9 @@ def _scorecard(source: SourceFigures, model: ModelFigures, findings: Sequence[Fi
     values = [figure.value for figure in detail.daily.on(metric.name, days)] if detail else []
     known = [value for value in values if not math.isnan(value)]
     card, worst = cards.card(source, model, findings), _worst_values(source, detail) if detail else ""
+    waiting = pending.card(source, source.pending[model.name]) if model.name in source.pending else None
     if len(known) < 2:
-        return Scorecard(card, "", [], "", worst)
+        return Scorecard(card, "", [], "", worst, waiting)
     # The bars span the figure's own range, but never so little that noise looks like a large change.
     span = max(max(known) - min(known), _LEAST_SPAN * (max(known) if metric.name == "cost" else 1)) or 1
     middle = (max(known) + min(known)) / 2
@@ -142,6 +146,7 @@ def _scorecard(source: SourceFigures, model: ModelFigures, findings: Sequence[Fi
         heights=[0 if place is None else 1 + round(place * _TREND_HEIGHT) for place in places],
         sparks="".join(" " if place is None else _SPARKS[round(place * 7)] for place in places),
         worst=worst,
+        waiting=waiting,
     )
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from baserate.data.curves import OperatingPoint
 from baserate.data.figures import UNMEASURED, Estimate
+from baserate.data.forecasts import Forecast
 from baserate.data.row_totals import RowTotals
 from baserate.present.contents.model import Cells
 from baserate.present.contents.report import ReportContents, Section
@@ -56,9 +57,16 @@ def _source(section: Section) -> dict[str, Any]:
         "where": source and source.inputs.where,
         "first_day": days[0].isoformat() if days else None,
         "last_day": days[-1].isoformat() if days else None,
+        "withheld_estimates": _withheld(source) if source else {},
         "rows": (source.row_totals if source else RowTotals()).to_dict(),
         "slices": _slices(source) if source else [],
     }
+
+
+def _withheld(source: SourceFigures) -> dict[str, dict[str, str]]:
+    """By model and metric, why its provisional days have no estimate."""
+    reasons = {name: each.outlook.withheld for name, each in source.pending.items() if each.outlook.withheld}
+    return {name: {metric: " ".join(why) for metric, why in own.items()} for name, own in reasons.items()}
 
 
 def _slices(source: SourceFigures) -> list[dict[str, Any]]:
@@ -99,7 +107,46 @@ def _slices(source: SourceFigures) -> list[dict[str, Any]]:
                 for name, each in model.metrics.items()
             }
             whole["thresholds"] = {each.aim: each.overall and _point(each.overall) for each in model.advice}
+    _add_forecasts(source, slices)
     return slices
+
+
+def _add_forecasts(source: SourceFigures, slices: list[dict[str, Any]]) -> None:
+    """Gives each model's provisional slice its estimates. One that has no label yet is made for them."""
+    wholes = {
+        each["model"]: each for each in slices if (each["period"], each["segment"]) == ("provisional", None)
+    }
+    for name, pending in source.pending.items():
+        if name not in wholes and pending.outlook.forecasts:
+            wholes[name] = _unlabelled_slice(source, name)
+            slices.insert(sum(each["segment"] is None for each in slices), wholes[name])
+        if name in wholes:
+            wholes[name]["estimates"] = {
+                metric: _forecast(own[0]) for metric, own in pending.outlook.forecasts.items()
+            }
+
+
+def _unlabelled_slice(source: SourceFigures, model: str) -> dict[str, Any]:
+    table = source.slices
+    return {
+        **dict.fromkeys(table.keys),
+        **dict.fromkeys(table.columns, 0),
+        **{"model": model, "period": "provisional", "imbalanced": False, "verdict": None},
+        "metrics": {name: {"value": None, "reason": "no row has a label yet"} for name in table.metrics},
+        "estimates": {},
+        "classes": [],
+    }
+
+
+def _forecast(forecast: Forecast) -> dict[str, Any]:
+    first, last = forecast.days
+    days = {"first_day": first.isoformat(), "last_day": last.isoformat()}
+    return {
+        **forecast.overall._asdict(),
+        "method": forecast.method,
+        **days,
+        "record": forecast.record._asdict(),
+    }
 
 
 def _window_rows(source: SourceFigures) -> dict[str, int]:

@@ -6,6 +6,7 @@ from datetime import date
 
 from baserate import formatting as fmt
 from baserate.judge.finding import KINDS, Finding
+from baserate.present import pending
 from baserate.present.cards import tile
 from baserate.present.contents.report import ReportContents
 from baserate.present.contents.source import SourceFigures
@@ -72,7 +73,8 @@ def print_summary(report: ReportContents) -> None:
             for row in rows:
                 table.add_row(*map(Text, row))
             console.print("", table)
-        console.print("", Text(_used_line(source, len(report.sections) > 1)), sep="\n")
+        closing = [*_pending_lines(source), _used_line(source, len(report.sections) > 1)]
+        console.print("", *map(Text, closing), sep="\n")
     # On a line of their own, which is never broken, so that they can be pasted.
     for flags in dict.fromkeys(each.details.get("flags") for each in listed if not report.nightly):
         if flags:
@@ -111,6 +113,16 @@ def _change(finding: Finding, level_before: str | None) -> str | None:
     if finding.level == level_before:
         return None
     return "superseded" if "superseded_by" in finding.details else "eased"
+
+
+def _pending_lines(source: SourceFigures) -> Iterator[str]:
+    for each in list(source.pending.values())[:_MOST_MODELS]:
+        card = pending.card(source, each)
+        figures = (
+            f"{figure.title[0].lower()}{figure.title[1:]}: {figure.text}"
+            for figure in card.traffic + card.estimates
+        )
+        yield f"{card.name} awaits labels · {' · '.join(figures)}"
 
 
 def _used_line(source: SourceFigures, has_others: bool) -> str:

@@ -1,10 +1,11 @@
-"""Each day's figures, which are computed in Python: those of the view `daily_metrics`, and of its scores."""
+"""Each day's figures, which are computed in Python: its metrics, those of its scores, and its estimates."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date
 
 import pandas as pd
 
+from baserate.data.forecasts import Outlook
 from baserate.store.connection import Store
 
 # Days are measured this many stored rows at a time, which bounds the memory of a backfill.
@@ -51,3 +52,17 @@ def add(store: Store, source: str, metrics: pd.DataFrame) -> None:
 def add_scores(store: Store, source: str, score_days: pd.DataFrame) -> None:
     """Keeps a table like `SourceCounts.score_days`."""
     store.insert_frame("daily_scores", score_days.assign(source=source))
+
+
+def replace_estimates(store: Store, source: str, outlooks: Mapping[str, Outlook]) -> None:
+    """Keeps each model's estimates by day, in place of the last run's."""
+    store.run("daily_metrics.forget_estimates", source=source)
+    rows = [
+        (source, day, model, metric, method, *figure)
+        for model, outlook in outlooks.items()
+        for metric in outlook.forecasts
+        for day, (method, figure) in outlook.by_day(metric).items()
+    ]
+    if rows:
+        columns = ["source", "day", "model", "metric", "method", "value", "low", "high"]
+        store.insert_frame("daily_estimates", pd.DataFrame(rows, columns=columns))

@@ -12,9 +12,11 @@ from baserate.store.state import State, load_state, stored_sources
 VIEWS = {
     "_counts": "Counted rows by day, model, crossed segments, actual and predicted. Each row is in one cell.",
     "_segment_counts": "The same for one segment at a time. Filter on one segment before summing.",
+    "_predictions": "All sound rows, labelled or not, by day, model, crossed segments and predicted class.",
     "_thresholds": "The counts by day and model if scores from each threshold up were flagged.",
     "_rows": "The log's own rows, read from its files, to go from a count to the rows behind it.",
     "daily_metrics": "Every metric by source, day, model and slice. Do not average these: sum the counts.",
+    "daily_estimates": "Estimates, not measurements, for the days that still await labels.",
     "class_metrics": "Precision, recall and F1 by source, day, model and class.",
     "findings": "What each night's report found.",
     "restatements": "Finished days whose counts a later run changed.",
@@ -32,6 +34,10 @@ COLUMNS = {
     "predicted": "The predicted class; in class_metrics, the rows predicted as this class",
     "n": "Labelled rows, never weighted",
     "weight": "The rows' summed weight; in a sample, the rows that they stand for",
+    "labelled": "Those of the rows that have a true class",
+    "method": "What the estimate is from: arrival, the labels so far; or scores",
+    "low": "The low end of the estimate's 95% interval",
+    "high": "Its high end",
     "correct": "Rows predicted right",
     "tp": "Positive rows predicted positive; null without a positive class",
     "fp": "Other rows predicted positive",
@@ -61,6 +67,12 @@ COLUMNS = {
     "outcome": "ok, source_failed or delivery_failed",
     "rows": "Log rows that the run read",
     "seconds": "How long the run took to count and judge",
+}
+
+# The columns that mean something else in one view.
+_OWN_COLUMNS = {
+    "_predictions": {"n": "Rows, labelled or not, never weighted", "weight": "The rows' summed weight"},
+    "daily_estimates": {"metric": "The metric that is estimated", "value": "The estimate"},
 }
 
 
@@ -98,6 +110,7 @@ def _source_views(source: str, state: State) -> str:
         segments=state.segments,
         weighted=state.weighted or state.sampled,
         sampled=state.sampled,
+        weighs_rows=state.weighted and not state.sampled,
         scored=state.scored,
     )
 
@@ -110,7 +123,8 @@ def _comment(store: Store, meanings: Mapping[str, str]) -> None:
             name = resources.identifier(view)
             statements[f"comment on view {name}"] = VIEWS[ending]
             if ending != "_rows":
-                about = meanings.get(column, "A segment; null where the log had none")
+                own = {**meanings, **_OWN_COLUMNS.get(ending, {})}
+                about = own.get(column, "A segment; null where the log had none")
                 statements[f"comment on column {name}.{resources.identifier(column)}"] = about
     store.db.execute(
         ";\n".join(f"{start} is {resources.literal(text)}" for start, text in statements.items())

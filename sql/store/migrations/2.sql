@@ -152,3 +152,9 @@ create table kept.set_aside (
 
 -- `model_map`. The grains keep a model's name as it was logged.
 create table kept.model_names (source varchar not null, logged varchar not null, model varchar not null);
+
+-- The newest night's estimates for provisional days. Each run replaces them.
+create table kept.daily_estimates (
+    source varchar not null, day date not null, model varchar not null, metric varchar not null,
+    method varchar not null, value double not null, low double not null, high double not null
+);

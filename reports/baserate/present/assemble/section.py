@@ -13,7 +13,7 @@ from baserate.judge.finding import SEVERITY, Finding
 from baserate.judge.segments import gaps
 from baserate.measure.binary import bounds
 from baserate.measure.slices import METRICS
-from baserate.present.assemble import details
+from baserate.present.assemble import details, pending
 from baserate.present.assemble.segments import badness
 from baserate.present.assemble.slices import slice_table
 from baserate.present.contents.model import Cells, ModelDetail, ModelFigures
@@ -50,6 +50,7 @@ def build_section(a: Assessment, findings: list[Finding]) -> Section:
         beta=a.objectives.beta,
         slices=slice_table(a),
         models=models,
+        pending=pending.of_models(a),
         comparisons=[details.summary_of(each) for each in of_models],
         trend_days=trend_days,
         heat_days=heat_days,

@@ -21,9 +21,9 @@ _DRAWN = ("accuracy", "baseline_accuracy", "balanced_accuracy", "recall", "preci
 
 
 def daily_metrics(a: Assessment, models: Sequence[str]) -> dict[str, Daily]:
-    """The metrics that are drawn, from the window's first day to the report's date."""
+    """The metrics that are drawn, on the window's days. The labels of later days would mislead."""
     table = a.counts.slices
-    wanted = tables.is_whole(table) & tables.is_between(table, a.window.first, a.window.date)
+    wanted = tables.is_whole(table) & tables.is_between(table, a.window.first, a.window.last)
     measured = measure(tables.where(table, wanted), ["model", "day"], a.metric_settings)
     metrics = {name: measured[name] for name in (*_DRAWN, a.lead_metric.name) if measured.has(name)}
     rows = tables.rows_by_model(measured.keys)
@@ -35,11 +35,11 @@ def daily_metrics(a: Assessment, models: Sequence[str]) -> dict[str, Daily]:
 
 
 def daily_score_metrics(a: Assessment, model: str, days: Sequence[date]) -> Daily:
-    """The metrics of one model's scores on these days."""
+    """The metrics of one model's scores on the mature ones of these days."""
     table, positive = a.counts.scores, a.source.positive
     if table is None or positive is None or len(days) < 2:
         return Daily({}, {})
-    wanted = tables.equals(table["model"], model) & tables.is_between(table, days[0], days[-1])
+    wanted = tables.equals(table["model"], model) & tables.is_between(table, days[0], a.window.last)
     keys, histogram = histograms(tables.where(table, wanted), ["day"], positive)
     return _daily(keys, score_metrics(histogram))
 

@@ -73,9 +73,21 @@ class ReportContents:
             more = f" ({fmt.plural(others, 'more caveat')})" if others else ""
             return f"No open alerts, but {self._caveats[0].clause}{more}."
         if not self._models:
-            return "There is nothing to judge yet."
+            return self._while_pending or "There is nothing to judge yet."
         who = fmt.name(self._models[0]) if len(self._models) == 1 else fmt.plural(len(self._models), "model")
         return f"All is well with {who}."
+
+    @property
+    def _while_pending(self) -> str:
+        """What the busiest model did on its newest day."""
+        for _, source in self.measured:
+            for each in source.pending.values():
+                verb = "flagged" if source.positive is not None else f"said {fmt.label(each.watched)} for"
+                return (
+                    f"Labels are pending. On {fmt.day(each.days[-1])}, {fmt.name(each.name)} {verb} "
+                    f"{fmt.percent(each.newest.share)} of {fmt.plural(each.newest.rows, 'row')}."
+                )
+        return ""
 
     @property
     def _models(self) -> list[str]:

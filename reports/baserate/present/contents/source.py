@@ -11,6 +11,7 @@ from baserate.data.inputs import Inputs
 from baserate.data.row_totals import RowTotals
 from baserate.data.window import Window
 from baserate.present.contents.model import ComparisonSummary, ModelFigures
+from baserate.present.contents.pending import Pending
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,14 @@ class SourceFigures:
     beta: float | None
     slices: SliceTable
     models: list[ModelFigures]  # worst first
+    pending: Mapping[str, Pending]  # for the models that have provisional rows, the busiest first
     comparisons: list[ComparisonSummary]  # of models, best first
     trend_days: list[date]  # the days of the charts, provisional ones too
     heat_days: list[date]  # the days of each segment value's strip
     minimums: Minimums
+
+    @property
+    def only_pending(self) -> list[Pending]:
+        """The models that have provisional rows, and no figures for the window."""
+        judged = {model.name for model in self.models}
+        return [each for name, each in self.pending.items() if name not in judged]

@@ -7,8 +7,9 @@ from datetime import date
 from baserate import formatting as fmt
 from baserate import resources
 from baserate.judge.finding import Finding
-from baserate.present import cards, overview, templating
+from baserate.present import cards, overview, pending, templating
 from baserate.present.contents.model import ModelDetail, ModelFigures
+from baserate.present.contents.pending import Pending
 from baserate.present.contents.report import ReportContents, Section
 from baserate.present.contents.source import SourceFigures
 from baserate.present.page import confusion, gaps, segments, thresholds, trends
@@ -18,7 +19,16 @@ from baserate.version import __version__
 _IN_VIEW = 6  # findings; the rest are folded away
 _MOST_FINDINGS = 100
 _MOST_IN_OVERVIEW = 200  # models
+_MOST_UNJUDGED = 24
 _OPEN_CARDS = 3
+
+
+@dataclass(frozen=True)
+class PendingPart:
+    """What the template needs for one model's provisional days."""
+
+    card: pending.PendingCard
+    charts: list[Chart]
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,7 @@ class ModelPart:
     is_open: bool
     confusion: confusion.Confusion
     trends: list[Chart]
+    pending: PendingPart | None
     segments: list[segments.SegmentTable]
     gaps: gaps.GapTable
     untested: str
@@ -50,6 +61,7 @@ class SourcePart:
     compared_with: str
     cards: list[cards.Card]
     models: list[ModelPart]
+    unjudged: list[PendingPart]  # the models that have only provisional labels, or none
     heat_days: str
     coverage: Chart | None
     sql: str
@@ -104,6 +116,7 @@ def _source(section: Section, source: SourceFigures, nightly: bool) -> SourcePar
             for rank, model in enumerate(source.models)
             if model.detail
         ],
+        unjudged=[_pending(source, each) for each in source.only_pending[:_MOST_UNJUDGED]],
         heat_days=fmt.days(days[0], days[-1]) if days else "",
         coverage=trends.coverage(source),
         sql=_reproducing_sql(source) if nightly and source.models and not is_corrected else "",
@@ -119,12 +132,14 @@ def _model(
     rank: int,
 ) -> ModelPart:
     findings = [finding for finding in section.findings if finding.model == model.name]
+    waiting = source.pending.get(model.name)
     return ModelPart(
         card=card,
         detail=detail,
         is_open=rank == 0 or (rank < _OPEN_CARDS and card.level in ("alert", "warning")),
         confusion=confusion.confusion(source, detail),
-        trends=trends.model_trends(source, detail),
+        trends=trends.model_trends(source, detail, waiting),
+        pending=_pending(source, waiting) if waiting else None,
         segments=segments.segment_tables(source, detail, findings),
         gaps=gaps.gap_table(detail.gaps),
         untested=fmt.listing(map(fmt.label, detail.untested), most=3),
@@ -132,6 +147,10 @@ def _model(
         scores_open=rank == 0,
         score_trends=trends.score_trends(source, detail.scores.daily) if detail.scores else [],
     )
+
+
+def _pending(source: SourceFigures, waiting: Pending) -> PendingPart:
+    return PendingPart(pending.card(source, waiting), trends.traffic(source, waiting))
 
 
 def _reproducing_sql(source: SourceFigures) -> str:

@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
 from baserate import formatting as fmt
+from baserate.data.figures import Figure
+from baserate.data.forecasts import Method
 from baserate.present.contents.model import Daily, ModelDetail
+from baserate.present.contents.pending import Pending, Traffic
 from baserate.present.contents.source import SourceFigures
 from baserate.present.page import charts
 from baserate.present.page.charts import XY, Chart
@@ -14,8 +17,8 @@ _MOST_DAYS_IN_DETAIL = 62  # with interval bands and tooltips
 _SCORE_CHARTS = {"Ranking by day": ("roc_auc", "average_precision"), "Calibration by day": ("brier", "ece")}
 
 
-def model_trends(source: SourceFigures, detail: ModelDetail) -> list[Chart]:
-    """Accuracy beside its baseline, then the metrics that accuracy can hide."""
+def model_trends(source: SourceFigures, detail: ModelDetail, pending: Pending | None) -> list[Chart]:
+    """Accuracy beside its baseline, then the metrics that accuracy can hide. Each goes on as an estimate."""
     days = source.trend_days
     if len(days) < 2 or not detail.daily.days:
         return []
@@ -28,9 +31,34 @@ def model_trends(source: SourceFigures, detail: ModelDetail) -> list[Chart]:
     _add_tips(overall, dict(reversed(lines.items())))
     others = ("recall", "precision") if source.positive is not None else ("f1_macro",)
     found = [overall, *(_with_band(source, detail.daily, name) for name in others)]
+    for name, chart in zip(("accuracy", *others), found, strict=True):
+        _add_estimates(source, chart, pending.outlook.by_day(name) if pending else {})
     marks = [(day, text) for day, text in detail.marks if days[0] <= day <= days[-1]]
     for chart in found:
         chart.markers += [(chart.across(day.toordinal()), f"{fmt.day(day)}: {text}") for day, text in marks]
+    return found
+
+
+def traffic(source: SourceFigures, pending: Pending) -> list[Chart]:
+    """The rows, and the share of them that were flagged."""
+    if len(pending.daily) < 2:
+        return []
+    nothing = Traffic(math.nan, math.nan)
+    rows, shares = zip(*(pending.daily.get(day, nothing) for day in source.trend_days), strict=True)
+    said = "Flagged" if source.positive is not None else f"Said {fmt.label(fmt.name(pending.watched, 24))}"
+    found = []
+    for name, values, show, tick in (
+        ("Rows", rows, fmt.count, _short),
+        (said, shares, fmt.percent, _percent),
+    ):
+        highest = max((each for each in values if not math.isnan(each)), default=0)
+        chart, line = (
+            _chart(source, f"{name} by day", charts.numbers(0, highest or 1, show=tick)),
+            _by_day(source, values),
+        )
+        chart.line("main", line)
+        _add_tips(chart, {name: line}, show)
+        found.append(chart)
     return found
 
 
@@ -49,9 +77,9 @@ def score_trends(source: SourceFigures, daily: Daily) -> list[Chart]:
 
 
 def coverage(source: SourceFigures) -> Chart | None:
-    """The share of each day's rows that have a label, when some do not."""
+    """The share of each day's rows that have a label, when some mature ones do not."""
     rows = [(each["counted"], each["unlabelled"]) for each in map(source.row_totals.on, source.trend_days)]
-    if len(rows) < 2 or not any(lack for _, lack in rows):
+    if len(rows) < 2 or not source.row_totals.rows["unlabelled"]:
         return None
     line = _by_day(source, (have / (have + lack) if have + lack else math.nan for have, lack in rows))
     chart = _chart(source, "Rows with a label, by day")
@@ -89,6 +117,27 @@ def _with_band(source: SourceFigures, daily: Daily, name: str) -> Chart:
         chart.caption = f"Undefined: {metric.reason(source.positive)}."
     _add_tips(chart, {metric.title: line})
     return chart
+
+
+def _add_estimates(source: SourceFigures, chart: Chart, daily: Mapping[date, tuple[Method, Figure]]) -> None:
+    if not daily:
+        return
+    figures = (daily[day][1] if day in daily else Figure() for day in source.trend_days)
+    line, lows, highs = (_by_day(source, part) for part in zip(*figures, strict=True))
+    chart.band("estimate", lows, highs)
+    chart.line("estimate", line, "Estimate")
+    _add_tips(chart, {"estimated at": line})
+
+
+def _short(rows: float) -> str:
+    size, suffix = next(
+        each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k"), (1, "")) if rows >= each[0] or each[0] == 1
+    )
+    return f"{rows / size:g}{suffix}"
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:g}%"
 
 
 def _chart(source: SourceFigures, title: str, y: charts.Axis | None = None) -> Chart:

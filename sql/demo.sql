@@ -21,11 +21,12 @@ with payments as (
 scored as (
     select *,
         case
-            when model = 'fraud-v2' and region = 'east' and days_ago < 4 then 2.5
+            when model = 'fraud-v2' and region = 'east' and days_ago < {{ delay }} + 4 then 2.5
             when model = 'fraud-lite' and channel = 'phone' then 0.8
             else usual_signal
         end as signal,
-        round(1 / (1 + exp(-steepness * (if(is_fraud, signal, 0) + luck - bias))), 5) as score
+        model = 'fraud-lite' and region = 'south' and days_ago < 3 as has_no_input,
+        round(1 / (1 + exp(-steepness * (if(has_no_input, 0, if(is_fraud, signal, 0) + luck) - bias))), 5) as score
     from payments, (values
         ('fraud-v3', 4.4, 3.0, 3.6),
         ('fraud-v2', 4.3, 3.0, 3.6),
@@ -37,6 +38,15 @@ select id as payment_id, scored_at, model, region, channel, amount, score, if(is
 from scored;
 
 copy log to {{ payments | literal }} (format parquet);
+
+-- One row per fraud that has been reported so far. One that scored high is confirmed sooner.
+copy (
+    select payment_id, outcome,
+        scored_at::date + least(-ln(draw(payment_id, 13)) * if(score >= 0.5, 1, 3), {{ delay }})::integer as reported_on
+    from log
+    where model = 'fraud-v3' and outcome = 'fraud' and reported_on <= {{ last | literal }}
+    order by reported_on, payment_id
+) to {{ chargebacks | literal }} (format csv);
 
 -- One row per post. Moderators review half of the flagged posts, and a random 2% of the others.
 create temp table posts as

@@ -12,9 +12,10 @@ from baserate.errors import BaserateError, UsageError
 from baserate.present import templating
 
 _MARKER = "# Written by `baserate demo`, which may write over it."
-_DAYS, _PER_DAY = 56, 10_000
+_DAYS, _PER_DAY, _DELAY_DAYS = 56, 10_000, 7
 _FILES = {
     "payments": "logs/payments.parquet",
+    "chargebacks": "chargebacks/reported.csv",
     "posts": "moderation/posts.parquet",
     "reviews": "moderation/reviews/first.csv",
 }
@@ -26,9 +27,9 @@ def write_demo(folder: Path, last_day: date | None = None) -> Path:
     is_ours = config.is_file() and config.read_bytes().startswith(_MARKER.encode())
     if not is_ours and any(path.exists() for path in (config, *files.values(), folder / "baserate.duckdb")):
         raise UsageError(f"{folder} already holds a project. Name another folder: baserate demo DIR")
-    Outputs().write(config, templating.render("demo.yaml.j2", marker=_MARKER) + "\n")
+    Outputs().write(config, templating.render("demo.yaml.j2", marker=_MARKER, delay=_DELAY_DAYS) + "\n")
     last_day = last_day or today_in("UTC") - timedelta(1)
-    values = {"days": _DAYS, "per_day": _PER_DAY, "last": last_day}
+    values = {"days": _DAYS, "per_day": _PER_DAY, "last": last_day, "delay": _DELAY_DAYS}
     try:
         (folder / "baserate.duckdb").unlink(missing_ok=True)
         for path in files.values():

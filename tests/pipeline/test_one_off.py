@@ -4,6 +4,7 @@ import json
 import shlex
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -76,6 +77,12 @@ def test_many_rows_left_out_as_duplicates_are_noted():
     log = pd.DataFrame(rows(1, SOUND)).assign(id=lambda log: log.index // 2)
     notes = of_kind(baserate.evaluate(log, **NAMED, model="model", id="id"), "skipped_input")
     assert f"{sum(SOUND) // 2:,} of {sum(SOUND):,} rows repeat an id" in notes[0].message
+
+
+def test_what_numpy_saves(tmp_path):
+    log = pd.DataFrame(rows(1, SOUND))[["truth", "said"]]
+    np.savetxt(tmp_path / "a.csv", log, delimiter=",", header="y_true,y_pred", comments="")
+    assert cells_of(baserate.evaluate(tmp_path / "a.csv")) == SOUND
 
 
 def test_a_counted_table_needs_no_option():

@@ -18,6 +18,7 @@ _SCORE_WORDS = (
 )
 
 _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]0{1,2}|(-?(?:0|[1-9][0-9]*))\.0+")
+_WITH_EXPONENT = re.compile(r"-?[0-9]\.[0-9]+[eE]\+0[0-9]")  # as NumPy's `savetxt` writes a number
 _WORD = re.compile(r"(?<![^\W_])-\d+|\d+|[^\W\d_]+[+#]*")
 _LONGEST_DRESSED = 200  # characters. Anything longer is a sentence, and not a label.
 # Each pattern's last group is what it wraps. A sign, or a trailing #, + or *, may be part of a class's name.
@@ -41,8 +42,10 @@ _TAG_SEPARATOR = re.compile(r" *[,;|] *|(?<=['\"])\s+(?=['\"])")
 
 
 def tidy(spelling: str, trim: bool = True) -> str:
-    """A label in Unicode NFC, without blanks around it, and with 1.0 as 1."""
+    """A label in Unicode NFC, without blanks around it, and with 1.0 and 1.0e+00 as 1."""
     text = unicodedata.normalize("NFC", spelling.strip(BLANKS)) if trim else spelling
+    if _WITH_EXPONENT.fullmatch(text) and float(text).is_integer():
+        return str(int(float(text)))
     whole = _WHOLE.fullmatch(text)
     return (whole[1] or whole[2]) if whole else text
 

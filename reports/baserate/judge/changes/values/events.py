@@ -1,0 +1,91 @@
+"""One cause, one place: a change in one country also shows in the channels and cities that share its rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from baserate.judge.changes.values.days import BASELINE_DAYS
+from baserate.judge.changes.values.replay import Test, ValueEpisode
+
+_WEEK = 7
+_COST_OF_A_VALUE = 10  # in deviance, so that one country is preferred to all of its cities
+_WEAKER, _MORE_ROWS = 0.8, 1.5
+
+
+class Placed(NamedTuple):
+    """An episode that is reported, with those that it stands for."""
+
+    episode: ValueEpisode
+    followers: list[ValueEpisode]
+
+
+@dataclass
+class Event:
+    """One model's episodes that may have one cause, in the order in which they opened."""
+
+    test: Test
+    episodes: list[ValueEpisode]
+    _leaders: dict[int, str | None] = field(default_factory=dict)
+
+    def takes(self, new: ValueEpisode) -> bool:
+        """Whether an episode began with it, or is a weaker one in another segment that it could explain."""
+        first = self.episodes[0]
+        if new.days is first.days and new.is_up != first.is_up:
+            return False
+        if not any(each.is_open(new.opened) for each in self.episodes):
+            return False
+        if abs(new.began - first.began) <= _WEEK:
+            return True
+        return new.began - first.began <= BASELINE_DAYS and any(
+            each.is_open(new.opened)
+            and each.key.segment != new.key.segment
+            and _depth(new) < _WEAKER * _depth(each)
+            and new.size.excess < _MORE_ROWS * each.size.excess
+            for each in self.episodes
+        )
+
+    def placed(self, day: int) -> list[Placed]:
+        """The open values of the segment that explains it best. The others wait a week after those end."""
+        if not (current := [each for each in self.episodes if each.is_open(day)]):
+            return []
+        # The choice is made again only when an episode opens, or has been over for a week.
+        turns = (turn for each in self.episodes for turn in (each.opened, each.closed + _WEEK) if turn <= day)
+        segment, chosen = self._leader(max(turns)), dict[str | None, ValueEpisode]()
+        for each in current:
+            if each.key.segment == segment:
+                chosen.setdefault(each.key.value, each)
+        followers = [each for each in current if each is not chosen.get(each.key.value)]
+        return [Placed(each, followers) for each in chosen.values()]
+
+    def _leader(self, day: int) -> str | None:
+        """The segment whose values have the highest penalised likelihood, as of the last opening."""
+        if day not in self._leaders:
+            rivals = [each for each in self.episodes if each.opened <= day < each.closed + _WEEK]
+            scores = dict.fromkeys((each.key.segment for each in rivals), 0.0)
+            if len(scores) > 1:
+                last = max(each.opened for each in self.episodes if each.opened <= day)
+                for each in rivals:
+                    deviance = self.test.departure(*each.counts(last)).deviance
+                    scores[each.key.segment] += max(deviance - _COST_OF_A_VALUE, 0)
+            self._leaders[day] = max(scores, key=scores.__getitem__)
+        return self._leaders[day]
+
+
+def events_of(episodes: Iterable[ValueEpisode], test: Test) -> list[Event]:
+    """Groups the episodes of one test."""
+    by_model: dict[str, list[Event]] = defaultdict(list)
+    for new in sorted(episodes, key=lambda each: (each.opened, -each.size.deviance)):
+        events = by_model[new.key.model]
+        if event := next((each for each in events if each.takes(new)), None):
+            event.episodes.append(new)
+        else:
+            events.append(Event(test, [new]))
+    return [event for events in by_model.values() for event in events]
+
+
+def _depth(episode: ValueEpisode) -> float:
+    """From 0 for no change to 1 for a complete one."""
+    return float(1 - np.exp(-abs(episode.size.move)))

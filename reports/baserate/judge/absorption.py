@@ -15,6 +15,8 @@ from baserate.judge.finding import (
 
 _SAME_EVENT_DAYS = 7  # changes that began this close together are taken for one
 _SAME_DROP_DAYS = 14  # the same for early and mature labels, which date a drop less alike
+_SHIFTS = frozenset({"prediction_shift", "volume_shift"})
+_LARGE_SHARE = 0.1  # of a model's rows: a value that vanishes with these changes the mix of the others
 _WITHHOLDS = {"biased_labels": NEED_FAIR_LABELS, "unknown_answers": VERDICT_KINDS}
 
 
@@ -22,7 +24,8 @@ def supersede(findings: list[Finding]) -> list[Finding]:
     """The findings, with a note in place of each that an alert or a warning among them absorbs."""
     by_model: dict[str | None, list[Finding]] = defaultdict(list)
     for each in filter(_can_absorb, findings):
-        by_model[each.model].append(each)
+        for model in _absorbs_in(each):
+            by_model[model].append(each)
 
     def standing(finding: Finding) -> Finding:
         if finding.level == "note" and finding.period != "day":
@@ -37,7 +40,7 @@ def wider_than(finding: Finding, others: Sequence[Finding]) -> Finding | None:
     """The first of the others that absorbs a finding. If it is about several models, each must have one."""
     absorbing = [each for each in others if each.id != finding.id and _can_absorb(each)]
     found = [
-        next((each for each in absorbing if each.model == model and _absorbs(each, finding)), None)
+        next((each for each in absorbing if model in _absorbs_in(each) and _absorbs(each, finding)), None)
         for model in _models(finding)
     ]
     return found[0] if all(found) else None
@@ -59,19 +62,28 @@ def _models(finding: Finding) -> list[str | None]:
     return list(finding.details.get("models", [finding.model]))
 
 
+def _absorbs_in(wider: Finding) -> list[str | None]:
+    return _models(wider) if wider.kind in _SHIFTS else [wider.model]
+
+
 def _can_absorb(finding: Finding) -> bool:
     """A moved threshold is a note when it was meant, and it still explains the predictions."""
-    is_wide = finding.kind in REGRESSION_KINDS or finding.segment is None
+    is_wide = finding.kind in REGRESSION_KINDS | _SHIFTS or finding.segment is None
     return (finding.level != "note" and is_wide) or _is_moved_threshold(finding)
 
 
 def _absorbs(wider: Finding, finding: Finding) -> bool:
     """For two findings about one model."""
+    if _is_value_shift(wider):
+        return _value_absorbs(wider, finding)
     if _is_moved_threshold(wider):
-        is_same_event = abs(_days_after(wider, finding) or 0) <= _SAME_EVENT_DAYS
-        return finding.kind == "prediction_shift" and is_same_event
+        if _is_value_shift(finding) and _value_absorbs(finding, wider):
+            return False
+        return finding.kind == "prediction_shift" and _began_with(wider, finding)
     if SEVERITY[wider.level] < SEVERITY[finding.level] or _is_moved_threshold(finding):
         return False
+    if _is_value_shift(finding):
+        return _absorbs_value_shift(wider, finding)
     if finding.kind in VERDICT_KINDS:
         return _absorbs_verdict(wider, finding)
     if finding.kind == "early_regression":
@@ -86,7 +98,7 @@ def _absorbs(wider: Finding, finding: Finding) -> bool:
     if (days := _days_after(wider, finding)) is None or abs(days) > _SAME_EVENT_DAYS:
         return False
     if finding.kind == "volume_shift":
-        return bool(wider.kind == "mix_shift" and finding.details["now"] > finding.details["usual"])
+        return wider.kind == "mix_shift" and _is_up(finding)
     return finding.kind in ("score_regression", "prediction_shift") and wider.kind in REGRESSION_KINDS
 
 
@@ -98,6 +110,52 @@ def _absorbs_verdict(wider: Finding, verdict: Finding) -> bool:
     overlaps = same_place or None in (wider.segment, verdict.segment)
     near = overlaps if verdict.period == "day" else same_place and verdict.segment is not None
     return wider.kind in REGRESSION_KINDS and near and verdict.class_ in (None, wider.class_)
+
+
+def _value_absorbs(shift: Finding, finding: Finding) -> bool:
+    """A shift in one value also shows in the whole model, and in the values that share its rows."""
+    if finding.kind not in _SHIFTS:
+        return False
+    is_same_event = abs(_days_after(shift, finding) or 0) <= _SAME_EVENT_DAYS
+    if finding.kind != shift.kind:
+        is_large = shift.kind == "volume_shift" and shift.details["share"] >= _LARGE_SHARE
+        is_of_mix = finding.segment != shift.segment and not _is_moved_threshold(finding)
+        return is_large and is_of_mix and is_same_event
+    if _is_moved_threshold(finding):  # decisions that stop in one value contradict every threshold
+        return finding.details.get("after") is None and is_same_event
+    if finding.segment is None:
+        return "is_from_values" in finding.details
+    return {"segment": finding.segment, "value": finding.value} in shift.details["also_shifted"]
+
+
+def _absorbs_value_shift(wider: Finding, shift: Finding) -> bool:
+    """A regression is dated from its first day, so it matches however late its labels came."""
+    if wider.kind == shift.kind:  # the whole model moved first, and not because of its values
+        days = _days_after(wider, shift) or 0
+        is_same_way = _is_up(wider) == _is_up(shift)
+        return is_same_way and 0 <= days <= _SAME_EVENT_DAYS and "is_from_values" not in wider.details
+    if shift.kind != "prediction_shift" or wider.kind not in REGRESSION_KINDS:
+        return False
+    # A class is predicted less when its own recall falls, and more when another's does.
+    if wider.class_ == shift.class_ and _is_up(shift):
+        return False
+    if wider.segment == shift.segment:
+        return wider.value == shift.value
+    return _began_with(wider, shift)
+
+
+def _began_with(wider: Finding, shift: Finding) -> bool:
+    """A small value can take a week longer to show a change."""
+    latest = _SAME_EVENT_DAYS * (2 if _is_value_shift(shift) else 1)
+    return -_SAME_EVENT_DAYS <= (_days_after(wider, shift) or 0) <= latest
+
+
+def _is_value_shift(finding: Finding) -> bool:
+    return finding.kind in _SHIFTS and finding.segment is not None
+
+
+def _is_up(shift: Finding) -> bool:
+    return bool(shift.details["now"] > shift.details["usual"])
 
 
 def _is_moved_threshold(finding: Finding) -> bool:

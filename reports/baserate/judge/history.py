@@ -23,6 +23,7 @@ from baserate.judge.changes.cuts import Cuts
 from baserate.judge.changes.regressions import Regressions
 from baserate.judge.changes.score_drops import ScoreDrops
 from baserate.judge.changes.series import Series
+from baserate.judge.changes.values.watch import ValueShifts
 from baserate.judge.compare import models
 from baserate.judge.compare.drift import Drift
 from baserate.judge.compare.versions import VersionDays
@@ -126,6 +127,13 @@ class History:
     def shifts(self) -> list[shifts.Shift]:
         """The days on which volume, predictions or prevalence were unusual."""
         return [shift for days in self.traffic.values() for shift in days.shifts()]
+
+    @cached_property
+    def value_shifts(self) -> ValueShifts:
+        """Every change in one segment value's predictions or rows, on mature days or not."""
+        counts, last = self.counts, self.counts.window.date
+        start = history_start(counts.thresholds, last)
+        return ValueShifts.of(counts.slices, start, last, counts.source.positive, self.alerts.accept_changes)
 
     @cached_property
     def model_days(self) -> dict[str, list[date]]:

@@ -5,4 +5,5 @@ A regression is found by the modules in this order: `series`; the three tests, `
 `breakdown`); and `regressions`. `score_drops` applies the same tests to ranking and calibration.
 
 `shifts` compares each day with its `weekday_baseline`, and `cuts` finds a threshold that has moved.
+`values` watches each segment value's predictions and rows.
 """

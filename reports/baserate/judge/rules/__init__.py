@@ -23,6 +23,7 @@ from baserate.judge.rules import (
     scores,
     shifts,
     thresholds,
+    value_shifts,
     verdicts,
     weak_spots,
 )
@@ -45,6 +46,7 @@ __all__ = [
     "scores",
     "shifts",
     "thresholds",
+    "value_shifts",
     "verdicts",
     "weak_spots",
 ]

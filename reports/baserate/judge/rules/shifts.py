@@ -6,7 +6,7 @@ from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.judge.changes.shifts import Shift
 from baserate.judge.finding import MOVED_THRESHOLD, Finding, Sentences
-from baserate.judge.rules import thresholds
+from baserate.judge.rules import thresholds, value_shifts
 from baserate.judge.rules.registry import recheck, rule
 
 
@@ -18,6 +18,8 @@ def unusual_days(a: Assessment) -> list[Finding]:
     prevalence = [each for each in shifts if (each.kind, each.day) == ("prevalence_shift", judged)]
     prevalence = [each for each in prevalence if a.is_fair(each.model)]
     tonight = [each for each in shifts if each.day == night and not a.accepts(each.model, each.day)]
+    tonight = [each for each in tonight if each.kind != "prevalence_shift"]
+    tonight = [each for each in tonight if not a.history.value_shifts.explains(each)]
     volume = [each for each in tonight if each.kind == "volume_shift"]
     # Once the day's labels are in, they may show that the cases moved, and the predictions only followed.
     moved = {(each.model, each.day, each.label, each.is_up) for each in prevalence}
@@ -34,6 +36,8 @@ def still_shifted(a: Assessment, earlier: Finding) -> Finding | None:
     """A shift is over on the first day that is back near the weeks before it began."""
     if earlier.details.get("topic") == MOVED_THRESHOLD:
         return thresholds.still_moved(a, earlier)
+    if earlier.segment is not None:
+        return value_shifts.why_it_closed(a, earlier)
     began, was_up = earlier.since or a.window.date, earlier.details["now"] > earlier.details["usual"]
     models = [
         each for each in earlier.details["models"] if each in a.history.traffic and not a.accepts(each, began)
@@ -47,7 +51,13 @@ def still_shifted(a: Assessment, earlier: Finding) -> Finding | None:
     if not any(days):
         return replace(earlier, evidence=f"There are no rows to compare on {fmt.day(a.window.date)}.")
     off = [each for each in days if each and each.is_up == was_up and each.is_halfway_to_a_shift]
-    return replace(_finding(a, off), model=earlier.model, since=began) if off else None
+    if not off:
+        return None
+    held = replace(_finding(a, off), model=earlier.model, since=began)
+    if not all(map(a.history.value_shifts.explains, off)):
+        return held
+    # A finding about a value takes its place, unless that value is back or was accepted.
+    return held.with_details(is_from_values=True) if value_shifts.covers(a, held) else None
 
 
 def _finding(a: Assessment, group: list[Shift]) -> Finding:

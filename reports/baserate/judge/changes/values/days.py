@@ -57,7 +57,9 @@ class ValueDays:
         """Every day of these series."""
         flagged, own = self.series.grid(rows)
         unit = (
-            np.sign(own) if self.series.tested is self.series else ratio(self.series.tested.grid(rows)[1], own, 0)
+            np.sign(own)
+            if self.series.tested is self.series
+            else ratio(self.series.tested.grid(rows)[1], own, 0)
         )
         segment = self.segment[rows]
         # Subtracting weights leaves a residue where no row is left.

@@ -57,7 +57,7 @@ class Event:
         for each in current:
             if each.key.segment == segment:
                 chosen.setdefault(each.key.value, each)
-        followers = [each for each in current if each is not chosen.get(each.key.value)]
+        followers = [each for each in current if each.key.segment != segment]
         return [Placed(each, followers) for each in chosen.values()]
 
     def _leader(self, day: int) -> str | None:

@@ -17,10 +17,14 @@ from baserate.measure.arrays import Flags, Floats, ratio
 from baserate.measure.recall import log_odds
 
 LEAST_MOVE = float(np.log(2))  # in log-odds
-# The numbers of latest days that are tested, each with a factor for the critical z: freak days are common.
-WIDTHS = {1: 1.6, 2: 1.3, 3: 1.15, 5: 1.0, 7: 1.0, 10: 1.0, 14: 1.0}
+# The numbers of latest days that are tested, each with a factor for the critical z. Real logs have freak days
+# and slow drift, so the shortest and the longest need more.
+WIDTHS = {1: 1.6, 2: 1.3, 3: 1.1, 5: 1.0, 7: 1.0, 10: 1.15, 14: 1.25}
+HABIT_DAYS = 0
 _REST_MOVES = 1 / 3  # as much as the value at most, or else the change is the model's
 _LEAST_NOISE = 0.1  # a standard deviation in log-odds, for a baseline that happened to be calm
+_BATCH_FACTOR = 1.15  # on the critical z, where batches of rows could be the cause
+_CALM = 2  # the dispersion below which one day is enough
 _SCREEN = 6  # Pearson's statistic against the value's own baseline, below which the full test is skipped
 _BACK_WIDTHS, _BACK_Z = (1, 2, 3, 7, 14), 2.33
 _SIGNS = np.array([1, -1, -1, 1])
@@ -75,7 +79,7 @@ def is_over(baseline: Grid, later: Grid, move: float) -> Flags:
     over = np.zeros(len(later.rows), bool)
     for width in _BACK_WIDTHS:
         now = _contrast(*(latest_days(each, width) for each in tables))
-        spread = np.sqrt(1 / now.information + _noise(*usual, width))
+        spread = np.sqrt(1 / now.information + _noise(*usual, width)[0])
         left = sign * now.move
         over |= (left < max(LEAST_MOVE / 2, min(abs(move) / 4, LEAST_MOVE))) & (
             abs(move) / 2 - left > _BACK_Z * spread
@@ -95,24 +99,43 @@ def has_rows(grid: Grid) -> Flags:
 
 
 def _z(baseline: Grid, latest: Grid) -> Floats:
-    """The move over its standard error; 0 where it is small, or is not the value's own."""
+    """The move over its standard error; 0 where it is small, or is not the value's own.
+
+    One batch of like rows can raise a share a long way, so the test leaves out the most extreme day and
+    allows for overdispersion. A batch cannot take flags away, so a fall in their number needs neither.
+    """
     width, odds_ratio = latest.rows.shape[1], _odds_ratio(baseline)
-    seen, expected = _tables(latest, odds_ratio)
-    usual, total = _tables(baseline, odds_ratio), seen.sum(-1)
-    now, before = _contrast(total, expected.sum(-1)), usual[0].sum(-1)
+    usual, tables = _tables(baseline, odds_ratio), _tables(latest, odds_ratio)
+    noise, dispersion = _noise(*usual, width)
+    now, daily = _contrast(*(each.sum(-1) for each in tables)), _contrast(*tables)
     sign = np.sign(now.move)
+    others = np.arange(width) != (daily.deviance * np.sign(sign[:, None] * daily.move)).argmax(1)[:, None]
+    trimmed = _contrast(*((each * others).sum(-1) for each in tables))
+    lasts = sign * trimmed.move >= LEAST_MOVE
+    z = lasts * np.minimum(_widened(trimmed, noise), np.sqrt(trimmed.deviance / dispersion)) / _BATCH_FACTOR
+    flags, usual_flags = (ratio(each.flagged.sum(1), has_rows(each).sum(1)) for each in (latest, baseline))
+    are_fewer = (sign < 0) & (flags < usual_flags / 2) & (lasts if width > 1 else dispersion < _CALM)
+    z = np.where(are_fewer, _widened(now, noise), z)
+    # It must be as far from the baseline's last two weeks, so that slow drift is no shift.
+    lately = _contrast(*(each[..., -FEWEST_DAYS:].sum(-1) for each in usual))
+    is_abrupt = np.abs(now.move) - np.maximum(sign * lately.move, 0) >= LEAST_MOVE
+    return np.where(is_abrupt & _is_own(usual[0].sum(-1), tables[0].sum(-1), sign), z, 0)
+
+
+def _is_own(before: Floats, now: Floats, sign: Floats) -> Flags:
+    """Whether it was the value that moved: the rest did not go with it, nor further the other way."""
     own, rest = (
-        sign * _moved(total[i], total[i : i + 2].sum(0), (before[i] + 0.5) / (before[i : i + 2].sum(0) + 1))
+        sign * _moved(now[i], now[i] + now[i + 1], (before[i] + 0.5) / (before[i] + before[i + 1] + 1))
         for i in (0, 2)
     )
-    is_own = (own >= LEAST_MOVE) & (rest < _REST_MOVES * own) & (-rest < own)
-    size = np.abs(now.move)
-    if width > 1:  # it must hold without its worst day too
-        without = _contrast(*(each.sum(-1, keepdims=True) - each for each in (seen, expected)))
-        is_own &= (sign[:, None] * without.move).min(1) >= LEAST_MOVE
-    # Miettinen's test-based variance, which stays sound when a count is 0.
-    variance = ratio(size**2, now.deviance, np.inf) + _noise(*usual, width)
-    return np.where(is_own & (size >= LEAST_MOVE), size / np.sqrt(variance), 0)
+    is_own: Flags = (own >= LEAST_MOVE) & (rest < np.minimum(_REST_MOVES * own, LEAST_MOVE)) & (-rest < own)
+    return is_own
+
+
+def _widened(contrast: _Contrast, noise: Floats) -> Floats:
+    """A z with day noise added to Miettinen's test-based variance, which stays sound when a count is 0."""
+    z: Floats = np.abs(contrast.move) / np.sqrt(ratio(contrast.move**2, contrast.deviance, np.inf) + noise)
+    return z
 
 
 def _odds_ratio(baseline: Grid) -> Floats:
@@ -145,26 +168,35 @@ def _tables(grid: Grid, odds_ratio: Floats) -> tuple[Floats, Floats]:
 def _contrast(seen: Floats, expected: Floats) -> _Contrast:
     move = np.tensordot(_SIGNS, np.log((seen + 0.5) / (expected + 0.5)), 1)
     seen, expected = np.maximum(seen, 1e-9), np.maximum(expected, 1e-9)
-    return _Contrast(move, np.maximum(2 * (seen * np.log(seen / expected)).sum(0), 0), 1 / (1 / expected).sum(0))
+    return _Contrast(
+        move, np.maximum(2 * (seen * np.log(seen / expected)).sum(0), 0), 1 / (1 / expected).sum(0)
+    )
 
 
-def _noise(seen: Floats, expected: Floats, width: int) -> Floats:
-    """The variance of so many days' move beyond counting noise, by the baseline's overlapping batch means."""
+def _noise(seen: Floats, expected: Floats, width: int) -> tuple[Floats, Floats]:
+    """Two measures of how far so many days stray, from the baseline's overlapping batches.
+
+    The first is the variance of their move beyond counting noise. The second is their mean deviance, which
+    also allows for rows that come in batches.
+    """
     days = np.maximum(np.count_nonzero(seen[0] + seen[1], axis=-1), 1)
+    running = [np.cumsum(np.insert(each, 0, 0, axis=-1), axis=-1) for each in (seen, expected)]
 
-    def of_batches(size: int) -> Floats:
-        sums = (np.cumsum(np.insert(each, 0, 0, axis=-1), axis=-1) for each in (seen, expected))
-        batch = _contrast(*(each[..., size:] - each[..., :-size] for each in sums))
-        weight = (batch.information / (batch.information + 4)) ** 2
+    def of_batches(size: int) -> tuple[Floats, Floats]:
+        batch = _contrast(*(each[..., size:] - each[..., :-size] for each in running))
+        weight = batch.information / (batch.information + 4)
         excess = batch.move**2 - 1 / (batch.information + 0.5)
-        return np.maximum(ratio((weight * excess).sum(-1), weight.sum(-1), 0), 0)
+        variance, deviance = (
+            ratio((by * each).sum(-1), by.sum(-1), 0)
+            for by, each in ((weight**2, excess), (weight, batch.deviance))
+        )
+        return np.maximum(variance, 0), np.maximum(deviance, 1)
 
     # The baseline's own mean is uncertain, and its batches lie nearer to it than new days do.
-    part = np.minimum(width / days, 0.5)
-    daily = of_batches(1) / width
-    variance = np.maximum(daily, of_batches(min(width, seen.shape[-1])) / (1 - part)) * (1 + part)
-    widened: Floats = variance * (1 + FEWEST_DAYS / days) + _LEAST_NOISE**2
-    return widened
+    part, young = np.minimum(width / days, 0.5), 1 + FEWEST_DAYS / days
+    daily, batches = of_batches(1), of_batches(min(width, seen.shape[-1]))
+    variance = np.maximum(daily[0] / width, batches[0] / (1 - part)) * (1 + part) * young
+    return variance + _LEAST_NOISE**2, np.maximum(daily[1], batches[1]) * (1 + part)
 
 
 def _moved(count: Floats, total: Floats, usual: Floats) -> Floats:

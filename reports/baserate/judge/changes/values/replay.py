@@ -37,6 +37,8 @@ class Departure(NamedTuple):
 class Test(Protocol):
     """A module that tests values. The days that it is given beside a baseline are those that follow it."""
 
+    HABIT_DAYS: int  # an episode that is shorter stays in later baselines, as a habit of the value
+
     def openings(self, grid: Grid, critical_z: Floats) -> Openings:
         """Where it fires, for many values."""
 
@@ -109,7 +111,7 @@ def latest_days(values: Floats, width: int) -> Floats:
 def _follow(
     days: ValueDays, row: int, own: Grid, found: Openings, test: Test, critical_z: Floats
 ) -> Iterator[ValueEpisode]:
-    """One value's episodes. The weeks of each are removed, so that they are in no later baseline."""
+    """One value's episodes. Each is left out of later baselines, in whole weeks to keep the weekdays."""
     length = days.series.length
     restarts = sorted({0, *days.series.restarts.get(row, ()), length})
     for start, end in zip(restarts, restarts[1:], strict=False):
@@ -129,7 +131,7 @@ def _follow(
             closed = int(began + lasted)
             ending = "accepted" if closed == end < length else ending
             yield ValueEpisode(days, row, baseline_days, int(began), int(opened), closed, ending, size)
-            after, weeks = closed + 1, lasted // 7 + 1
+            after, weeks = closed + 1, 0 if lasted < test.HABIT_DAYS else lasted // 7 + 1
             kept = np.delete(kept, np.s_[max(0, first + lasted + 1 - 7 * weeks) : first + lasted + 1])
 
 

@@ -13,6 +13,7 @@ from baserate.judge.finding import CLEAR_NIGHTS
 from baserate.measure.arrays import Flags, Floats, Ints, ratio
 
 LOW = 0.1  # of the usual rows
+HABIT_DAYS = 14
 _LONGEST_RUN, _FEWEST_MISSING, _FEWEST_A_DAY = 21, 15, 2
 _LEAST_NOISE = 0.2  # a coefficient of variation
 _WORKING_DAY = 3  # rows expected: with fewer, counting noise explains an empty day

@@ -11,6 +11,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from datetime import timedelta
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -75,6 +76,9 @@ FAULTS = {
     "Ranking decays": (ranking_decays, 28),
     "Calibration decays": (calibration_decays, 28),
 }
+# These are also planted with labels that come so late that only the predictions can show them.
+WITHOUT_LABELS = list(FAULTS)[:3]
+LABEL_DELAY, NIGHTS_WITHOUT_LABELS = 60, 7
 
 
 def load(path):
@@ -82,7 +86,7 @@ def load(path):
     return log.assign(t=(log["day"] - log["day"].min()).dt.days)
 
 
-def replayed(log):
+def replayed(log, delay=0):
     """The alerts and warnings of each night, by its number, and the nights on which `changes` sends."""
     segments = [name for name in log if name not in OWN_COLUMNS]
     predicted = log["predicted"] if "predicted" in log else log["score"] >= 0.5
@@ -90,6 +94,7 @@ def replayed(log):
     counted = log.value_counts(["day", *segments, "actual", "predicted", "score"]).reset_index()
     columns = {name: name for name in ("actual", "predicted", "score", "count")}
     source = {"path": "log.csv", "positive": 1, "columns": columns | {"time": "day", "segments": segments}}
+    source["label_delay_days"] = delay
     with tempfile.TemporaryDirectory() as folder:
         counted.to_csv(Path(folder, "log.csv"), index=False)
         (config := Path(folder, "config.yaml")).write_text(json.dumps({"sources": {"s": source}}))
@@ -118,14 +123,16 @@ def quiet(path):
     )
 
 
-def trials(path, onset):
+def trials(path, onset, delay=0):
     """Each fault from one day on. It is caught when a change is open that is not open without it."""
-    log = load(path).query(f"{onset - DAYS_BEFORE} <= t < {onset + 90}")
-    control, broken, found = replayed(log)[0], log.dropna(subset="broken_score"), []
+    faults = {name: (FAULTS[name][0], NIGHTS_WITHOUT_LABELS) for name in WITHOUT_LABELS} if delay else FAULTS
+    end = onset + max(horizon for _, horizon in faults.values())
+    log = load(path).query(f"{onset - DAYS_BEFORE} <= t < {end}")
+    control, broken, found = replayed(log, delay)[0], log.dropna(subset="broken_score"), []
     place = next((name, broken[name].iloc[0]) for name in broken if broken[name].nunique() == 1)
-    for name, (plant, horizon) in FAULTS.items():
+    for name, (plant, horizon) in faults.items():
         own, span = log[log["t"] < onset + horizon], range(onset, onset + horizon)
-        nights = replayed(plant(own, np.random.default_rng(onset), own["t"] - onset + 1))[0]
+        nights = replayed(plant(own, np.random.default_rng(onset), own["t"] - onset + 1), delay)[0]
         now = [open_changes(nights.get(night, [])) for night in span]
         extra = [
             own.keys() - open_changes(control.get(t, [])).keys() for t, own in zip(span, now, strict=True)
@@ -188,7 +195,9 @@ def main():
         for name, own, cells in shares(table, "history", table.columns[:4]):
             row(name, str(len(own)), *cells)
         print()
-        table = pd.concat(pool.map(trials, *zip(*onsets, strict=True)))
-        header("Fault", "Trials", "Median night", "Caught", "Placed right", "Closed while broken")
-        for name, own, cells in shares(table, "fault", ["caught", "placed", "closed"]):
-            row(name, str(len(own)), f"{own['night'].median():g}", *cells)
+        for delay, caught in ((0, "Caught"), (LABEL_DELAY, "Caught without labels")):
+            table = pd.concat(pool.map(partial(trials, delay=delay), *zip(*onsets, strict=True)))
+            header("Fault", "Trials", "Median night", caught, "Placed right", "Closed while broken")
+            for name, own, cells in shares(table, "fault", ["caught", "placed", "closed"]):
+                row(name, str(len(own)), f"{own['night'].median():g}", *cells)
+            print()

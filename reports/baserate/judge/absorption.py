@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from baserate.judge.finding import (
+    LARGE_SHARE,
     MOVED_THRESHOLD,
     NEED_FAIR_LABELS,
     REGRESSION_KINDS,
@@ -16,7 +17,6 @@ from baserate.judge.finding import (
 _SAME_EVENT_DAYS = 7  # changes that began this close together are taken for one
 _SAME_DROP_DAYS = 14  # the same for early and mature labels, which date a drop less alike
 _SHIFTS = frozenset({"prediction_shift", "volume_shift"})
-_LARGE_SHARE = 0.1  # of a model's rows: a value that vanishes with these changes the mix of the others
 _WITHHOLDS = {"biased_labels": NEED_FAIR_LABELS, "unknown_answers": VERDICT_KINDS}
 
 
@@ -118,7 +118,7 @@ def _value_absorbs(shift: Finding, finding: Finding) -> bool:
         return False
     is_same_event = abs(_days_after(shift, finding) or 0) <= _SAME_EVENT_DAYS
     if finding.kind != shift.kind:
-        is_large = shift.kind == "volume_shift" and shift.details["share"] >= _LARGE_SHARE
+        is_large = shift.kind == "volume_shift" and shift.details["share"] >= LARGE_SHARE
         is_of_mix = finding.segment != shift.segment and not _is_moved_threshold(finding)
         return is_large and is_of_mix and is_same_event
     if _is_moved_threshold(finding):  # decisions that stop in one value contradict every threshold

@@ -77,6 +77,7 @@ NEED_FAIR_LABELS = (
 )
 
 MOVED_THRESHOLD = "threshold"  # the topic of a `prediction_shift` that is one
+LARGE_SHARE = 0.1  # of a model's rows: a value that vanishes with so many changes the whole model's mix
 IF_LASTING = "If the change is meant to last, add it to `accept_changes`."  # ends the next step of a change
 
 

@@ -83,6 +83,13 @@ def test_a_large_country_is_one_warning_until_it_is_back(how, kind):
     assert told == [(40, kind, "new"), (151, kind, "resolved")]
 
 
+def test_a_busy_day_does_not_name_the_value_beside_a_dark_one():
+    def rate(number, country):
+        return change("US")(number, country) * (3 if number >= 44 else 1)
+
+    assert [value for value, _, _ in episodes(traffic(50, rate=rate), "prediction_shift")] == ["US"]
+
+
 def test_a_shift_of_the_whole_model_names_no_value():
     assert places(traffic(44, rate=lambda n, c: 1 if n < 40 else 0.05 if c == "DE" else 0.3)) == [
         ("prediction_shift", None)
@@ -186,7 +193,7 @@ def test_a_value_that_vanishes_is_named_on_the_first_night(factor):
 
 def test_values_that_are_closed_small_or_sporadic_do_not_vanish():
     rng = np.random.default_rng(5)
-    spells = np.repeat(rng.random(100) < 0.5, 3)
+    spells = np.repeat([True, False, False, *(rng.random(100) < 0.7)], 3)
 
     def rows(number, country):
         return {"shop": number % 7 < 5, "batch": rng.random() < 0.3, "spells": spells[number]}.get(country, 1)
@@ -203,6 +210,28 @@ def test_a_value_that_is_closed_at_weekends_is_missed_on_its_next_working_day():
 def test_a_small_value_is_missed_after_some_days():
     ((value, opened, _),) = episodes(traffic(60, COUNTRIES | {"LU": 5}, rows=change("LU")), "volume_shift")
     assert value == "LU" and 41 < opened < 48
+
+
+def test_values_that_keep_ending_stop_being_news():
+    sizes = {"US": 9000} | {str(last): 100 for last in range(30, 80, 8)}
+    log = traffic(85, sizes, rows=lambda number, value: value == "US" or number <= int(value))
+    assert [value for value, _, _ in episodes(log, "volume_shift")] == ["30", "38", "46"]
+
+
+def test_a_retired_model_closes_its_finding():
+    log = traffic(45, rate=change("DE"), model="old") + traffic(80, model="new")
+    every = each_night(log)
+    told = followed({night: every[night] for night in (45, 72, 73)})
+    endings = [[each.details.get("ended") for each in told[n] if each.value == "DE"] for n in (72, 73)]
+    assert endings == [[None], ["no_rows"]]
+
+
+@pytest.mark.parametrize(("dark", "named"), [("DE", "DE"), ("US FR DE", None)])
+def test_decisions_that_leave_the_threshold_are_one_warning(dark, named):
+    log = pd.DataFrame(traffic(44, labelled=True))
+    log["score"] = np.where(log["predicted"] == "1", 0.9, 0.1)
+    log.loc[(log["day"] >= 40) & log["country"].isin(dark.split()), "predicted"] = "0"
+    assert places(log, delay=30) == [("prediction_shift", named)]
 
 
 def test_when_all_values_stop_none_is_named():

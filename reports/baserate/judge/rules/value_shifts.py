@@ -138,7 +138,7 @@ def _predictions(
 def _volume(
     episode: ValueEpisode, when: str, baseline: Grid, days: Grid
 ) -> tuple[Sentences, dict[str, float]]:
-    key, before, now = episode.key, baseline.summed(), days.summed()
+    key, now = episode.key, days.summed()
     expected = float(vanishing.expected_rows(baseline, days).sum())
     sentences = Sentences(
         f"{fmt.name(key.model)} logs {'far fewer' if now.rows else 'no'} rows{key.where}.",
@@ -146,5 +146,4 @@ def _volume(
         f"{fmt.count(fmt.rough(expected))}. Elsewhere it logged {fmt.count(float(now.rest_rows))}.",
         "Check whether that traffic ended, or its rows are lost, late or logged under another value.",
     )
-    share = float(before.rows / (before.rows + before.rest_rows))
-    return sentences, {"now": float(now.rows), "usual": expected, "share": share}
+    return sentences, {"now": float(now.rows), "usual": expected, "share": episode.share}

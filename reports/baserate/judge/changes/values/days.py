@@ -76,7 +76,7 @@ class ModelValues:
     """Builds one model's `ValueDays` from its part of `SourceCounts.slices`."""
 
     def __init__(self, table: pd.DataFrame, start: date, last: date) -> None:
-        """`table` has no rows of the whole model, and some of a value with `FEWEST_ROWS`."""
+        """`table` has no rows of the whole model."""
         self._table, self._day = table, tables.days(table, start)
         self._length = (last - start).days + 1
         self._segments = tables.Groups.of(table, ["segment"])
@@ -137,9 +137,10 @@ def each_model(slices: pd.DataFrame, start: date, last: date) -> Iterator[ModelV
     """The values of each model that has any to test. A version is not a place, so it is left out."""
     is_value = ~tables.is_whole(slices) & ~tables.equals(slices["segment"], VERSION)
     wanted = is_value & tables.is_between(slices, start, last) & (tables.floats(slices["volume"]) > 0)
-    columns = ["day", *SLICE_COLUMNS, "predicted", "n", "volume", "volume_squares"]
-    for _, table in tables.by_model(tables.where(slices[columns], wanted)):
-        if (model := ModelValues(table, start, last)).volume.series.keys:
+    table = slices[["day", *SLICE_COLUMNS, "predicted", "n", "volume", "volume_squares"]]
+    for rows in tables.rows_by_model(table).values() if wanted.any() else ():
+        own = rows[wanted[rows]]
+        if len(own) and (model := ModelValues(table.take(own), start, last)).volume.series.keys:
             yield model
 
 

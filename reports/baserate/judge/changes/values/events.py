@@ -9,10 +9,12 @@ import numpy as np
 
 from baserate.judge.changes.values.days import BASELINE_DAYS
 from baserate.judge.changes.values.replay import Test, ValueEpisode
+from baserate.judge.finding import LARGE_SHARE
 
 _WEEK = 7
 _COST_OF_A_VALUE = 10  # in deviance, so that one country is preferred to all of its cities
-_WEAKER, _MORE_ROWS = 0.8, 1.5
+_TURNOVER_WEEKS, _TURNOVER_MEMORY = 3, 12  # values vanished in so many of the last so many weeks
+_WEAKER, _MORE_ROWS = 0.9, 1.5
 
 
 class Placed(NamedTuple):
@@ -33,19 +35,20 @@ class Event:
     def takes(self, new: ValueEpisode) -> bool:
         """Whether an episode began with it, or is a weaker one in another segment that it could explain."""
         first = self.episodes[0]
-        if new.days is first.days and new.is_up != first.is_up:
+        if self._is_opposite(new) or not any(each.is_open(new.opened) for each in self.episodes):
             return False
-        if not any(each.is_open(new.opened) for each in self.episodes):
+        is_known = any(each.key == new.key for each in self.episodes)
+        return abs(new.began - first.began) <= _WEEK or is_known or self._outweighs(new)
+
+    def mirrors(self, new: ValueEpisode) -> bool:
+        """Whether an episode moved the other way only because the rest that it is compared with holds these."""
+        if not self._is_opposite(new):
             return False
-        if abs(new.began - first.began) <= _WEEK:
-            return True
-        return new.began - first.began <= BASELINE_DAYS and any(
-            each.is_open(new.opened)
-            and each.key.segment != new.key.segment
-            and _depth(new) < _WEAKER * _depth(each)
-            and new.size.excess < _MORE_ROWS * each.size.excess
-            for each in self.episodes
-        )
+        current = (each for each in self.episodes if each.is_open(new.opened) and each.days is new.days)
+        if not (rows := [each.row for each in current if each.key.segment == new.key.segment]):
+            return self._outweighs(new)
+        move = self.test.departure(*new.counts(new.opened, without=rows)).move
+        return move / new.size.move < 0.5
 
     def placed(self, day: int) -> list[Placed]:
         """The open values of the segment that explains it best. The others wait a week after those end."""
@@ -59,6 +62,20 @@ class Event:
                 chosen.setdefault(each.key.value, each)
         followers = [each for each in current if each.key.segment != segment]
         return [Placed(each, followers) for each in chosen.values()]
+
+    def _is_opposite(self, new: ValueEpisode) -> bool:
+        return new.days is self.episodes[0].days and new.is_up != self.episodes[0].is_up
+
+    def _outweighs(self, new: ValueEpisode) -> bool:
+        """Whether a stronger change in another segment came after an episode's baseline began."""
+        return any(
+            each.is_open(new.opened)
+            and new.began - each.began <= BASELINE_DAYS
+            and each.key.segment != new.key.segment
+            and _depth(new) < _WEAKER * _depth(each)
+            and new.size.excess < _MORE_ROWS * each.size.excess
+            for each in self.episodes
+        )
 
     def _leader(self, day: int) -> str | None:
         """The segment whose values have the highest penalised likelihood, as of the last opening."""
@@ -81,9 +98,22 @@ def events_of(episodes: Iterable[ValueEpisode], test: Test) -> list[Event]:
         events = by_model[new.key.model]
         if event := next((each for each in events if each.takes(new)), None):
             event.episodes.append(new)
-        else:
+        elif not any(each.mirrors(new) for each in events):
             events.append(Event(test, [new]))
     return [event for events in by_model.values() for event in events]
+
+
+def without_turnover(vanished: list[ValueEpisode]) -> list[ValueEpisode]:
+    """Leaves out the small values of a segment whose values often end for good, as campaigns do."""
+    weeks: dict[tuple[str, str | None], dict[int, int]] = defaultdict(dict)  # each with its last closing
+    kept = []
+    for new in sorted(vanished, key=lambda each: each.opened):
+        own, week = weeks[new.key.model, new.key.segment], new.opened // _WEEK
+        earlier = sum(own.get(each, 0) > new.opened for each in range(week - _TURNOVER_MEMORY, week))
+        if earlier < _TURNOVER_WEEKS or new.share >= LARGE_SHARE:
+            kept.append(new)
+        own[week] = max(own.get(week, 0), new.closed)
+    return kept
 
 
 def _depth(episode: ValueEpisode) -> float:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baserate.judge.changes.series import trailing
+from baserate.judge.changes.series import Series, trailing
 from baserate.judge.changes.values.days import BASELINE_DAYS, FEWEST_DAYS, Grid
 from baserate.judge.changes.values.replay import Departure, Openings, latest_days
 from baserate.judge.finding import CLEAR_NIGHTS
-from baserate.measure.arrays import Flags, Floats, ratio
+from baserate.measure.arrays import Flags, Floats, ratio, sums
 from baserate.measure.recall import log_odds
 
 LEAST_MOVE = float(np.log(2))  # in log-odds
@@ -25,7 +25,10 @@ _REST_MOVES = 1 / 3  # as much as the value at most, or else the change is the m
 _LEAST_NOISE = 0.1  # a standard deviation in log-odds, for a baseline that happened to be calm
 _BATCH_FACTOR = 1.15  # on the critical z, where batches of rows could be the cause
 _CALM = 2  # the dispersion below which one day is enough
-_SCREEN = 6  # Pearson's statistic against the value's own baseline, below which the full test is skipped
+# The full test is skipped unless the value's count is off its own baseline by this part of the critical
+# deviance, both in rows and by Pearson's statistic.
+_SCREEN = 0.4
+_FEWEST_FLAGS = 25  # in the baseline and the latest days together
 _BACK_WIDTHS, _BACK_Z = (1, 2, 3, 7, 14), 2.33
 _SIGNS = np.array([1, -1, -1, 1])
 
@@ -34,6 +37,11 @@ class _Contrast(NamedTuple):
     move: Floats  # of the log odds ratio, from the baseline's
     deviance: Floats
     information: Floats  # one over the variance that counting alone gives the move
+
+
+def worth_testing(series: Series) -> Flags:
+    """The series that are large enough to open on any day."""
+    return sums(series.row, series.tested.hits, len(series.keys)) >= _FEWEST_FLAGS
 
 
 def openings(grid: Grid, critical_z: Floats) -> Openings:
@@ -45,7 +53,9 @@ def openings(grid: Grid, critical_z: Floats) -> Openings:
     for width, factor in WIDTHS.items():
         count, total = (trailing(each, width)[:, width:] for each in (flagged, rows))
         share = usual[:, :-width]
-        is_off = (count - total * share) ** 2 > _SCREEN * total * share * (1 - share)
+        gap, least = np.abs(count - total * share), _SCREEN * critical_z[width:] ** 2
+        is_off = (gap > least) & (gap**2 > least * total * share * (1 - share))
+        is_off &= count + running[0][:, :-width] >= _FEWEST_FLAGS
         row, before = np.nonzero(is_off & has_baseline[:, :-width] & (rows[:, width:] > 0))
         own = _moved(count[row, before], total[row, before], share[row, before])
         row, before = (each[np.abs(own) >= LEAST_MOVE] for each in (row, before))
@@ -116,10 +126,11 @@ def _z(baseline: Grid, latest: Grid) -> Floats:
     flags, usual_flags = (ratio(each.flagged.sum(1), has_rows(each).sum(1)) for each in (latest, baseline))
     are_fewer = (sign < 0) & (flags < usual_flags / 2) & (lasts if width > 1 else dispersion < _CALM)
     z = np.where(are_fewer, _widened(now, noise), z)
-    # It must be as far from the baseline's last two weeks, so that slow drift is no shift.
+    # What the baseline's last two weeks had already moved does not count, so slow drift is no shift.
     lately = _contrast(*(each[..., -FEWEST_DAYS:].sum(-1) for each in usual))
-    is_abrupt = np.abs(now.move) - np.maximum(sign * lately.move, 0) >= LEAST_MOVE
-    return np.where(is_abrupt & _is_own(usual[0].sum(-1), tables[0].sum(-1), sign), z, 0)
+    step = np.abs(now.move) - np.maximum(sign * lately.move, 0)
+    z *= np.sqrt(np.maximum(ratio(step, np.abs(now.move), 0), 0))
+    return np.where((step >= LEAST_MOVE) & _is_own(usual[0].sum(-1), tables[0].sum(-1), sign), z, 0)
 
 
 def _is_own(before: Floats, now: Floats, sign: Floats) -> Flags:

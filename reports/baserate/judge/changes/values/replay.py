@@ -3,14 +3,14 @@
 Nothing that is decided on a day depends on a later one, so a night's run and a backtest agree.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from baserate.data.keys import SliceKey
-from baserate.judge.changes.series import trailing
+from baserate.judge.changes.series import Series, trailing
 from baserate.judge.changes.values.days import BASELINE_DAYS, Grid, ValueDays
 from baserate.judge.finding import CLEAR_NIGHTS
 from baserate.measure.arrays import Flags, Floats, Ints
@@ -38,6 +38,9 @@ class Test(Protocol):
     """A module that tests values. The days that it is given beside a baseline are those that follow it."""
 
     HABIT_DAYS: int  # an episode that is shorter stays in later baselines, as a habit of the value
+
+    def worth_testing(self, series: Series) -> Flags:
+        """The series that are large enough to open on any day."""
 
     def openings(self, grid: Grid, critical_z: Floats) -> Openings:
         """Where it fires, for many values."""
@@ -78,27 +81,37 @@ class ValueEpisode:
         """Whether the figure rose."""
         return self.size.move > 0
 
+    @property
+    def share(self) -> float:
+        """The value's share of the model's rows in its baseline."""
+        before = self.counts(self.opened)[0].summed()
+        return float(before.rows / (before.rows + before.rest_rows))
+
     def is_open(self, day: int) -> bool:
         """Whether it is open on that day's night."""
         return self.opened <= day < self.closed
 
-    def counts(self, last: int) -> tuple[Grid, Grid]:
-        """Its baseline, and its days up to `last`."""
+    def counts(self, last: int, without: Sequence[int] = ()) -> tuple[Grid, Grid]:
+        """Its baseline, and its days up to `last`. Some series of its segment may be left out of the rest."""
         own = self.days.grid(np.array([self.row])).at(0)
+        if without:
+            others = np.sum(self.days.series.grid(np.array(without)), axis=1)
+            flagged, rows = np.maximum([own.rest_flagged, own.rest_rows] - others, 0)
+            own = own._replace(rest_flagged=flagged, rest_rows=rows)
         return own.at(self.baseline_days), own.at(slice(self.began, last + 1))
 
 
 def episodes(days: ValueDays, test: Test, critical_z: Floats) -> Iterator[ValueEpisode]:
     """Every value's episodes. All are tested at once, and only those that fire are followed one by one."""
-    series = days.series
-    step = max(1, _CELLS_AT_ONCE // series.length)
-    for start in range(0, len(series.keys), step):
-        rows = np.arange(start, min(start + step, len(series.keys)))
+    large = np.flatnonzero(test.worth_testing(days.series))
+    step = max(1, _CELLS_AT_ONCE // days.series.length)
+    for start in range(0, len(large), step):
+        rows = large[start : start + step]
         grid = days.grid(rows)
         found = test.openings(grid, critical_z)
         for at in np.unique(found.row).tolist():
             own = Openings(*(each[found.row == at] for each in found))
-            yield from _follow(days, start + at, grid.at(at), own, test, critical_z)
+            yield from _follow(days, int(rows[at]), grid.at(at), own, test, critical_z)
 
 
 def latest_days(values: Floats, width: int) -> Floats:

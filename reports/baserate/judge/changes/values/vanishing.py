@@ -6,18 +6,23 @@ test. A value that has been absent before must stay away much longer than it did
 
 import numpy as np
 
-from baserate.judge.changes.series import trailing
+from baserate.judge.changes.series import Series, trailing
 from baserate.judge.changes.values.days import BASELINE_DAYS, FEWEST_DAYS, Grid
 from baserate.judge.changes.values.replay import Departure, Openings, latest_days
 from baserate.judge.finding import CLEAR_NIGHTS
-from baserate.measure.arrays import Flags, Floats, Ints, ratio
+from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
 
 LOW = 0.1  # of the usual rows
-HABIT_DAYS = 14
-_LONGEST_RUN, _FEWEST_MISSING, _FEWEST_A_DAY = 21, 15, 2
+HABIT_DAYS = 7
+_LONGEST_RUN, _FEWEST_MISSING, _FEWEST_A_DAY = 21, 15, 3
 _LEAST_NOISE = 0.2  # a coefficient of variation
 _WORKING_DAY = 3  # rows expected: with fewer, counting noise explains an empty day
 _BACK_WIDTHS, _FEWEST_BACK = (1, 3, 7, 14), 10
+
+
+def worth_testing(series: Series) -> Flags:
+    """The series that are large enough to open on any day."""
+    return sums(series.row, series.tested.support, len(series.keys)) >= _FEWEST_A_DAY * FEWEST_DAYS
 
 
 def openings(grid: Grid, critical_z: Floats) -> Openings:
@@ -31,8 +36,9 @@ def openings(grid: Grid, critical_z: Floats) -> Openings:
     size = 1 / noise[:, None]
     log_ratio = seen * np.log(np.maximum(ratio(seen, expected, 1), 1e-300))
     surprise = log_ratio - (seen + size) * np.log((seen + size) / (expected + size))
-    # A day's absence is no more surprising than the value's past absences make it.
-    cap = np.where(absent_share > 0, -np.log(np.maximum(absent_share, 1e-9)), np.inf)[:, None]
+    # A day's absence is no more surprising than the value's past absences make it, and less if they
+    # came in runs.
+    cap = ratio(-np.log(np.maximum(absent_share, 1e-9)), np.sqrt(longest), np.inf)[:, None]
     surprise = np.where(seen < expected, np.minimum(surprise, cap), 0)
     day = first[:, None] + np.arange(_LONGEST_RUN)
     holds = (

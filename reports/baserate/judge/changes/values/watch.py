@@ -14,9 +14,9 @@ from baserate.judge.changes.regressions import with_restarts
 from baserate.judge.changes.shifts import Shift
 from baserate.judge.changes.values import flag_rates, replay, vanishing
 from baserate.judge.changes.values.days import ValueDays, each_model
-from baserate.judge.changes.values.events import Event, Placed, events_of
+from baserate.judge.changes.values.events import Event, Placed, events_of, without_turnover
 from baserate.judge.changes.values.replay import Test, ValueEpisode
-from baserate.measure.arrays import Floats
+from baserate.measure.arrays import Floats, Ints
 from baserate.measure.distributions import normal_quantile
 from baserate.measure.recall import log_odds
 
@@ -58,7 +58,7 @@ class ValueShifts:
         for kind, (test, level) in _TESTS.items():
             z = _critical_z(watched[kind], (last - start).days + 1, level)
             found = [each for days in watched[kind] for each in replay.episodes(days, test, z)]
-            events[kind] = events_of(found, test)
+            events[kind] = events_of(without_turnover(found) if test is vanishing else found, test)
             for each in found:
                 unsteady[kind, each.key.model].append((each.days, each.row, each.opened, each.closed))
             for days in watched[kind]:
@@ -105,7 +105,7 @@ class ValueShifts:
         return False
 
 
-def _move(counts: Floats, day: int, before: np.ndarray, of_rows: bool) -> float:
+def _move(counts: Floats, day: int, before: Ints, of_rows: bool) -> float:
     figure = np.log(counts[1] + 0.5) if of_rows else log_odds(np.minimum(*counts), counts[1])
     return float(figure[day] - np.median(figure[before]))
 

@@ -41,7 +41,7 @@ class Event:
         return abs(new.began - first.began) <= _WEEK or is_known or self._outweighs(new)
 
     def mirrors(self, new: ValueEpisode) -> bool:
-        """Whether an episode moved the other way only because the rest that it is compared with holds these."""
+        """Whether an episode moved the other way only because the rest beside it holds these values."""
         if not self._is_opposite(new):
             return False
         current = (each for each in self.episodes if each.is_open(new.opened) and each.days is new.days)

@@ -5,6 +5,7 @@ Nothing that is decided on a day depends on a later one, so a night's run and a 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -127,7 +128,7 @@ def _follow(
     """One value's episodes. Each is left out of later baselines, in whole weeks to keep the weekdays."""
     length = days.series.length
     restarts = sorted({0, *days.series.restarts.get(row, ()), length})
-    for start, end in zip(restarts, restarts[1:], strict=False):
+    for start, end in pairwise(restarts):
         kept, after = np.arange(start, end), start
         while len(kept) and after < end:
             if len(kept) < length:

@@ -22,7 +22,7 @@ from baserate.measure.recall import log_odds
 
 # Each kind's test, and its level for all of a night's values together.
 _TESTS: dict[str, tuple[Test, float]] = {
-    "prediction_shift": (flag_rates, 1e-3),
+    "prediction_shift": (flag_rates, 3e-4),
     "volume_shift": (vanishing, 1e-5),
 }
 _BASELINE = 7 * weekday_baseline.WEEKS

@@ -46,6 +46,7 @@ def openings(grid: Grid, critical_z: Floats) -> Openings:
     flagged, rows = grid.flagged * grid.unit, grid.rows * grid.unit
     running = [trailing(each, BASELINE_DAYS) for each in (flagged, rows, np.sign(rows * grid.rest_rows))]
     usual, has_baseline = (running[0] + 0.5) / (running[1] + 1), running[2] >= FEWEST_DAYS
+    rest = [trailing(each * grid.unit, BASELINE_DAYS) for each in (grid.rest_flagged, grid.rest_rows)]
     found = [np.zeros((3, 0), np.int64)]
     for width, factor in WIDTHS.items():
         count, total = (trailing(each, width)[:, width:] for each in (flagged, rows))
@@ -55,10 +56,17 @@ def openings(grid: Grid, critical_z: Floats) -> Openings:
         is_off &= count + running[0][:, :-width] >= _FEWEST_FLAGS
         row, before = np.nonzero(is_off & has_baseline[:, :-width] & (rows[:, width:] > 0))
         own = _moved(count[row, before], total[row, before], share[row, before])
-        row, before = (each[np.abs(own) >= LEAST_MOVE] for each in (row, before))
+        latest = grid.ending(row, before + width, width)
+        rest_moved = _moved(
+            (latest.rest_flagged * latest.unit).sum(1),
+            (latest.rest_rows * latest.unit).sum(1),
+            (rest[0][row, before] + 0.5) / (rest[1][row, before] + 1),
+        )
+        kept = _is_own(np.abs(own), np.sign(own) * rest_moved)
+        row, before = row[kept], before[kept]
         if len(row):
             day = before + width
-            z = _z(grid.ending(row, before, BASELINE_DAYS), grid.ending(row, day, width))
+            z = _z(grid.ending(row, before, BASELINE_DAYS), latest.at(kept))
             found.append(np.array([row, day, before + 1])[:, z > factor * critical_z[day]])
     return Openings(*np.concatenate(found, axis=1))
 
@@ -110,7 +118,7 @@ def has_rows(grid: Grid) -> Flags:
 
 
 def _z(baseline: Grid, latest: Grid) -> Floats:
-    """The move over its standard error; 0 where it is small, or is not the value's own.
+    """The move over its standard error; 0 where it is small.
 
     One batch of like rows can raise a share a long way, so the test leaves out the most extreme day and
     allows for overdispersion. A batch cannot take flags away, so a fall in their number needs neither.
@@ -133,15 +141,13 @@ def _z(baseline: Grid, latest: Grid) -> Floats:
     z *= np.sqrt(np.maximum(ratio(step, np.abs(now.move), 0), 0))
     # A young baseline has not yet shown how far the value strays.
     z *= np.logical_or.accumulate(has_rows(baseline), axis=1).mean(1) ** 0.25
-    return np.where((step >= LEAST_MOVE) & _is_own(usual[0].sum(-1), tables[0].sum(-1), sign), z, 0)
+    flagged, rows = (each.sum(1) for each in (baseline.flagged, baseline.rows))
+    is_same_way = sign * (ratio(latest.flagged.sum(1), latest.rows.sum(1)) - ratio(flagged, rows)) > 0
+    return np.where((step >= LEAST_MOVE) & is_same_way, z, 0)
 
 
-def _is_own(before: Floats, now: Floats, sign: Floats) -> Flags:
+def _is_own(own: Floats, rest: Floats) -> Flags:
     """Whether it was the value that moved: the rest did not go with it, nor further the other way."""
-    own, rest = (
-        sign * _moved(now[i], now[i] + now[i + 1], (before[i] + 0.5) / (before[i] + before[i + 1] + 1))
-        for i in (0, 2)
-    )
     is_own: Flags = (own >= LEAST_MOVE) & (rest < np.minimum(_REST_MOVES * own, LEAST_MOVE)) & (-rest < own)
     return is_own
 

@@ -124,7 +124,7 @@ def test_a_finding_says_why_it_closed():
     days = [finding(95)] * 28 + [finding(60)] * 5
     assert ending(daily(*days, *[finding(95)] * 5)) == "No longer true"
     assert ending(daily(*days), accept_changes=[{"since": day(32)}]) == "Accepted in the config"
-    assert "no more labelled rows" in ending(daily(*days, model="a") + daily(*[SOUND] * 70, model="b"))
+    assert "no more rows to judge" in ending(daily(*days, model="a") + daily(*[SOUND] * 70, model="b"))
     before = findings_of(assessed(daily(*days)))
     (after,) = (
         f for f in findings_of(assessed(daily(*days), min_drop=0.5), before) if f.kind == "regression"

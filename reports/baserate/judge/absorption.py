@@ -86,20 +86,22 @@ def _absorbs(wider: Finding, finding: Finding) -> bool:
         return _absorbs_value_shift(wider, finding)
     if finding.kind in VERDICT_KINDS:
         return _absorbs_verdict(wider, finding)
-    if finding.kind == "early_regression":
-        is_same_drop = (
-            wider.class_ == finding.class_ and (_days_after(wider, finding) or 0) <= _SAME_DROP_DAYS
-        )
-        return wider.kind in REGRESSION_KINDS and is_same_drop
-    if finding.kind in REGRESSION_KINDS:
-        is_wider = wider.kind == "regression" and wider.segment is None and wider.class_ == finding.class_
-        # A value that drops much later than its model has a cause of its own.
-        return is_wider and (_days_after(wider, finding) or 0) <= _SAME_EVENT_DAYS
+    if finding.kind in REGRESSION_KINDS | {"early_regression"}:
+        return _absorbs_drop(wider, finding)
     if (days := _days_after(wider, finding)) is None or abs(days) > _SAME_EVENT_DAYS:
         return False
     if finding.kind == "volume_shift":
         return wider.kind == "mix_shift" and _is_up(finding)
     return finding.kind in ("score_regression", "prediction_shift") and wider.kind in REGRESSION_KINDS
+
+
+def _absorbs_drop(wider: Finding, drop: Finding) -> bool:
+    """A drop that began much later than the wider one has a cause of its own."""
+    if drop.kind == "early_regression":
+        is_wider, latest = wider.kind in REGRESSION_KINDS, _SAME_DROP_DAYS
+    else:
+        is_wider, latest = wider.kind == "regression" and wider.segment is None, _SAME_EVENT_DAYS
+    return is_wider and wider.class_ == drop.class_ and (_days_after(wider, drop) or 0) <= latest
 
 
 def _absorbs_verdict(wider: Finding, verdict: Finding) -> bool:

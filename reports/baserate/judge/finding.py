@@ -23,7 +23,7 @@ CLEAR_NIGHTS = 28
 # Why a finding closed, if it was not seen to be over, with the words that then lead its headline.
 ENDINGS = {
     "clear_spell": f"Closed after {CLEAR_NIGHTS} nights with no new evidence",
-    "no_rows": "Closed, since it has no more labelled rows",
+    "no_rows": "Closed, since it has no more rows to judge",
     "accepted": "Accepted in the config",
     "settings": "Closed, since the settings or the counts changed",
 }

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from judge.builder import assessed, each_night, followed, found, news
+from judge.builder import assessed, each_night, followed, found, matrix, news
 from judge.early.feeds import late_log, weekly
 from support import day
 
@@ -81,3 +81,11 @@ def test_late_labels_that_distort_nothing_are_no_finding():
 def test_with_no_delay_set_a_short_history_gives_a_lower_bound():
     [finding] = found(assessed(late_log(20)), "labels_late")
     assert "at least" in finding.next_step
+
+
+def test_a_whole_model_that_goes_dark_stays_open_until_its_labels_come():
+    log = [
+        each for n in range(1, 131) for each in matrix(n, (90, 10, 10, 900) if n < 60 else (0, 0, 100, 910))
+    ]
+    told = story(log, ("prediction_shift", "regression"), delay=60)
+    assert told == [(60, "prediction_shift", "new"), (120, "regression", "new")]

@@ -122,7 +122,7 @@ class _Model:
         self, name: Method, calendar: Calendar, expected: Expected, metric: str, errors: Errors
     ) -> Forecast | str:
         if errors.days < FEWEST_DAYS:
-            return f"Too few matured days have enough in {BASES[name]} to check an estimate on."
+            return "Too few matured days have both that figure and an estimate of it."
         record = errors.record
         if errors.is_poor:
             unchanged = f"{100 * record.unchanged_error:.1f}"

@@ -43,6 +43,7 @@ def test_the_demo_tells_its_story(demo):
         ("regression", "fraud-v2", "east"),
         ("hidden_class", "fraud-lite", "phone"),
         ("flattering", "moderation", None),
+        ("prediction_shift", "fraud-lite", "south"),
     ]
     assert "would fix it" in findings[0]["message"] and "unlikely to fix it" in findings[2]["message"]
     assert str(summary.with_name("report.html")) in demo.printed

@@ -101,7 +101,7 @@ def test_the_slider_shows_a_direct_count(browser, demo):
 
     log = duckdb.read_parquet(str(demo.folder / "logs/payments.parquet")).filter("model = 'fraud-v1'").df()
     days = log["scored_at"].dt.normalize()
-    fraud_v1 = log[days > days.max() - pd.Timedelta(days=28)]
+    fraud_v1 = log[(days.max() - days).dt.days.between(7, 34)]  # the last week awaits labels
     fraud = fraud_v1["outcome"] == "fraud"
 
     def shown(key):

@@ -66,7 +66,6 @@ class Night:
     # Gives an open finding as it stands tonight, which may be resolved; or None if it is clearly over.
     recheck: Callable[[Finding], Finding | None] = lambda _: None
     acknowledge: Sequence[Acknowledged] = ()
-    label_delay_days: int = 0
 
     def follow(self, raised: Sequence[Finding], previous: Sequence[Finding]) -> list[Finding]:
         """The night's findings with their status, worst first, from the rules' and the last report's."""
@@ -107,7 +106,7 @@ class Night:
         if held.status == "resolved":
             return held
         since = earlier.details.get("clear_since") if held.level == earlier.level else None
-        clear_since = date.fromisoformat(since) if since else self._first_clear_night(earlier)
+        clear_since = date.fromisoformat(since) if since else self.day
         closes = clear_since + timedelta(CLEAR_NIGHTS)
         if self.day < closes:
             stays = (
@@ -116,12 +115,6 @@ class Night:
             held = replace(held, status="ongoing", evidence=f"{held.evidence} {stays}".strip())
             return held.with_details(clear_since=str(clear_since), unchecked_since=None)
         return lower if lower and lower.level != "note" else earlier.resolved("clear_spell")
-
-    def _first_clear_night(self, finding: Finding) -> date:
-        """Only its labels can show whether a shift in predictions does harm, so it waits for the first."""
-        if finding.kind != "prediction_shift" or finding.since is None:
-            return self.day
-        return max(self.day, finding.since + timedelta(self.label_delay_days))
 
     def _unchecked(self, earlier: Finding) -> Finding:
         """A finding that could not be checked. Its figures are old, and a clear spell must start again."""

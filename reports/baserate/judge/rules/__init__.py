@@ -59,6 +59,5 @@ def findings_of(a: Assessment, previous: Sequence[Finding] = ()) -> list[Finding
         function = RECHECKS.get(finding.kind)
         return function(a, finding) if function else None
 
-    checked = Checked.of(len(a.models))
-    night = Night(a.window.date, checked, rechecked, a.alerts.acknowledge, a.source.label_delay_days)
+    night = Night(a.window.date, Checked.of(len(a.models)), rechecked, a.alerts.acknowledge)
     return night.follow(apply_rules(a), previous)

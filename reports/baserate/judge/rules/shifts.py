@@ -1,6 +1,7 @@
 """A night's shifts as findings: one of each kind, however many models it touches."""
 
 from dataclasses import replace
+from functools import partial
 
 from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
@@ -28,7 +29,29 @@ def unusual_days(a: Assessment) -> list[Finding]:
         for each in tonight
         if each.kind == "prediction_shift" and (each.model, each.day, each.label, each.is_up) not in moved
     ]
+    lasting = _awaiting_labels(a, shifts) if night else {}
+    predictions = list((lasting | {each.model: each for each in predictions}).values())
     return [_finding(a, group) for group in (volume, predictions, prevalence) if group]
+
+
+def _awaiting_labels(a: Assessment, shifts: list[Shift]) -> dict[str, Shift]:
+    """By model, tonight's figures for a shift in predictions that began on a provisional day and has lasted.
+
+    Only its labels can show whether it does harm.
+    """
+    found: dict[str, Shift] = {}
+    for first in shifts:
+        is_recent = first.kind == "prediction_shift" and a.window.mature_through < first.day < a.window.date
+        if not is_recent or first.model in found or a.accepts(first.model, first.day):
+            continue
+        compare = partial(a.history.traffic[first.model].against_the_weeks_before, first.kind, first.label)
+        since = [
+            each for day in a.window.provisional if day > first.day and (each := compare(day, first.day))
+        ]
+        has_lasted = since and all(each.is_up == first.is_up and each.is_halfway_to_a_shift for each in since)
+        if has_lasted and not any(map(a.history.value_shifts.explains, (first, since[-1]))):
+            found[first.model] = since[-1]
+    return found
 
 
 @recheck(kinds=["volume_shift", "prediction_shift"])
@@ -85,7 +108,7 @@ def _finding(a: Assessment, group: list[Shift]) -> Finding:
             "usual": shift.baseline,
             "models": [each.model for each in group],
         },
-        since=shift.day,
+        since=shift.baseline_ends or shift.day,
     )
 
 

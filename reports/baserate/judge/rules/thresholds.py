@@ -15,11 +15,11 @@ _RAISED_NIGHTS = 7  # as for any shift; after that it is held open
 
 @rule(kinds=["prediction_shift"])
 def moved_thresholds(a: Assessment) -> Iterator[Finding]:
-    """Each model whose threshold moved in the last week, or at any time in a report on a file."""
-    tonight = a.window.date
+    """Each model whose threshold moved in the last week or on a provisional day; in a file, at any time."""
+    tonight, nights = a.window.date, max(_RAISED_NIGHTS, a.source.label_delay_days)
     for model, cuts in a.history.cuts.items():
         move = next((each for each in reversed(cuts.moves) if each.opened <= tonight), None)
-        is_news = move is not None and ((tonight - move.opened).days < _RAISED_NIGHTS or not a.counts.nightly)
+        is_news = move is not None and ((tonight - move.opened).days < nights or not a.counts.nightly)
         if move and is_news and (finding := _finding(a, model, move.before, move.began)):
             yield finding
 

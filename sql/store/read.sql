@@ -134,6 +134,7 @@ from by_version;
 with aged as (
     select c.* replace (a.class as actual, p.answer as predicted),
         case when not a.once_mature then coalesce(c.labelled_on - c.day, 0) end as label_age,
+        c.labelled_on is null as is_undated,
         (select any_value(class) from kept.spellings where source = $source and once_mature) as actual_until_then
     from kept.named_ages c
     join kept.spellings a on a.source = c.source and a.spelling = c.actual and not a.refused
@@ -141,7 +142,7 @@ with aged as (
     where c.source = $source and c.day in (select unnest($days::date[]))
 )
 select {% include "store/read.sql#columns" %}
-    , version::segment_value as version, label_age::double as label_age
+    , version::segment_value as version, label_age::double as label_age, is_undated
     , actual_until_then::class_name as actual_until_then
 from aged;
 

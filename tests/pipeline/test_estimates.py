@@ -106,3 +106,12 @@ def test_days_with_no_label_at_all_get_a_slice_for_their_estimates(project, sett
     assert waiting.keys() == slice_of(report, period="day").keys() and waiting["n"] == 0
     recall = waiting["estimates"]["recall"]
     assert recall["method"] == "scores" and recall["low"] < real < recall["high"]
+
+
+def test_labels_without_a_time_withhold_the_estimate(project):
+    log = payments(20, rows=100)
+    write(project, log, 20, columns={key: each for key, each in COLUMNS.items() if key != "score"})
+    labels = pd.read_parquet(path := project.folder / "labels.parquet")
+    labels.assign(came=labels["came"].where(labels["id"] % 2 == 0)).to_parquet(path)
+    [source] = project.run(20).to_dict()["sources"]
+    assert source["withheld_estimates"]["pay"]["recall"] == "Many labels have no time."

@@ -98,6 +98,7 @@ class SourceCounts:
     versions: pd.DataFrame | None = None  # `version`, `segment` and `value`
     # From `AGE_DAYS` before the window, or as far back as `versions`.
     # `version`; `label_age` in days, null if no label came; `actual_until_then`, the class assumed meanwhile.
+    # A label that `is_undated` has an age of 0.
     ages: pd.DataFrame | None = None
 
     unmeasured_strata: Sequence[Stratum] = ()  # those that no label stands for, from the window on

@@ -15,7 +15,6 @@ from baserate.judge.finding import (
 )
 
 _SAME_EVENT_DAYS = 7  # changes that began this close together are taken for one
-_SAME_DROP_DAYS = 14  # the same for early and mature labels, which date a drop less alike
 _SHIFTS = frozenset({"prediction_shift", "volume_shift"})
 _WITHHOLDS = {"biased_labels": NEED_FAIR_LABELS, "unknown_answers": VERDICT_KINDS}
 
@@ -97,11 +96,12 @@ def _absorbs(wider: Finding, finding: Finding) -> bool:
 
 def _absorbs_drop(wider: Finding, drop: Finding) -> bool:
     """A drop that began much later than the wider one has a cause of its own."""
-    if drop.kind == "early_regression":
-        is_wider, latest = wider.kind in REGRESSION_KINDS, _SAME_DROP_DAYS
-    else:
-        is_wider, latest = wider.kind == "regression" and wider.segment is None, _SAME_EVENT_DAYS
-    return is_wider and wider.class_ == drop.class_ and (_days_after(wider, drop) or 0) <= latest
+    if wider.kind not in REGRESSION_KINDS or wider.class_ != drop.class_:
+        return False
+    if drop.kind == "early_regression":  # it is the same drop if it is measured from before that
+        return str(wider.since) > str(drop.details["baseline_from"])
+    is_wider = wider.kind == "regression" and wider.segment is None
+    return is_wider and (_days_after(wider, drop) or 0) <= _SAME_EVENT_DAYS
 
 
 def _absorbs_verdict(wider: Finding, verdict: Finding) -> bool:

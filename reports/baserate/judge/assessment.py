@@ -19,6 +19,7 @@ from baserate.judge import unknown_answers
 from baserate.judge.accuracy.goals import slices_meeting_goals
 from baserate.judge.accuracy.verdict import RuledOut, Verdicts
 from baserate.judge.compare.comparison import Comparison
+from baserate.judge.early.delay import Lateness
 from baserate.judge.early.outlook import outlooks
 from baserate.judge.history import History
 from baserate.judge.nights import Nights
@@ -199,7 +200,14 @@ class Assessment:
     def outlooks(self) -> dict[str, Outlook]:
         """The estimates for each model's provisional days. No rule may read them."""
         lacking = {model for model, i in self.models.items() if self.slices.lacks_labels()[i]}
-        return outlooks(self.counts, lacking.union(self.biases))
+        return outlooks(
+            self.counts, lacking.union(self.biases), bool(self.lateness and self.lateness.is_clear)
+        )
+
+    @cached_property
+    def lateness(self) -> Lateness | None:
+        """What the labels that come after `label_delay_days` do, if any come."""
+        return self.history.delays.on(self.window.date) if self.history.delays else None
 
     def rate(self, metric: str) -> Rate:
         """One of the `RATES` of each of the `slices`."""

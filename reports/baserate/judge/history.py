@@ -29,6 +29,7 @@ from baserate.judge.compare.drift import Drift
 from baserate.judge.compare.versions import VersionDays
 from baserate.judge.early.delay import Delays
 from baserate.judge.early.drops import EarlyDrops
+from baserate.judge.label_feed import fault_in_times
 from baserate.judge.sampling.days import BiasedDays
 from baserate.measure import tables
 from baserate.measure.arrays import Floats, Ints
@@ -78,18 +79,14 @@ class History:
     @cached_property
     def early_drops(self) -> EarlyDrops | None:
         """Every drop in recall among the labels that came within a few days."""
-        ages, delay = self.counts.ages, self.counts.source.label_delay_days
-        if ages is None or not (delay and len(ages)):
+        if self._ages is None or not self.counts.source.label_delay_days or fault_in_times(self._ages):
             return None
-        return EarlyDrops.of(ages, self._start_of_ages(ages), self.counts.window.date, delay, self.alerts)
+        return EarlyDrops.of(self._ages, self.counts, self.alerts)
 
     @cached_property
     def delays(self) -> Delays | None:
         """How long labels take, if any take longer than `label_delay_days`."""
-        ages, source, night = self.counts.ages, self.counts.source, self.counts.window.date
-        if ages is None or not len(ages):
-            return None
-        return Delays.of(ages, self._start_of_ages(ages), night, source.label_delay_days, source.positive)
+        return None if self._ages is None else Delays.of(self._ages, self.counts)
 
     def outcomes(self, window: Window) -> list[Outcome]:
         """`counts.outcomes` from a window's first day to its report's date."""
@@ -190,9 +187,13 @@ class History:
     def _start(self) -> date:
         return history_start(self.counts.thresholds, self.counts.window.last)
 
-    def _start_of_ages(self, ages: pd.DataFrame) -> date:
-        first: date = ages["day"].min().date()
-        return max(first, history_start(self.counts.thresholds, self.counts.window.date))
+    @cached_property
+    def _ages(self) -> pd.DataFrame | None:
+        if (ages := self.counts.ages) is None:
+            return None
+        night = self.counts.window.date
+        ages = tables.between(ages, history_start(self.counts.thresholds, night), night)
+        return ages if len(ages) else None
 
     @cached_property
     def _whole_models(self) -> pd.DataFrame:

@@ -1,11 +1,17 @@
-"""When a day's labels can be taken as complete."""
+"""What the days on which labels came say: when a day is complete, and which times can be trusted."""
 
 from collections.abc import Sequence
 from datetime import date, timedelta
+from itertools import pairwise
 
 import numpy as np
+import pandas as pd
+
+from baserate.measure import tables
+from baserate.measure.arrays import Flags
 
 _FEWEST_FEED_DAYS = 14
+_LEAST_TIMED, _LEAST_LATER = 0.95, 0.05  # of the labels: with a time, and with one after their row's day
 
 
 def stalled_since(feed: Sequence[date], tonight: date) -> date | None:
@@ -25,3 +31,23 @@ def mature_through(feed: Sequence[date], tonight: date, delay_days: int, assumes
     """
     stalled = stalled_since(feed, tonight) if assumes_labels else None
     return (stalled or tonight) - timedelta(delay_days)
+
+
+def silent_days(feed: Sequence[date], start: date, days: int) -> Flags:
+    """Which of so many days from `start` lay before the first label, or in a stall that has since ended."""
+    silent = np.arange(days) < ((feed[0] - start).days if feed else days)
+    for last, resumed in pairwise(feed):
+        if (resumed - last).days > 4 and stalled_since(feed, resumed - timedelta(1)):
+            silent[max((last - start).days + 1, 0) : max((resumed - start).days, 0)] = True
+    return silent
+
+
+def fault_in_times(ages: pd.DataFrame) -> str | None:
+    """Why the ages in a table like `SourceCounts.ages` are not those at which labels came, if so."""
+    age, rows = tables.floats(ages["label_age"]), tables.floats(ages["n"])
+    labels = rows * (tables.is_labelled(ages) & ~np.isnan(age))
+    if labels[~np.asarray(ages["is_undated"], bool)].sum() < _LEAST_TIMED * labels.sum():
+        return "Many labels have no time."
+    if labels[age > 0].sum() < _LEAST_LATER * labels.sum():
+        return "Nearly every label has its row's date, so `labels.time` does not show when it came."
+    return None

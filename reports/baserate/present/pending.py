@@ -39,7 +39,7 @@ def card(source: SourceFigures, pending: Pending) -> PendingCard:
         title=f"{fmt.days(days[0], days[-1])}: labels so far for {labelled}",
         traffic=_traffic(source, pending),
         estimates=[_estimate(source, name, each) for name, each in shown.items()],
-        notes=[*_bases(source, shown), *_withheld(source, pending)],
+        notes=[*_bases(source, pending, shown), *_withheld(source, pending)],
         drawn=_drawn(pending),
     )
 
@@ -73,13 +73,16 @@ def _estimate(source: SourceFigures, name: str, forecast: Forecast) -> Tile:
     )
 
 
-def _bases(source: SourceFigures, shown: dict[str, Forecast]) -> Iterator[str]:
+def _bases(source: SourceFigures, pending: Pending, shown: dict[str, Forecast]) -> Iterator[str]:
     alike = defaultdict(list)
     for name, each in shown.items():
-        alike[each.method, each.days].append(source.metrics[name].in_sentence)
+        first, last = each.days
+        has_gaps = any(first < day < last and day not in each.daily for day in pending.days)
+        days = f"{len(each.daily)} of the days from " * has_gaps + fmt.days(first, last)
+        alike[each.method, days].append(source.metrics[name].in_sentence)
     for (method, days), names in alike.items():
         which = "Each estimate" if len(alike) == 1 else f"The estimate of {fmt.listing(names)}"
-        yield f"{which} is for {fmt.days(*days)}, from {BASES[method]}. {_BLIND_SPOTS[method]}"
+        yield f"{which} is for {days}, from {BASES[method]}. {_BLIND_SPOTS[method]}"
 
 
 def _drawn(pending: Pending) -> str:

@@ -24,6 +24,8 @@ FEEDS = {
     "misses triple": {"sizes": falls},
     "a few cases a day": {"sizes": lambda number: (8, 3, 3, 1000)},
     "none at weekends": {"comes_on": on_weekdays, "longest": 27},
+    "an outage": {"comes_on": lambda came: np.where((came >= 75) & (came < 92), 92, came), "longest": 12},
+    "old labels loaded at once": {"comes_on": lambda came: np.maximum(came, 50)},
     "every row gets a label": {"sizes": falls, "lags": {"tp": 2, "fp": 6, "fn": 12, "tn": 8}},
     "negatives only at the end": {"lags": {"tp": 5, "fn": 12, "fp": at_the_end, "tn": at_the_end}},
     "whole days at once": {
@@ -57,7 +59,9 @@ def test_the_published_development_factors():
     ]
     arrived = np.zeros((10, 10, 3, 3))
     arrived[..., 0, 0] = [np.pad(each, (0, 10 - len(each)), "edge") for each in paid]
-    complete = Triangle(arrived, np.zeros((10, 3)), np.ones(3), None).completion(np.array([9]))[0, :, 0, 0]
+    complete = Triangle(arrived, np.zeros((10, 3)), np.ones(3), None, np.zeros(10, bool)).completion(
+        np.array([9])
+    )[0, :, 0, 0]
     factors = [2.999, 1.624, 1.271, 1.172, 1.113, 1.042, 1.033, 1.017, 1.009]
     assert complete[1:] / complete[:-1] == pytest.approx(factors, abs=5e-4)
     assert sum(each[-1] / complete[len(each) - 1] - each[-1] for each in paid) == pytest.approx(52135, abs=1)
@@ -71,7 +75,7 @@ def test_the_intervals_hold_what_the_labels_go_on_to_show(feed):
         found = outlook(log).forecasts
         for metric in ("recall", "precision"):
             [forecast] = found[metric]
-            assert (forecast.method, forecast.record.days, len(forecast.daily) > 20) == ("arrival", 28, True)
+            assert forecast.method == "arrival" and len(forecast.daily) > 20
             real = truth(log, *map(number, forecast.days))[metric]
             assert forecast.overall.value == pytest.approx(real, abs=0.04 if log["n"].sum() < 1e5 else 0.01)
             for when, figure in list(forecast.daily.items())[-10:]:
@@ -120,9 +124,11 @@ def test_a_short_history_is_held_out_and_says_so():
     [
         (late_log(37), {}, "8 matured days, and it has 7"),
         (late_log(90), {"label_feed": [day(each) for each in range(1, 80)]}, "No label has come since"),
+        (late_log(90, lags=dict.fromkeys(["tp", "fn"], 0)), {}, "has its row's date"),
+        (late_log(90, lags={"tp": 2, "fn": 40}, longest=80), {}, "`label_delay_days` is too short"),
         (late_log(90).drop(columns="label_age"), {}, "needs a score, or `labels.time`"),
     ],
-    ids=["young", "stalled", "no times"],
+    ids=["young", "stalled", "backdated", "late", "no times"],
 )
 def test_it_is_withheld_with_the_reason(log, options, reason):
     found = outlook(log, **options)

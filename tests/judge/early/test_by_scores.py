@@ -66,8 +66,27 @@ def test_a_new_version_must_first_be_checked():
     def with_new_version(since):
         return outlook(LOG.assign(version=np.where(LOG["day"] >= since, "v2", "v1")))
 
-    assert "Version v2 began on" in with_new_version(85).withheld["recall"][0]
+    assert "Version v2 is too new" in with_new_version(85).withheld["recall"][0]
     assert with_new_version(55).forecasts["recall"][0].record.days == 16
+
+
+def test_after_a_rollback_the_other_versions_days_are_left_out():
+    log = LOG.assign(version=np.where(LOG["day"].between(60, 80), "v2", "v1"))
+    assert outlook(log).forecasts["recall"][0].days == (day(81), day(90))
+
+
+def test_scores_that_have_collapsed_give_none():
+    is_dark = LOG["day"] > 80
+    log = LOG.assign(score=LOG["score"].mask(is_dark, 0), predicted=LOG["predicted"].mask(is_dark, "0"))
+    assert outlook(log).forecasts["accuracy"][0].days[1] == day(80)
+
+
+def test_an_unknown_answer_is_wrong():
+    log = LOG.assign(predicted=LOG["predicted"].mask((LOG["day"] == 90) & (LOG["score"] < 0.05), "error"))
+    last = log[log["day"] == 90]
+    real = np.average(last["actual"] == last["predicted"], weights=last["n"])
+    found = outlook(log, unknown_answers=frozenset(["error"])).forecasts["accuracy"][0].daily[day(90)]
+    assert found.low < real < found.high < 0.6
 
 
 def test_a_biased_sample_gives_none():

@@ -89,3 +89,23 @@ def test_a_whole_model_that_goes_dark_stays_open_until_its_labels_come():
     ]
     told = story(log, ("prediction_shift", "regression"), delay=60)
     assert told == [(60, "prediction_shift", "new"), (120, "regression", "new")]
+    assert found(assessed(log, 100, delay=60), "prediction_shift")[0].since == day(60)  # on a first run too
+
+
+def test_an_outage_is_no_recovery():
+    def comes_on(came):
+        return np.where((came >= 70) & (came < 80), 80, came)
+
+    assert story(late_log(88, misses_triple(61), comes_on=comes_on)) == [(63, "early_regression", "new")]
+
+
+def test_labels_that_all_come_after_the_delay_are_late():
+    log = late_log(60, lags=dict.fromkeys(["tp", "fp", "fn", "tn"], lambda rows: np.full(rows, 14)))
+    [finding] = found(assessed(log, delay=7), "labels_late")
+    assert finding.details["label_delay_days"] == 14 and finding.evidence.startswith("Nearly all")
+
+
+def test_old_labels_that_were_loaded_at_once_are_not_late():
+    assert not found(
+        assessed(late_log(100, comes_on=lambda came: np.maximum(came, 60)), delay=30), "labels_late"
+    )

@@ -1,8 +1,8 @@
 """Each model's estimates for its provisional days, or the reasons why there are none."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -16,9 +16,9 @@ from baserate.data.keys import VERSION
 from baserate.data.source_counts import SourceCounts
 from baserate.judge.early.methods import ByArrival, ByScores, Calendar, Estimator
 from baserate.judge.early.record import FEWEST_DAYS, Errors, Replay
-from baserate.judge.label_feed import stalled_since
+from baserate.judge.label_feed import fault_in_times, silent_days, stalled_since
 from baserate.measure import tables
-from baserate.measure.arrays import Floats
+from baserate.measure.arrays import Floats, Ints
 from baserate.measure.distributions import Z
 from baserate.measure.forecast.calibration import ScoreBins
 from baserate.measure.forecast.cells import Expected, metrics_for
@@ -26,11 +26,19 @@ from baserate.measure.forecast.chain_ladder import Triangle
 
 _LEAST_OF_A_VERSION = 0.05  # of the newest day's rows, for a version to matter
 _LASTING_ERROR = 0.5  # the share of a day's extra variance that does not average out over many days
+_UNUSABLE: dict[Method, str] = {
+    "arrival": "Too few of the labels have come.",
+    "scores": "The scores are missing, or far from those of the mature days.",
+}
+_LATE = "`label_delay_days` is too short, so the mature days that it would learn from still lack labels."
 _UNFAIR = "Its mature labels are not a fair sample."
 
 
-def outlooks(counts: SourceCounts, unfair: set[str]) -> dict[str, Outlook]:
-    """For each model that has provisional rows. The `unfair` ones have labels that cannot be learnt from."""
+def outlooks(counts: SourceCounts, unfair: Collection[str], is_late: bool = False) -> dict[str, Outlook]:
+    """For each model that has provisional rows.
+
+    The mature labels cannot be learnt from if a model's are `unfair`, or the source's delay is too short.
+    """
     window = counts.window
     if not window.provisional:
         return {}
@@ -43,8 +51,9 @@ def outlooks(counts: SourceCounts, unfair: set[str]) -> dict[str, Outlook]:
     for model, slices in tables.by_model(tables.where(counts.slices, is_wanted)):
         if not tables.is_between(slices, window.provisional[0], window.date).any():
             continue
-        if model in unfair:
-            found[model] = Outlook(withheld=dict.fromkeys(metrics_for(counts.source.positive), (_UNFAIR,)))
+        if is_late or model in unfair:
+            reasons = (_LATE if is_late else _UNFAIR,)
+            found[model] = Outlook(withheld=dict.fromkeys(metrics_for(counts.source.positive), reasons))
         else:
             found[model] = _Model(counts, slices, ages_of.get(model), scores_of.get(model)).outlook()
     return found
@@ -77,7 +86,7 @@ class _Model:
         if self.counts.ages is not None:
             methods["arrival"] = self._by_arrival()
         if source.has_scores and source.positive is not None:
-            methods["scores"] = self._by_scores(source.positive)
+            methods["scores"] = self._by_scores()
         for name, method in methods.items():
             if isinstance(method, str):
                 yield from ((metric, method) for metric in metrics_for(source.positive))
@@ -91,38 +100,43 @@ class _Model:
             return f"No label has come since {fmt.day(last)}."
         if self.ages is None:
             return _too_young(0)
-        ages = tables.between(self.ages, self.start, self.counts.window.date)
-        calendar = self._calendar(ages, self.start)
+        ages, feed = tables.between(self.ages, self.start, self.counts.window.date), self.counts.label_feed
+        if fault := fault_in_times(ages):
+            return fault
+        calendar = self._calendar(ages)
+        is_silent = silent_days(feed, self.start, calendar.night + 1)
+        # A day that matured while the feed was down did not yet have its labels.
+        calendar = replace(calendar, mature=calendar.mature[~is_silent[calendar.mature + calendar.delay]])
         if len(calendar.mature) < FEWEST_DAYS:
             return _too_young(len(calendar.mature))
-        positive = self.counts.source.positive
-        triangle = Triangle.of(ages, self.start, calendar.night + 1, calendar.delay, positive)
-        return ByArrival(
-            calendar, triangle, np.array([(day - self.start).days for day in self.counts.label_feed], int)
-        )
+        triangle = Triangle.of(ages, self.start, is_silent, calendar.delay, self.counts.source.positive)
+        return ByArrival(calendar, triangle, np.array([(day - self.start).days for day in feed], int))
 
-    def _by_scores(self, positive: str) -> Estimator | str:
+    def _by_scores(self) -> Estimator | str:
         if self.scores is None:
             return "Its rows have no scores."
         scores, whole = (
             tables.between(each, self.start, self.counts.window.date)
             for each in (self.scores, tables.where(self.slices, tables.is_whole(self.slices)))
         )
-        version, since = self._newest_version()
-        calendar = self._calendar(scores, max(since, self.start))
+        calendar = self._calendar(scores)
         if len(calendar.mature) < FEWEST_DAYS:
-            if len(self._calendar(scores, self.start).mature) < FEWEST_DAYS:
-                return _too_young(len(calendar.mature))
-            return (
-                f"Version {fmt.name(version)} began on {fmt.day(since)}, and its scores are not yet checked."
-            )
-        return ByScores(calendar, ScoreBins.of(scores, whole, self.start, calendar.night + 1, positive))
+            return _too_young(len(calendar.mature))
+        if self.counts.source.columns.version:
+            newest, days = self._days_like_the_newest()
+            own = (np.intersect1d(each, days) for each in (calendar.mature, calendar.provisional))
+            calendar = Calendar(next(own), next(own), calendar.night, calendar.delay)
+            if len(calendar.mature) < FEWEST_DAYS or not len(calendar.provisional):
+                return f"Version {fmt.name(newest)} is too new for its scores to have been checked."
+        return ByScores(
+            calendar, ScoreBins.of(scores, whole, self.start, calendar.night + 1, self.counts.source)
+        )
 
     def _forecast(
         self, name: Method, calendar: Calendar, expected: Expected, metric: str, errors: Errors
     ) -> Forecast | str:
         if errors.days < FEWEST_DAYS:
-            return "Too few matured days have both that figure and an estimate of it."
+            return "Too few matured days had that figure, or enough labels in time, to check an estimate on."
         record = errors.record
         if errors.is_poor:
             unchanged = f"{100 * record.unchanged_error:.1f}"
@@ -130,7 +144,7 @@ class _Model:
         days, (value, variance) = calendar.provisional, expected.of(metric)
         extra = errors.extra_variance[np.minimum(calendar.night - days, len(errors.extra_variance) - 1)]
         if not (shown := np.isfinite(value + variance + extra)).any():
-            return f"There is too little in {BASES[name]} to go by."
+            return _UNUSABLE[name]
         figures = zip(days[shown].tolist(), value[shown], (variance + extra)[shown], strict=True)
         daily = {self.start + timedelta(day): _figure(*each) for day, *each in figures}
         overall, counting = expected.pooled(metric, shown)
@@ -140,24 +154,25 @@ class _Model:
     def start(self) -> date:
         return self.counts.window.estimated_from
 
-    def _calendar(self, table: pd.DataFrame, since: date) -> Calendar:
+    def _calendar(self, table: pd.DataFrame) -> Calendar:
         window, day = self.counts.window, tables.days(table, self.start)
         night, delay = (window.date - self.start).days, (window.date - window.mature_through).days
-        is_own = day >= (since - self.start).days
         has_labels = tables.is_labelled(table) & (tables.floats(table["n"]) > 0)
-        mature = np.unique(day[is_own & has_labels & (day <= night - delay)])
-        return Calendar(mature, np.unique(day[is_own & (day > night - delay)]), night, delay)
+        mature = np.unique(day[has_labels & (day <= night - delay)])
+        return Calendar(mature, np.unique(day[day > night - delay]), night, delay)
 
-    def _newest_version(self) -> tuple[str | None, date]:
-        """Of the versions that ran on the newest day, the one that began last, and when."""
-        versions = tables.where(self.slices, ~tables.is_whole(self.slices))
-        if not (self.counts.source.columns.version and len(versions)):
-            return None, self.start
-        newest = versions[versions["day"] == versions["day"].max()]
-        rows = newest.groupby("value", observed=True)["n"].sum()
-        running = versions[versions["value"].isin(rows.index[rows >= _LEAST_OF_A_VERSION * rows.sum()])]
-        began = running.groupby("value", observed=True)["day"].min()
-        return (str(began.idxmax()), began.max().date()) if len(began) else (None, self.start)
+    def _days_like_the_newest(self) -> tuple[str | None, Ints]:
+        """The youngest of the newest day's versions, and the days on which just those versions ran."""
+        table = tables.between(self.slices, self.start, self.counts.window.date)
+        rows = tables.sum_by(tables.where(table, ~tables.is_whole(table)), ["day", "value"], ["n"])
+        rows = rows[rows["n"] >= _LEAST_OF_A_VERSION * rows.groupby("day")["n"].transform("sum")]
+        running: dict[int, set[str | None]] = defaultdict(set)
+        versions = tables.plain(rows["value"], np.arange(len(rows))).tolist()
+        for day, version in zip(tables.days(rows, self.start).tolist(), versions, strict=True):
+            running[day].add(version)
+        newest = running[max(running, default=0)]
+        youngest = max(newest, key=versions.index, default=None)
+        return youngest, np.array([day for day, own in running.items() if own == newest], int)
 
 
 def _too_young(days: int) -> str:

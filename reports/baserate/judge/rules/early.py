@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
-from baserate.judge.early.delay import HARMLESS_SHIFT, LEAST_SHIFT, Lateness
+from baserate.judge.early.delay import HARMLESS_SHIFT, Lateness
 from baserate.judge.early.drops import EarlyDrop
 from baserate.judge.finding import IF_LASTING, Finding
 from baserate.judge.rules.registry import recheck, rule
@@ -44,16 +44,14 @@ def still_early(a: Assessment, earlier: Finding) -> Finding | None:
 @rule(kinds=["labels_late"])
 def labels_late(a: Assessment) -> Iterator[Finding]:
     """A `label_delay_days` after which enough labels still come to move a figure."""
-    late = a.history.delays and a.history.delays.on(a.window.date)
-    if late and late.is_significant and late.shift >= LEAST_SHIFT:
-        yield _late_finding(a, late)
+    if a.lateness and a.lateness.is_clear:
+        yield _late_finding(a, a.lateness)
 
 
 @recheck(kinds=["labels_late"])
 def still_late(a: Assessment, earlier: Finding) -> Finding | None:
     """It is over once they move it by under half of what it takes to open."""
-    late = a.history.delays and a.history.delays.on(a.window.date)
-    return _late_finding(a, late) if late and late.shift >= HARMLESS_SHIFT else None
+    return _late_finding(a, a.lateness) if a.lateness and a.lateness.matters(HARMLESS_SHIFT) else None
 
 
 def _drops(a: Assessment) -> list[EarlyDrop]:
@@ -89,6 +87,7 @@ def _drop_finding(a: Assessment, drop: EarlyDrop) -> Finding:
         f"its misses are reported. {IF_LASTING}",
         details={
             "label_age": drop.age,
+            "baseline_from": str(drop.baseline_from),
             "before": drop.episode.before._asdict(),
             "after": drop.since._asdict(),
         },
@@ -98,15 +97,23 @@ def _drop_finding(a: Assessment, drop: EarlyDrop) -> Finding:
 
 def _late_finding(a: Assessment, late: Lateness) -> Finding:
     delay, metric = fmt.plural(a.source.label_delay_days, "day"), METRICS[late.metric].info
-    enough = f"{late.enough_days}" if late.is_settled else f"at least {late.enough_days}"
+    share = "Nearly all" if late.late_share > 0.99 else f"About {fmt.percent(late.late_share, 0)}"
+    is_moved = abs(late.in_the_end - late.at_delay) >= HARMLESS_SHIFT
+    moves = (
+        f" By then a day's {metric.in_sentence} looks like {metric.show(late.at_delay)}, and it ends at "
+        f"about {metric.show(late.in_the_end)}."
+    )
+    enough = (
+        f"{late.enough_days}. No figure moves by a point after that."
+        if late.is_settled
+        else f"at least {late.enough_days}. The history is too short to show whether more would do better."
+    )
     return Finding(
         kind="labels_late",
         level="warning",
         source=a.source.name,
         headline=f"{a.source.name} is judged before its labels are in.",
-        evidence=f"About {fmt.percent(late.late_share, 0)} of them take longer than the {delay} that it "
-        f"waits. By then a day's {metric.in_sentence} looks like {metric.show(late.at_delay)}, and it ends "
-        f"at about {metric.show(late.in_the_end)}.",
-        next_step=f"Set `label_delay_days` to {enough}. No figure moves by a point after that.",
+        evidence=f"{share} of them take longer than the {delay} that it waits.{moves * is_moved}",
+        next_step=f"Set `label_delay_days` to {enough}",
         details={"label_delay_days": late.enough_days, "late_share": late.late_share},
     )

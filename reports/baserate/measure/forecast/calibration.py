@@ -6,12 +6,14 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from baserate.data.source_counts import SourceInfo
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
 from baserate.measure.forecast import cells
-from baserate.measure.forecast.cells import FLAGGED, OTHER, POSITIVE, RIGHT, UNBOUNDED, WRONG, Expected
+from baserate.measure.forecast.cells import OTHER, POSITIVE, RIGHT, UNBOUNDED, WRONG, Expected
 
 _LEAST_SCORED = 0.95  # of a day's rows
+_MOST_CHANGE, _FEWEST_POSITIVES = 4, 10  # in the prevalence that a day's scores imply; and to tell
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,18 @@ class ScoreBins:
 
     @classmethod
     def of(
-        cls, scores: pd.DataFrame, whole: pd.DataFrame, start: date, days: int, positive: str
+        cls, scores: pd.DataFrame, whole: pd.DataFrame, start: date, days: int, source: SourceInfo
     ) -> "ScoreBins":
         """From one model's `SourceCounts.scores` and whole `slices`, with no day before `start`."""
+        positive, unknown = source.positive, source.unknown_answers
         scores = scores.take(np.argsort(tables.days(scores, start), kind="stable"))
         day, weight = tables.days(scores, start), tables.floats(scores["weight"])
         labelled, scored = tables.labelled(whole), sums(day, scores["n"], days)
-        outcomes = cells.sides(labelled, positive), cells.outcomes(labelled, positive)
+        outcomes = cells.sides(labelled, positive, unknown), cells.outcomes(labelled, positive)
         return cls(
             starts=np.searchsorted(day, np.arange(days + 1)),
             bin=tables.codes(scores["edge"]),
-            side=cells.sides(scores, positive),
+            side=cells.sides(scores, positive, unknown),
             volume=tables.floats(scores["volume"]),
             squares=tables.floats(scores["volume_squares"]),
             labelled=weight * tables.is_labelled(scores),
@@ -53,12 +56,13 @@ class ScoreBins:
         )
 
     def expected(self, days: Ints, learn: Ints) -> Expected:
-        """Some days' cells, by the calibration of the days from the first of `learn` to its last."""
+        """Some days' cells, by the calibration of the days in `learn`.
+
+        Scores that imply a very different prevalence have more likely changed their meaning, and give none.
+        """
         first, end = int(days.min()), int(days.max()) + 1
         rows = slice(self.starts[first], self.starts[end])
-        chance = self._calibration(slice(self.starts[learn.min()], self.starts[learn.max() + 1]))[
-            self.bin[rows]
-        ]
+        chance = self._calibration(learn)[self.bin[rows]]
         place = np.repeat(np.arange(end - first), np.diff(self.starts[first : end + 1])) * 3 + self.side[rows]
         total, positives, spread = (
             sums(place, each, (end - first) * 3).reshape(-1, 3)[days - first]
@@ -69,21 +73,25 @@ class ScoreBins:
             )
         )
         # With more classes, the other rows are confused among themselves as often as they were.
-        others = self.matured[learn, OTHER].sum(0)
-        confused = np.where(
-            np.arange(3) == FLAGGED, 1, ratio(others[WRONG], others[RIGHT] + others[WRONG], 0)
-        )
+        before = self.matured[learn].sum(0)
+        confused = np.ones(3)  # an unknown answer is set apart, and is always wrong
+        confused[OTHER] = ratio(before[OTHER, WRONG], before[OTHER, RIGHT] + before[OTHER, WRONG], 0)
         mean, variance = np.zeros((2, len(days), 3, 3))
         mean[..., POSITIVE], variance[..., POSITIVE] = positives, spread
         mean[..., WRONG] = variance[..., WRONG] = (total - positives) * confused
         mean[..., RIGHT] = (total - positives) * (1 - confused)
-        variance[:, FLAGGED, WRONG] = variance[:, OTHER, RIGHT] = UNBOUNDED
-        return Expected(np.where(self.is_scored[days, None, None], mean, np.nan), variance, np.ones(3, bool))
+        variance[:, :OTHER, WRONG] = variance[:, OTHER, RIGHT] = UNBOUNDED
+        fewer, more = np.sort(
+            [positives.sum(1), total.sum(1) * ratio(before[:, POSITIVE].sum(), before.sum())], 0
+        )
+        is_usable = self.is_scored[days] & ((more < _FEWEST_POSITIVES) | (more <= _MOST_CHANGE * fewer))
+        return Expected(np.where(is_usable[:, None, None], mean, np.nan), variance, np.ones(3, bool))
 
-    def _calibration(self, rows: slice) -> Floats:
+    def _calibration(self, days: Ints) -> Floats:
         """The share of positives in each bin, by isotonic regression. Empty bins are interpolated."""
         from scipy.optimize import isotonic_regression
 
+        rows = np.concatenate([np.arange(self.starts[day], self.starts[day + 1]) for day in days])
         size = int(self.bin.max(initial=0)) + 1
         labelled, positives = (
             sums(self.bin[rows], each[rows], size) for each in (self.labelled, self.positives)

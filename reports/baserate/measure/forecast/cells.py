@@ -3,6 +3,7 @@
 The last two axes of each array are the *side*, which the prediction decides, and the *outcome*.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,8 @@ import pandas as pd
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
 
-# Sides: predicted as the positive class, as the class of `labels.missing`, or as another.
-FLAGGED, DEFAULT, OTHER = range(3)
+# Sides: predicted as the positive class; as one that a method sets apart; or as another.
+FLAGGED, APART, OTHER = range(3)
 # Outcomes: the truth is the positive class; or else the prediction is right, or wrong.
 POSITIVE, RIGHT, WRONG = range(3)
 
@@ -35,11 +36,10 @@ def metrics_for(positive: str | None) -> list[str]:
     return ["accuracy"] if positive is None else list(_RATIOS)
 
 
-def sides(table: pd.DataFrame, positive: str | None, missing: str | None = None) -> Ints:
+def sides(table: pd.DataFrame, positive: str | None, apart: Collection[str]) -> Ints:
     """The side of each row of a table of counts."""
-    return np.select(
-        [_is(table["predicted"], each) for each in (positive, missing)], [FLAGGED, DEFAULT], OTHER
-    )
+    is_apart = np.asarray(table["predicted"].isin(apart))
+    return np.select([_is(table["predicted"], positive), is_apart], [FLAGGED, APART], OTHER)
 
 
 def outcomes(table: pd.DataFrame, positive: str | None) -> Ints:
@@ -48,7 +48,7 @@ def outcomes(table: pd.DataFrame, positive: str | None) -> Ints:
 
 
 def assumed_cells(positive: str | None, missing: str) -> Flags:
-    """On each side, the cell of the rows that take `labels.missing`."""
+    """On each side, the cell of the rows that take `labels.missing`, when that class is set apart."""
     return np.eye(3, dtype=bool)[[POSITIVE] * 3 if missing == positive else [WRONG, RIGHT, WRONG]]
 
 

@@ -29,16 +29,18 @@ class Triangle:
     rows: Floats  # by day and side. With `labels.missing`, only those that are sure to have a class.
     unit: Floats  # by side: the weight of a typical row
     assumed: Flags | None  # the cells that take `labels.missing`
+    is_silent: (
+        Flags  # by day: the feed was down. No pace is learnt from it, or from the backlog that follows.
+    )
 
     @classmethod
-    def of(cls, ages: pd.DataFrame, start: date, days: int, oldest: int, positive: str | None) -> "Triangle":
-        """From a table like `SourceCounts.ages`, with no day before `start`."""
-        missing = next(iter(ages["actual_until_then"].iloc[:1].dropna()), None)
-        day, side, weight = (
-            tables.days(ages, start),
-            cells.sides(ages, positive, missing),
-            tables.floats(ages["weight"]),
-        )
+    def of(
+        cls, ages: pd.DataFrame, start: date, is_silent: Flags, oldest: int, positive: str | None
+    ) -> "Triangle":
+        """From a table like `SourceCounts.ages`, for the days of `is_silent`, counted from `start`."""
+        missing, days = next(iter(ages["actual_until_then"].iloc[:1].dropna()), None), len(is_silent)
+        day, weight = tables.days(ages, start), tables.floats(ages["weight"])
+        side = cells.sides(ages, positive, [] if missing is None else [missing])
         age, has_class = np.maximum(tables.floats(ages["label_age"]), 0), tables.is_labelled(ages)
         came = has_class & (age <= oldest)
         place = day * (oldest + 1) + np.where(came, age, 0).astype(int)
@@ -48,6 +50,7 @@ class Triangle:
             sums(day * 3 + side, weight * (has_class | (missing is None)), days * 3).reshape(days, 3),
             ratio(sums(side, ages["weight_squares"], 3), sums(side, weight, 3), 1),
             None if missing is None else cells.assumed_cells(positive, missing),
+            is_silent,
         )
 
     @property
@@ -71,13 +74,13 @@ class Triangle:
         steps = np.arange(1, self.oldest + 1)
         end = np.clip(nights[:, None] - steps + 1, 0, len(self.rows))
         first = np.maximum(end - PACE_DAYS, 0)
-        before, after = (self._running[end, age] - self._running[first, age] for age in (steps - 1, steps))
+        before, after = (each[end, steps - 1] - each[first, steps - 1] for each in self._running)
         return _ladder(before, after)
 
     def completion_of(self, days: Ints) -> Floats:
         """The same by age and cell, learnt from some complete days."""
-        total = self.arrived[days].sum(0)
-        return _ladder(total[:-1], total[1:])
+        before, after = ((each[days + 1] - each[days]).sum(0) for each in self._running)
+        return _ladder(before, after)
 
     def expected(self, days: Ints, ages: Ints, complete: Floats, mature: Ints) -> Expected:
         """Some days as they will be, from their labels at these ages and the share that those should be.
@@ -104,8 +107,13 @@ class Triangle:
         return Expected(np.where(is_usable, mean, np.nan), variance, has_total)
 
     @cached_property
-    def _running(self) -> Floats:
-        return np.concatenate([np.zeros((1, *self.arrived.shape[1:])), self.arrived.cumsum(0)])
+    def _running(self) -> list[Floats]:
+        """The labels before each step and after it, summed over the days up to each."""
+        came_on = np.arange(len(self.rows))[:, None] + np.arange(1, self.oldest + 1)
+        silent = np.append(self.is_silent, np.zeros(self.oldest, bool))
+        is_usual = ~(silent[came_on] | silent[came_on - 1])[..., None, None]
+        sides = self.arrived[:, :-1], self.arrived[:, 1:]
+        return [np.insert((each * is_usual).cumsum(0), 0, 0, axis=0) for each in sides]
 
     @cached_property
     def _occurs(self) -> Flags:

@@ -38,9 +38,10 @@ select
 {% if "complement_edge" in grain.keys %}
         {# A confidence in the negative class is 1 minus the positive class's score. #}
 {% set is_turned = "c.complement_edge is not null and predicted.side = 'negative'" %}
-        , if({{ is_turned }}, c.complement_edge, c.edge) as edge
-        , if({{ is_turned }}, c.weight - c.score_sum, c.score_sum) as score_sum
-        , if({{ is_turned }}, c.weight - 2 * c.score_sum + c.score_squares, c.score_squares) as score_squares
+        , case when {{ is_turned }} then c.complement_edge else c.edge end as edge
+        , case when {{ is_turned }} then c.weight - c.score_sum else c.score_sum end as score_sum
+        , case when {{ is_turned }} then c.weight - 2 * c.score_sum + c.score_squares else c.score_squares end
+            as score_squares
 {% endif %}
     )
 from kept.named_{{ grain.name }} c

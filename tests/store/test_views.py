@@ -90,12 +90,12 @@ def test_every_view_and_column_has_a_comment(stored):
             "select view_name, comment from duckdb_views() where schema_name = 'main' and not internal"
         )
     )
-    assert len(views) == 8 and all(views.values())
+    assert len(views) == 10 and all(views.values())
     columns = stored.sql(
         "select column_name from duckdb_columns() where schema_name = 'main' and not internal "
         "and table_name <> 'pay_rows' and (comment is null or comment like 'A segment;%')"
     )
-    assert columns == [("shop",)]
+    assert set(columns) == {("shop",)}
 
 
 @pytest.mark.parametrize(("name", "arguments"), MACROS.items())

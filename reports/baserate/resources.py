@@ -37,6 +37,16 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def is_mysql(url: str) -> bool:
+    """Whether a database's URL is that of MySQL or MariaDB."""
+    return url.startswith(("mysql", "mariadb"))
+
+
+def identifier_in(url: str, name: str) -> str:
+    """A name, quoted for the database at a URL; with an empty one, for files."""
+    return "`" + name.replace("`", "``") + "`" if is_mysql(url) else identifier(name)
+
+
 def literal(value: object) -> str:
     """A value written out for DuckDB, where it cannot be bound: in a view, or in SQL shown to the user."""
     match value:

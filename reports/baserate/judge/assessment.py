@@ -199,7 +199,10 @@ class Assessment:
     @cached_property
     def outlooks(self) -> dict[str, Outlook]:
         """The estimates for each model's provisional days. No rule may read them."""
-        lacking = {model for model, i in self.models.items() if self.slices.lacks_labels()[i]}
+        if not self.window.provisional:
+            return {}
+        lacks_labels = self.slices.lacks_labels()
+        lacking = {model for model, i in self.models.items() if lacks_labels[i]}
         return outlooks(
             self.counts, lacking.union(self.biases), bool(self.lateness and self.lateness.is_clear)
         )

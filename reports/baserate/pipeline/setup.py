@@ -23,7 +23,6 @@ from baserate.sources.guess.survey import survey
 from baserate.sources.guess.unused import likely_roles
 
 _URL = re.compile(r"[A-Za-z][\w+]*://")
-_MYSQL = ("mysql", "mariadb")  # they read a name in double quotes as text
 
 
 def write_config(
@@ -168,9 +167,7 @@ def _render(
         name=identifier if identifier not in ("", "null") else "predictions",
         location=location,
         found=found,
-        derived=found.derived(
-            _backticks if location.get("url", "").startswith(_MYSQL) else resources.identifier
-        ),
+        derived=found.derived(location.get("url", "")),
         segments=segments,
         meanings=MEANINGS,
         unused=[c.name for c in found.free() if c.name not in (*segments.crossed, *segments.separate)],
@@ -178,10 +175,6 @@ def _render(
         gaps=gaps,
     )
     return page.rstrip("\n") + "\n"
-
-
-def _backticks(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
 
 
 def _segment(column: str) -> str:

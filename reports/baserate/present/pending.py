@@ -44,10 +44,14 @@ def card(source: SourceFigures, pending: Pending) -> PendingCard:
     )
 
 
+def share_title(source: SourceFigures, pending: Pending) -> str:
+    """What to call the share of rows that were predicted as the watched class."""
+    return "Flagged" if source.positive is not None else f"Said {fmt.label(fmt.name(pending.watched, 24))}"
+
+
 def _traffic(source: SourceFigures, pending: Pending) -> list[Tile]:
     day, newest, usual = fmt.day(pending.days[-1]), pending.newest, pending.usual
     before = "the day before" if len(pending.daily) == 2 else f"the {len(pending.daily) - 1} days before"
-    said = "Flagged" if source.positive is not None else f"Said {fmt.label(fmt.name(pending.watched, 24))}"
     return [
         Tile(
             f"Rows on {day}",
@@ -55,7 +59,7 @@ def _traffic(source: SourceFigures, pending: Pending) -> list[Tile]:
             about=f"Against {fmt.count(usual.rows)} a day in {before}." if usual else "",
         ),
         Tile(
-            f"{said} on {day}",
+            f"{share_title(source, pending)} on {day}",
             fmt.percent(newest.share),
             about=f"Against {fmt.percent(usual.share)} in {before}." if usual else "",
         ),

@@ -123,8 +123,8 @@ def _comment(store: Store, meanings: Mapping[str, str]) -> None:
             name = resources.identifier(view)
             statements[f"comment on view {name}"] = VIEWS[ending]
             if ending != "_rows":
-                own = {**meanings, **_OWN_COLUMNS.get(ending, {})}
-                about = own.get(column, "A segment; null where the log had none")
+                usual = meanings.get(column, "A segment; null where the log had none")
+                about = _OWN_COLUMNS.get(ending, {}).get(column, usual)
                 statements[f"comment on column {name}.{resources.identifier(column)}"] = about
     store.db.execute(
         ";\n".join(f"{start} is {resources.literal(text)}" for start, text in statements.items())

@@ -35,13 +35,11 @@ _UNFAIR = "Its mature labels are not a fair sample."
 
 
 def outlooks(counts: SourceCounts, unfair: Collection[str], is_late: bool = False) -> dict[str, Outlook]:
-    """For each model that has provisional rows.
+    """For each model that has rows on the window's provisional days, of which there must be some.
 
     The mature labels cannot be learnt from if a model's are `unfair`, or the source's delay is too short.
     """
     window = counts.window
-    if not window.provisional:
-        return {}
     found = {}
     scores = None if counts.scores is None else pd.concat([counts.earlier_scores, counts.scores])
     is_wanted = tables.is_whole(counts.slices) | tables.equals(counts.slices["segment"], VERSION)
@@ -124,8 +122,10 @@ class _Model:
             return _too_young(len(calendar.mature))
         if self.counts.source.columns.version:
             newest, days = self._days_like_the_newest()
-            own = (np.intersect1d(each, days) for each in (calendar.mature, calendar.provisional))
-            calendar = Calendar(next(own), next(own), calendar.night, calendar.delay)
+            mature, provisional = (
+                np.intersect1d(each, days) for each in (calendar.mature, calendar.provisional)
+            )
+            calendar = replace(calendar, mature=mature, provisional=provisional)
             if len(calendar.mature) < FEWEST_DAYS or not len(calendar.provisional):
                 return f"Version {fmt.name(newest)} is too new for its scores to have been checked."
         return ByScores(

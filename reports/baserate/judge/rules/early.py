@@ -10,9 +10,9 @@ from baserate.judge.early.delay import HARMLESS_SHIFT, Lateness
 from baserate.judge.early.drops import EarlyDrop
 from baserate.judge.finding import IF_LASTING, Finding
 from baserate.judge.rules.registry import recheck, rule
+from baserate.judge.rules.regressions import MOST_AT_ONCE
 from baserate.measure.slices import METRICS
 
-_MOST_AT_ONCE = 3  # classes of one model
 _MATURE_DAYS = 28  # with this many mature days of a drop, the tests for a regression have had their say
 
 
@@ -22,8 +22,8 @@ def early_regressions(a: Assessment) -> Iterator[Finding]:
     recent = [each for each in _drops(a) if each.began > a.window.mature_through - timedelta(_MATURE_DAYS)]
     for model in sorted({each.key.slice.model for each in recent}):
         own = sorted((each for each in recent if each.key.slice.model == model), key=_oldest_first)
-        shown = [_drop_finding(a, each) for each in own[:_MOST_AT_ONCE]]
-        if more := [str(each.key) for each in own[_MOST_AT_ONCE:]]:
+        shown = [_drop_finding(a, each) for each in own[:MOST_AT_ONCE]]
+        if more := [str(each.key) for each in own[MOST_AT_ONCE:]]:
             shown[-1] = replace(
                 shown[-1], evidence=f"{shown[-1].evidence} So it is for {fmt.listing(more, 3)}."
             )
@@ -68,7 +68,7 @@ def _oldest_first(drop: EarlyDrop) -> tuple[object, ...]:
 
 def _drop_finding(a: Assessment, drop: EarlyDrop) -> Finding:
     (model, *_), label = drop.key
-    days = fmt.day(drop.began) if drop.began == drop.last else fmt.days(drop.began, drop.last)
+    days = fmt.days(drop.began, drop.last)
     within = f"within {fmt.plural(drop.age, 'day')}" if drop.age else "on the same day"
     before = fmt.plural(len(drop.episode.baseline_days), "day")
     return Finding(

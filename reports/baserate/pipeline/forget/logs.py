@@ -101,12 +101,12 @@ def _remedy(plan: Plan, target: Target, models: Collection[str]) -> str:
 def _where(plan: Plan, column: str, values: list[str]) -> str:
     if plan.log.url and readings(column)[1:]:
         return "leave those rows out with `where`, in the database's own SQL for JSON"
-    name = _quoted(plan, column)
+    name, is_mysql = _quoted(plan, column), resources.is_mysql(_url(plan))
     if fmt.MISSING_VALUE in values:
-        text = "char" if _is_mysql(plan) else "varchar"
+        text = "char" if is_mysql else "varchar"
         condition = f"trim(cast({name} as {text})) <> ''"
     else:
-        escaped = [value.replace("\\", "\\\\") if _is_mysql(plan) else value for value in values]
+        escaped = [value.replace("\\", "\\\\") if is_mysql else value for value in values]
         condition = f"({name} is null or {name} not in ({', '.join(map(resources.literal, escaped))}))"
     # JSON's quoting is valid YAML.
     setting = json.dumps(condition.replace("${", "$${"), ensure_ascii=False)
@@ -118,8 +118,8 @@ def _quoted(plan: Plan, column: str) -> str:
     reserved = duckdb.execute(resources.named_sql("store/forget.is_keyword"), [column]).fetchall()
     if _PLAIN_COLUMN.fullmatch(column) and not reserved:
         return column
-    return f"`{column.replace('`', '``')}`" if _is_mysql(plan) else resources.identifier(column)
+    return resources.identifier_in(_url(plan), column)
 
 
-def _is_mysql(plan: Plan) -> bool:
-    return bool(plan.log.url and plan.log.url.get_secret_value().startswith(("mysql", "mariadb")))
+def _url(plan: Plan) -> str:
+    return plan.log.url.get_secret_value() if plan.log.url else ""

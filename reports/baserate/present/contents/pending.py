@@ -17,7 +17,7 @@ class Traffic(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Pending:
-    """One model's."""
+    """One model's traffic and estimates, while its newest days await labels."""
 
     name: str
     watched: str  # the positive class, or else the commonest answer

@@ -12,6 +12,7 @@ from baserate.present.contents.pending import Pending, Traffic
 from baserate.present.contents.source import SourceFigures
 from baserate.present.page import charts
 from baserate.present.page.charts import XY, Chart
+from baserate.present.pending import share_title
 
 _MOST_DAYS_IN_DETAIL = 62  # with interval bands and tooltips
 _SCORE_CHARTS = {"Ranking by day": ("roc_auc", "average_precision"), "Calibration by day": ("brier", "ece")}
@@ -45,11 +46,10 @@ def traffic(source: SourceFigures, pending: Pending) -> list[Chart]:
         return []
     nothing = Traffic(math.nan, math.nan)
     rows, shares = zip(*(pending.daily.get(day, nothing) for day in source.trend_days), strict=True)
-    said = "Flagged" if source.positive is not None else f"Said {fmt.label(fmt.name(pending.watched, 24))}"
     found = []
     for name, values, show, tick in (
         ("Rows", rows, fmt.count, _short),
-        (said, shares, fmt.percent, _percent),
+        (share_title(source, pending), shares, fmt.percent, _percent),
     ):
         highest = max((each for each in values if not math.isnan(each)), default=0)
         chart, line = (

@@ -1,14 +1,14 @@
 """Which column has which role so far, and which roles are in doubt."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from baserate import formatting as fmt
-from baserate.resources import identifier
+from baserate.resources import identifier_in
 from baserate.sources.guess import labels
 from baserate.sources.guess.columns import Column
 from baserate.sources.guess.names import Strength
-from baserate.sources.guess.scores import ScoreFinder
+from baserate.sources.guess.scores import ENOUGH_ROWS, ScoreFinder
 
 MEANINGS = {
     "time": "when each prediction was made",
@@ -20,8 +20,6 @@ MEANINGS = {
     "confidence": "the predicted class's score",
     "count": "how many predictions a row stands for",
 }
-
-ENOUGH_ROWS = 20  # to tell anything by all values being alike
 
 
 @dataclass(frozen=True)
@@ -86,18 +84,23 @@ class Survey:
 
     def _is_beside(self, column: Column, other: Column) -> bool:
         """Whether a column is the last, or next to another, when scores and the like are left out."""
+        free = set(self.free())
         order = [
             each
             for each in self.columns.values()
             if each in (column, other)
-            or (each in self.free() and max(map(each.points_to, ("score", "predicted"))) < Strength.HINTED)
+            or (each in free and max(map(each.points_to, ("score", "predicted"))) < Strength.HINTED)
         ]
         return other not in order or column is order[-1] or abs(order.index(column) - order.index(other)) == 1
 
-    def derived(self, quote: Callable[[str], str] = identifier) -> dict[str, str]:
-        """The SQL of each column that has a role and is not in the log. `quote` writes a name in SQL."""
+    def derived(self, url: str = "") -> dict[str, str]:
+        """The SQL of each column that has a role and is not in the log. `url` is a database's."""
         chosen = filter(None, map(self.column, self.roles))
-        return {each.name: f"{quote(each.percentages)} / 100.0" for each in chosen if each.percentages}
+        return {
+            each.name: f"{identifier_in(url, each.percentages)} / 100.0"
+            for each in chosen
+            if each.percentages
+        }
 
     @property
     def warning(self) -> str | None:

@@ -11,13 +11,10 @@ from baserate.count.spellings import class_in_name, conventional_positive
 from baserate.sources.guess.columns import Column, plain_label
 from baserate.sources.guess.names import Strength
 
-_LEANING, _SEPARATED, _NEAR_CUT, _CUT = (
-    0.6,
-    0.85,
-    0.95,
-    0.995,
-)  # of the ROC AUC of a column against some labels
-_ENOUGH_ROWS, _ENOUGH_ERRORS = 20, 5
+# Of the ROC AUC of a column against some labels.
+_LEANING, _SEPARATED, _NEAR_CUT, _CUT = 0.6, 0.85, 0.95, 0.995
+ENOUGH_ROWS = 20  # to tell anything by all values being alike
+_ENOUGH_ERRORS = 5
 
 
 @dataclass(frozen=True)
@@ -84,7 +81,7 @@ class ScoreFinder:
 
     def decides(self, column: Column, labels: Column) -> bool:
         """Whether some labels are no more than a cut on a column."""
-        return len(column.numbers) >= _ENOUGH_ROWS and self.separation(column, labels) >= _CUT
+        return len(column.numbers) >= ENOUGH_ROWS and self.separation(column, labels) >= _CUT
 
     def favoured(self, column: Column) -> str | None:
         """The class that gets the higher scores, where neither the score's name nor the labels show which."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from baserate.sources.guess import labels
 from baserate.sources.guess.columns import Column
 from baserate.sources.guess.names import Strength
-from baserate.sources.guess.roles import ENOUGH_ROWS, Known, Survey
-from baserate.sources.guess.scores import ScoreFinder, is_never_in_doubt
+from baserate.sources.guess.roles import Known, Survey
+from baserate.sources.guess.scores import ENOUGH_ROWS, ScoreFinder, is_never_in_doubt
 
 _MOST_MODELS = 50
 

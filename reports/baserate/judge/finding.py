@@ -121,6 +121,7 @@ class Finding:
     details: dict[str, Any] = field(default_factory=dict)  # plain JSON values; `topic` is part of the id
     status: Status = "new"
     since: date | None = None
+    query: str | None = None  # SQL that lists the rows behind it, or else its counts
 
     @cached_property
     def id(self) -> str:

@@ -9,7 +9,7 @@ from baserate.judge.assessment import Assessment
 from baserate.judge.finding import VERDICT_KINDS, Finding, Level, place_of
 from baserate.judge.rules.registry import recheck, rule, unseen
 from baserate.judge.rules.verdict_sentences import VERDICT_SENTENCES, Facts
-from baserate.judge.thresholds import sentences
+from baserate.judge.thresholds import segments, sentences
 from baserate.measure.arrays import Ints
 
 # Most good models of rare events get these verdicts, and a warning that can never be cleared gets ignored.
@@ -97,7 +97,7 @@ def _finding(a: Assessment, i: int, kind: str, facts: Facts) -> Finding:
         evidence += " " + (
             sentences.fix_for_hidden_class(scores, a.source.dated)
             if facts.is_whole
-            else sentences.fix_for_slice(scores, facts.support, a.source.dated)
+            else segments.fix_for_slice(scores, facts.support, a.source.dated)
         )
     about_one_class = kind not in ("no_skill", "one_class")
     return Finding(

@@ -8,7 +8,7 @@ from baserate.judge.thresholds.advice import ALREADY_MET, has_enough
 from baserate.judge.thresholds.scores import ModelScores
 
 _RANKS_WELL = 0.75  # the ROC AUC from which another threshold is worth trying
-_TOO_FEW = "There are too few cases to say whether another threshold would fix it."
+TOO_FEW = "There are too few cases to say whether another threshold would fix it."
 
 
 def conclusion(scores: ModelScores, dated: bool) -> str:
@@ -30,22 +30,6 @@ def fix_for_hidden_class(scores: ModelScores, dated: bool) -> str:
         return f"Another threshold would not fix it: the scores rank poorly ({_auc(scores)})."
     remedy = _what_if(scores, _finding_most(scores), dated)
     return f"Another threshold would fix it, as the scores rank well ({_auc(scores)}): {remedy}."
-
-
-def fix_for_slice(scores: ModelScores, cases: float, dated: bool) -> str:
-    """Whether another threshold would find the positive class in a slice that has this many cases.
-
-    Scores are kept only for the whole model. But at a threshold where the whole model misses under half as
-    many cases as the slice has, it must find at least half of the slice's.
-    """
-    curve = scores.curve
-    if not has_enough(curve):
-        return _TOO_FEW
-    point = curve.point(int(np.argmax(curve.positives - curve.tp <= cases / 2)))
-    where = fmt.threshold(point.threshold) + _false_alarms(point, curve, dated)
-    if (point.precision or 0) >= (curve.today.precision or 0) / 2:
-        return f"A lower threshold would fix it: it would find at least half at {where}."
-    return f"A threshold is unlikely to fix it: to be sure of finding half, it must be as low as {where}."
 
 
 def fix_for_goal(scores: ModelScores, dated: bool) -> str:
@@ -71,7 +55,7 @@ def fix_for_goal(scores: ModelScores, dated: bool) -> str:
 
 def _obstacle(scores: ModelScores) -> str | None:
     if not has_enough(scores.curve):
-        return _TOO_FEW
+        return TOO_FEW
     if scores.is_inverted:
         return f"No threshold would fix it: its scores are inverted ({_auc(scores)})."
     return None
@@ -86,14 +70,15 @@ def _what_if(scores: ModelScores, point: OperatingPoint, dated: bool) -> str:
     today = scores.holdout.today
     instead = "" if scores.threshold is None else f" instead of {fmt.threshold(scores.threshold)}"
     text = f"at {fmt.threshold(point.threshold)}{instead} it would find {fmt.percent(point.recall, 0)}"
-    text += _false_alarms(point, scores.holdout, dated)
+    text += false_alarms(point, scores.holdout, dated)
     if today.cost and point.cost is not None and point.cost != today.cost:
         share = point.cost / today.cost - 1
         text += f", and cost {share:.0%} more" if share > 0 else f", and cost {fmt.percent(-share, 0)} less"
     return text
 
 
-def _false_alarms(point: OperatingPoint, curve: Curve, dated: bool) -> str:
+def false_alarms(point: OperatingPoint, curve: Curve, dated: bool) -> str:
+    """As in: ", for 30 more false alarms a day". It is empty when they stay as they are."""
     alarms = (point.fp - curve.today.fp) / curve.days
     if not alarms:
         return ""

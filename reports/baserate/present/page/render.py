@@ -67,12 +67,13 @@ class SourcePart:
     sql: str
 
 
-def report(contents: ReportContents) -> str:
-    """A report as one self-contained page."""
+def report(contents: ReportContents, template: str = "page/report.html.j2", **more: object) -> str:
+    """A report as one self-contained page. Another `template` extends the usual one, and is given `more`."""
     items, top = [overview.item(contents, finding) for finding in contents.findings], contents.top_finding
     others = [each for each in items if each.finding.is_actionable and each.finding is not top]
     return templating.render(
-        "page/report.html.j2",
+        template,
+        **more,
         report=contents,
         version=__version__,
         level_counts=overview.level_counts(contents),

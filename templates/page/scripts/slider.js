@@ -1,4 +1,4 @@
-// The page works without this script. It adds the threshold slider, and opens a card when linked to.
+// The threshold slider.
 (() => {
   const count = (n) => n.toLocaleString("en-US");
 
@@ -47,12 +47,5 @@
     panel.hidden = false;
   }
 
-  function openLinkedCard() {
-    const card = document.getElementById(location.hash.slice(1));
-    if (card) card.open = true;
-  }
-
   document.querySelectorAll(".try").forEach(slider);
-  addEventListener("hashchange", openLinkedCard);
-  openLinkedCard();
 })();

@@ -12,6 +12,7 @@ import duckdb
 import pandas as pd
 import pytest
 
+from baserate.deliver.night_links import without_links
 from baserate.measure.slices import MetricSettings, measure
 from baserate.pipeline.nightly import run_night
 
@@ -121,6 +122,11 @@ class Project:
 
     def output(self, number, name):
         return self.folder / "out" / str(day(number)) / name
+
+    def is_latest(self, number):
+        """Whether latest.html is this night's page, apart from the paths of its links."""
+        pages = self.folder / "out/latest.html", self.output(number, "report.html")
+        return len({without_links(page.read_text(encoding="utf-8")) for page in pages}) == 1
 
     def cli(self, *args, code=0, env=None, **options):
         done = subprocess.run(

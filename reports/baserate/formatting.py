@@ -92,6 +92,11 @@ def days(first: date, last: date, year: bool = False) -> str:
     return f"{day(first, apart)} to {day(last, year or apart)}"
 
 
+def month(when: date) -> str:
+    """As in: Mar 2026."""
+    return f"{_MONTHS[when.month - 1]} {when.year}"
+
+
 def one_line(text: str) -> str:
     """Text that cannot break a mail header, forge a log line or drive a terminal."""
     return _CONTROLS.sub(" ", text)

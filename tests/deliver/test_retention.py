@@ -20,7 +20,7 @@ def nights_kept(project):
     """The nights that have a folder, which must be those that the index links to."""
     out = project.folder / "out"
     folders = sorted(path.name for path in out.iterdir() if path.is_dir())
-    assert sorted(re.findall(r'href="([-\d]+)/report.html"', (out / "index.html").read_text())) == folders
+    assert set(re.findall(r'href="([-\d]+)/report.html', (out / "index.html").read_text())) == set(folders)
     return [(day(0).fromisoformat(name) - day(0)).days for name in folders]
 
 
@@ -29,7 +29,7 @@ def test_the_newest_nights_and_the_one_just_written_stay(project, post):
     project.configure({"keep_reports": 2, "email": post.settings()})
     found = [project.run(number, send=False) and nights_kept(project) for number in (1, 2, 3, 1, 4)]
     assert found == [[1], [1, 2], [2, 3], [1, 2, 3], [3, 4]]
-    assert (project.folder / "out/latest.html").read_bytes() == project.output(4, "report.html").read_bytes()
+    assert project.is_latest(4)
 
 
 def test_a_date_in_the_future_takes_no_real_nights_place(project):

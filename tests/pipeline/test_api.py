@@ -52,7 +52,7 @@ def test_latest_is_the_newest_night_and_the_index_lists_them_all(project):
     project.run(2)
     project.run(1)
     out = project.folder / "out"
-    assert (out / "latest.html").read_text() == project.output(2, "report.html").read_text()
+    assert project.is_latest(2)
     index = (out / "index.html").read_text()
     assert (
         index.index("misses most") < index.index(f'href="{day(1)}/report.html"') < index.index("All is well")

@@ -235,7 +235,7 @@ def test_a_model_that_stopped_on_a_missed_night_is_still_told_of(two_days):
 def test_a_mistyped_year_does_not_stay_the_latest(two_days):
     two_days.run(36_500)
     two_days.run(2)
-    assert (two_days.folder / "out/latest.html").read_text() == two_days.output(2, "report.html").read_text()
+    assert two_days.is_latest(2)
 
 
 def minutes(number, cells):

@@ -1,19 +1,27 @@
 """The nightly job's output folder: a folder for each date, an index and a copy of the newest page."""
 
+import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 from baserate import formatting as fmt
-from baserate.deliver import retention
+from baserate.data.spans import JobRecord
+from baserate.deliver import night_links, retention
 from baserate.deliver.faults import Faults
 from baserate.deliver.files import Outputs
-from baserate.present import page, tables
+from baserate.errors import BaserateError
+from baserate.present import tables
 from baserate.present.json_text import summary_json
+from baserate.present.page.index import index
 from baserate.present.report import Report
 from baserate.signals import uninterrupted
+
+log = logging.getLogger("baserate")
+
+PAGE, LATEST, INDEX = "report.html", "latest.html", "index.html"
 
 
 @dataclass(frozen=True)
@@ -26,28 +34,50 @@ class OutputFolder:
     today: date  # a night after this has a mistyped date
     keep: int | None = None  # the config's `keep_reports`
 
-    def write_report(self, report: Report, nights: Sequence[tuple[date, str, str]]) -> Path | None:
-        """Writes a night's files and deletes old nights. Returns the page's path, if it was written.
-
-        `nights` has each stored report's date, level and headline, newest first.
-        """
-        folder, html = self.root / str(report.date), rendered_page(report, self.faults)
-        written = html is not None and self._write(folder / "report.html", lambda: html)
+    def write_report(self, report: Report, record: JobRecord) -> Path | None:
+        """Writes a night's files and deletes old nights. Returns the page's path, if it was written."""
+        assert report.date  # every night has one
+        night, folder = report.date, self.root / str(report.date)
+        html, page = rendered_page(report, self.faults), folder / PAGE
+        written = html is not None and self._write(page, lambda: night_links.sealed(html, night))
         self._write(folder / "summary.json", lambda: summary_json(report))
         self._write_rejected(report, folder)
-        with uninterrupted():  # or the index could link to deleted pages
-            self._delete_old_nights(report.date)
-            kept = {day for day, _, _ in nights if os.path.isfile(self.root / str(day) / "report.html")}  # noqa: PTH113
-            self._write(self.root / "index.html", lambda: page.index(nights, kept))
-        # A run for a mistyped date in the future must not stay the newest.
-        newest = max((day for day in kept if day <= self.today), default=date.min)
-        if html is not None and report.date and report.date >= newest:
-            self._write(self.root / "latest.html", lambda: html)
-        return folder / "report.html" if written else None
+        with uninterrupted():  # or links could lead to deleted pages
+            self._delete_old_nights(night)
+            # A run for a mistyped date in the future must not stay the newest.
+            past = (each.day for each in record.nights if each.day <= self.today)
+            newest = max(set(past) & self._pages().keys(), default=date.min)
+            if html is not None and night >= newest:
+                self._write(self.root / LATEST, lambda: night_links.sealed(html, night))
+            self.update_links(record)
+        return page if written else None
+
+    def update_links(self, record: JobRecord, leaving: Collection[Path] = ()) -> bool:
+        """Writes the index, and corrects each page's links. Returns whether the index was written.
+
+        Nothing is linked to the pages in `leaving`, which are about to be deleted.
+        """
+        pages = {day: path for day, path in self._pages().items() if path not in leaving}
+        latest = self.root / LATEST
+        has_latest = os.path.isfile(latest) and latest not in leaving  # noqa: PTH113
+        written = self._write(self.root / INDEX, lambda: index(record, pages, has_latest, self.today))
+        chain = sorted(day for day in pages if day <= self.today)
+        for path in [*pages.values(), *([latest] if has_latest else [])]:
+            try:
+                night_links.correct(path, chain, "" if path == latest else "../", self.outputs)
+            except (OSError, ValueError, BaserateError) as error:
+                # Past nights may be kept read-only, and that must not fail every later night.
+                log.info("The links in %s were left as they are: %s", path, error)
+        return written
 
     def write_message(self, report: Report, name: str, content: bytes) -> None:
         """Keeps a copy of a message beside its report."""
         self._write(self.root / str(report.date) / name, lambda: content)
+
+    def _pages(self) -> dict[date, Path]:
+        """Each night's page that is there now."""
+        pages = {day: folder / PAGE for day, folder in retention.dated_folders(self.root).items()}
+        return {day: path for day, path in pages.items() if os.path.isfile(path)}  # noqa: PTH113
 
     def _write(self, path: Path, content: Callable[[], str | bytes]) -> bool:
         with self.faults.caught(f"{path}: it could not be written"):

@@ -11,16 +11,25 @@ from baserate.own_files import is_own_output
 _NIGHTLY_NAME = re.compile(r"report\.html|summary\.json|rejected(-\d+)?\.csv|email(-[-\w]+)?\.eml")
 
 
+def dated_folders(root: Path) -> dict[date, Path]:
+    """What is named as a night's folder, by its date. Empty if `root` cannot be listed."""
+    found = {}
+    for folder in root.glob("????-??-??"):
+        with suppress(ValueError):
+            if folder.name == str(day := date.fromisoformat(folder.name)):
+                found[day] = folder
+    return found
+
+
 def expired(root: Path, keep: int, tonight: date | None, today: date) -> list[Path]:
     """The folders of the nights before the newest `keep`, except tonight's.
 
     A night after `today` has a mistyped date. It takes no real night's place, and is left alone.
     """
     nights = {}
-    for folder in root.iterdir():
-        with suppress(ValueError, OSError):  # not a date, or not a folder that this user wrote
-            day = date.fromisoformat(folder.name)
-            if folder.name == str(day) and day <= today and not folder.is_symlink() and _own_files(folder):
+    for day, folder in dated_folders(root).items():
+        with suppress(OSError):  # not a folder that this user wrote
+            if day <= today and not folder.is_symlink() and _own_files(folder):
                 nights[day] = folder
     return [nights[day] for day in sorted(nights, reverse=True)[keep:] if day != tonight]
 

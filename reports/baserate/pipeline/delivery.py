@@ -14,6 +14,7 @@ from baserate.deliver.output_folder import OutputFolder
 from baserate.deliver.registry import channels
 from baserate.errors import BaserateError
 from baserate.pipeline import job_config
+from baserate.pipeline.job_record import job_record
 from baserate.present.report import Report
 from baserate.store.deliveries import Delivery, load_deliveries, save_deliveries
 from baserate.store.file import WorkingCopy
@@ -25,12 +26,13 @@ def save_and_deliver(
     store: WorkingCopy, config: Config, path: Path, run: int, report: Report, send_to: SendTo
 ) -> tuple[Path | None, list[str]]:
     """Returns the page's path, if it was written, and a line for each failure. `path` is the config's."""
-    nights, history = store.rows("reports.nights"), load_deliveries(store)
+    today = today_in(config.timezone)
+    reported, history = job_record(store, today), load_deliveries(store)
     # The counts are safe before anything is written or sent.
     store.save()
     faults, outputs = Faults(), Outputs(job_config.inputs(config, path))
-    folder = OutputFolder(config.output, outputs, faults, today_in(config.timezone), config.keep_reports)
-    if page := folder.write_report(report, nights):
+    folder = OutputFolder(config.output, outputs, faults, today, config.keep_reports)
+    if page := folder.write_report(report, reported):
         log.info("Wrote %s", page)
     record = _RunRecord(store, run, faults)
     for channel in channels(config):

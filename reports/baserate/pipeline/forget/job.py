@@ -5,12 +5,14 @@ from pathlib import Path
 
 from baserate.config.model import Config
 from baserate.count.plan import Plan
+from baserate.dates import today_in
 from baserate.errors import BaserateError
 from baserate.measure.slices import METRICS
 from baserate.pipeline import daily_metrics, job_config
 from baserate.pipeline.analyse import publish_views
 from baserate.pipeline.forget.logs import Comeback, comeback
-from baserate.pipeline.forget.written import reports_holding
+from baserate.pipeline.forget.written import reports_left
+from baserate.pipeline.job_record import job_record
 from baserate.pipeline.stored_source import StoredSource
 from baserate.store.connection import Store
 from baserate.store.daily_metrics import add_columns
@@ -44,16 +46,17 @@ def forget(path: Path, target: Target, confirmed: bool = False) -> Forgotten:
             erasure = erase(store, target)
         changed = [each.name for each in erasure.sources if each.counts.days and not target.is_whole_source]
         unmeasured = _measure(store, config, path, changed)
+        record = job_record(store, today_in(config.timezone)) if confirmed else None
         if confirmed:
             publish_views(store)
             rewrite(store)
             store.save()
+        reports = reports_left(config, path, erasure.mentions, record)
     found = (
         comeback(plan, job_config.request(config, path), target, models[plan.name])
         for plan in job_config.plans(config)
         if plan.name in {each.name for each in erasure.sources}
     )
-    reports = reports_holding(config.output, erasure.mentions)
     return Forgotten(target, confirmed, erasure, unmeasured, reports, [each for each in found if each])
 
 

@@ -1,4 +1,4 @@
-"""Finds the written reports that still hold what was forgotten."""
+"""Finds the written reports that still hold what was forgotten, and writes the index without it."""
 
 import email
 import email.policy
@@ -9,14 +9,36 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
+from baserate.config.model import Config
+from baserate.data.spans import JobRecord
+from baserate.dates import today_in
+from baserate.deliver.faults import Faults
+from baserate.deliver.files import Outputs
+from baserate.deliver.night_links import without_links
+from baserate.deliver.output_folder import INDEX, OutputFolder
 from baserate.own_files import is_own_output
+from baserate.pipeline import job_config
 from baserate.store.forget.mentions import Mentions
 
 _STYLE = re.compile(r"<style\b.*?</style>|\sstyle=\"[^\"]*\"", re.DOTALL)
 _JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 
 
-def reports_holding(folder: Path, mentions: Mentions) -> list[Path]:
+def reports_left(config: Config, path: Path, mentions: Mentions, record: JobRecord | None) -> list[Path]:
+    """The files that the user must delete. `path` is the config's, and a preview has no `record`.
+
+    The index is written again from `record`. Neither it nor the other pages then link to those files.
+    """
+    index, holding = config.output / INDEX, _holding(config.output, mentions)
+    left = [each for each in holding if each != index]
+    if record is None or not is_own_output(index):
+        return left
+    outputs = Outputs(job_config.inputs(config, path))
+    folder = OutputFolder(config.output, outputs, Faults(), today_in(config.timezone))
+    return left if folder.update_links(record, leaving=set(left)) else holding
+
+
+def _holding(folder: Path, mentions: Mentions) -> list[Path]:
     """The files in the output folder that have `mentions`, in any of the encodings that reports use."""
     found = []
     for path in sorted(folder.rglob("*")):
@@ -42,7 +64,7 @@ def _texts(path: Path) -> Iterator[str]:
     """The file's text as it stands, which for a message is each part's; and the same without its escapes."""
     content = path.read_bytes()
     for text in _message_parts(content) if path.suffix == ".eml" else [content.decode("utf-8", "replace")]:
-        text = _STYLE.sub("", text)
+        text = _STYLE.sub("", without_links(text))
         yield text
         yield _JSON_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), html.unescape(text)).replace('""', '"')
 

@@ -1,8 +1,6 @@
 """Gathers what the page shows, and renders it."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from baserate import formatting as fmt
 from baserate import resources
@@ -84,11 +82,6 @@ def report(contents: ReportContents, template: str = "page/report.html.j2", **mo
         notes=_capped([each for each in items if each.level == "note"]),
         sources=[_source(section, source, contents.nightly) for section, source in contents.measured],
     )
-
-
-def index(nights: Sequence[tuple[date, str, str]], kept: Collection[date]) -> str:
-    """The list of nights, each with its level and headline. Those in `kept` have a page to link to."""
-    return templating.render("page/index.html.j2", nights=nights, kept=kept)
 
 
 def in_frame(page: str) -> str:

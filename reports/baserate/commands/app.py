@@ -10,6 +10,7 @@ from baserate.commands.demo import demo
 from baserate.commands.forget import forget
 from baserate.commands.init import init
 from baserate.commands.report import report
+from baserate.commands.review import review
 from baserate.commands.run import run
 from baserate.commands.sample import sample
 from baserate.commands.sql import sql
@@ -23,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (report, run, sql, init, check, backtest, sample, forget, demo):
+for command in (report, run, sql, init, check, backtest, review, sample, forget, demo):
     app.command()(command)
 
 

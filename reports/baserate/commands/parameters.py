@@ -9,6 +9,10 @@ from baserate import formatting as fmt
 from baserate.errors import UsageError
 
 ConfigFile = Annotated[Path, Option("-c", "--config", metavar="FILE", help="The config.")]
+PageFile = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write the page here.")]
+JsonFile = Annotated[
+    Path | None, Option("--json", metavar="FILE", help="Write the figures here; - for standard output.")
+]
 DEFAULT_CONFIG = Path("config.yaml")
 STANDARD_STREAM = Path("-")  # in place of a file: standard input or output
 

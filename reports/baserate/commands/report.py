@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from baserate.commands import terminal
-from baserate.commands.parameters import STANDARD_STREAM, nested_pairs, pairs
+from baserate.commands.parameters import STANDARD_STREAM, JsonFile, PageFile, nested_pairs, pairs
 from baserate.config.options import OPTIONS, flag
 from baserate.errors import BaserateError, UsageError
 
@@ -32,40 +32,27 @@ def report(
         list[Path], Argument(metavar="FILE...", help="Files, globs or folders; - for standard input.")
     ],
     *,
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="FILE", help="Write the page here.")
-    ] = None,
-    json: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the figures here; - for standard output.")
-    ] = None,
+    output: PageFile = None,
+    json: JsonFile = None,
     **options: Any,
 ) -> None:
     """Report once on every row of some files, with no config."""
+    from baserate.commands.destinations import Destinations
     from baserate.deliver.files import Outputs
     from baserate.present.json_text import summary_json
     from baserate.present.tables import rejected_csv
 
-    page = output or (None if json else Path("report.html"))
-    written = [target for target in (page, json) if target and target != STANDARD_STREAM]
     inputs = [*files, *map(Path, options["labels"] or ())]
     outputs = Outputs(
         [Path("/dev/stdin") if file == STANDARD_STREAM else file.expanduser() for file in inputs]
     )
-    for target in written:
-        outputs.check(target)
-    if len({target.resolve() for target in written}) < len(written):
-        raise UsageError(f"--output and --json both name {page}. Give each its own file.")
-
+    to = Destinations.checked(output, json, Path("report.html"), outputs)
     found = _report_on(files, options)
-    for place, content in ((page, found.to_html), (json, lambda: summary_json(found).decode())):
-        if place == STANDARD_STREAM:
-            sys.stdout.write(content())
-        elif place:
-            outputs.write(place, content())
+    written = to.write(found.to_html, lambda: summary_json(found).decode())
     if written and (rejected := rejected_csv(found)):
         written.append(outputs.rejected_path(written[0].parent, taken=written))
         outputs.write(written[-1], rejected)
-    if STANDARD_STREAM not in (page, json):
+    if not to.prints:
         terminal.summarise(found, written)
 
 

@@ -12,13 +12,13 @@ from pydantic_core import ErrorDetails
 
 from baserate import formatting as fmt
 from baserate.config.model import Config, StoreSettings
-from baserate.config.yaml_text import Document, read_yaml
+from baserate.config.offline import without_secrets
+from baserate.config.yaml_text import VARIABLE, Document, read_yaml
 from baserate.errors import UsageError, suggest
 from baserate.redaction import register_written
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_VARIABLE = re.compile(r"\$(\$)?\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _MOST_SHOWN = 10
 _EXPECTED = {
     "date": "a date as YYYY-MM-DD",
@@ -34,9 +34,15 @@ _EXPECTED = {
 }
 
 
-def load_config(path: Path, known: Mapping[str, Callable[[], Collection[str]]]) -> Config:
-    """Reads and checks a config. `known` gives the "metrics", "rates" and "kinds of finding" it may name."""
-    return _validate(Config, read_yaml(path), path, known)
+def load_config(
+    path: Path, known: Mapping[str, Callable[[], Collection[str]]], offline: bool = False
+) -> Config:
+    """Reads and checks a config. `known` gives the "metrics", "rates" and "kinds of finding" it may name.
+
+    `offline` is for a command that reads no log and sends nothing, and so needs no secret.
+    """
+    document = read_yaml(path)
+    return _validate(Config, without_secrets(document) if offline else document, path, known)
 
 
 def load_store_settings(path: Path) -> StoreSettings:
@@ -150,5 +156,5 @@ def _from_environment(value: object, keys: tuple[str, ...]) -> object:
         return [_from_environment(each, (*keys, str(i))) for i, each in enumerate(value)]
     if not isinstance(value, str):
         return value
-    register_written(filled := _VARIABLE.sub(variable, value), value)
+    register_written(filled := VARIABLE.sub(variable, value), value)
     return filled

@@ -19,6 +19,7 @@ log = logging.getLogger("baserate")
 MOST_BYTES = 1_000_000
 MOST_VALUES = 200_000  # aliases can make a small file huge
 
+VARIABLE = re.compile(r"\$(\$)?\{([A-Za-z_][A-Za-z0-9_]*)\}")  # ${NAME}, or $${NAME} for that text itself
 _PLAIN = re.compile(r"(?!null$)-?[A-Za-z_0-9][\w./*-]*", re.IGNORECASE)
 
 

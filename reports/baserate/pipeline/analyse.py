@@ -1,6 +1,6 @@
 """From a source's stored counts to its section of a report, and from sections to a `Report`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -10,9 +10,10 @@ from baserate.count.reading import Rejected
 from baserate.data.window import Window
 from baserate.dates import today_in
 from baserate.errors import SourceError
-from baserate.judge.assessment import assess
+from baserate.judge.assessment import Assessment, assess
 from baserate.judge.finding import Finding
 from baserate.judge.life import Checked, Night
+from baserate.judge.period import findings_of_period
 from baserate.judge.rules import findings_of
 from baserate.judge.rules.rows import source_failed
 from baserate.measure.slices import METRICS
@@ -78,6 +79,11 @@ def one_off_report(store: Store, plan: Plan, source: Source, updated: Updated, n
     return Report(last, [replace(section, findings=findings)], plan.timezone)
 
 
+def period_section(stored: StoredSource, window: Window, updated: Updated) -> Section:
+    """A source's section of a review, in which `window` is judged as one period."""
+    return _section(stored, window, updated, [], judge=lambda a, _: findings_of_period(a))
+
+
 def publish_views(store: Store) -> None:
     """Makes the public views again. Call it before each save, since a migration may have outdated them."""
     with store.transaction():
@@ -100,10 +106,14 @@ def _previous_findings(store: Store, source: str, night: date) -> list[Finding]:
 
 
 def _section(
-    stored: StoredSource, window: Window, updated: Updated, previous: list[Finding] | None
+    stored: StoredSource,
+    window: Window,
+    updated: Updated,
+    previous: list[Finding] | None,
+    judge: Callable[[Assessment, Sequence[Finding]], list[Finding]] = findings_of,
 ) -> Section:
     """One read of the store. All that follows it is pure. `previous` is None for a one-off report."""
     run, nightly = stored.run_record(window, updated), previous is not None
     counts = stored.reader.counts(stored.days, window, nightly=nightly, label_feed=stored.label_feed, run=run)
     assessment = assess(counts, objectives=stored.settings, alerts=stored.settings)
-    return build_section(assessment, findings_of(assessment, previous or ()))
+    return build_section(assessment, judge(assessment, previous or ()))

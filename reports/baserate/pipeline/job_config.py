@@ -15,9 +15,9 @@ from baserate.sources.registry import input_paths
 from baserate.store.file import companions
 
 
-def load(path: Path) -> Config:
-    """Reads a config, and checks all that the nightly job needs of it."""
-    config = load_config(path, KNOWN)
+def load(path: Path, offline: bool = False) -> Config:
+    """Reads a config, and checks all that the nightly job needs of it. If `offline`, it needs no secret."""
+    config = load_config(path, KNOWN, offline)
     for name, source in config.sources.items():
         try:
             if not source.columns.time:

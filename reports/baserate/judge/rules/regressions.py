@@ -26,12 +26,12 @@ _VERSION_GROWTH = 0.2  # the rise in a version's share of the cases that is wort
 
 
 @rule(kinds=REGRESSION_KINDS)
-def open_regressions(a: Assessment) -> Iterator[Finding]:
-    """The drops in recall that are open on the window's last day, one finding for each cause."""
+def open_regressions(a: Assessment, on: date | None = None) -> Iterator[Finding]:
+    """The drops in recall that are open `on` a day or else the window's last, one finding for each cause."""
     if not a.source.dated:
         return
     history = a.history.regressions
-    day = min(history.series.day_of(a.window.last), history.series.length - 1)
+    day = min(history.series.day_of(on or a.window.last), history.series.length - 1)
     for causes in history.open_on(day):
         together = [each for each in causes if a.is_fair((key := history.key(each).slice).model, key.segment)]
         shown = [_Wording(a, history, cause, day).finding() for cause in together[:MOST_AT_ONCE]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
@@ -16,14 +17,14 @@ _FIGURES = {"ranking": ("roc_auc",), "spread": ("slope",), "level": ("mean_score
 
 
 @rule(kinds=["score_regression"])
-def score_regressions(a: Assessment) -> Iterator[Finding]:
-    """The decays that are open on the window's last day.
+def score_regressions(a: Assessment, on: date | None = None) -> Iterator[Finding]:
+    """The decays that are open `on` a day, or else on the window's last.
 
     A model has one for ranking, and one for calibration.
     """
     if not a.source.dated or (history := a.history.score_drops) is None:
         return
-    day = min(history.series.day_of(a.window.last), history.series.length - 1)
+    day = min(history.series.day_of(on or a.window.last), history.series.length - 1)
     oldest: dict[tuple[str, bool], _Decay] = {}
     for key, episode in history.open_on(day):
         if a.is_fair(model := key.slice.model):

@@ -67,7 +67,7 @@ def test_two_outputs_cannot_share_a_file(project):
 def test_outputs_among_the_logs_are_not_read_next_time(project):
     project.log("logs/a.csv", WITH_A_BAD_ROW)
     for _ in range(2):
-        project.cli("report", "logs", *NAMED, "-o", "logs/page.csv", "--json", "logs/figures.json")
+        project.cli("report", "logs", *NAMED, "-o", "logs/page", "--json", "logs/figures.json")
         assert rows_read(project.folder / "logs/figures.json") == 501
 
 

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from baserate import formatting as fmt
 from baserate.config.model import Config, StoreSettings
-from baserate.config.offline import without_secrets
+from baserate.config.offline import is_about_the_log, without_delivery
 from baserate.config.yaml_text import VARIABLE, Document, read_yaml
 from baserate.errors import UsageError, suggest
 from baserate.redaction import register_written
@@ -39,10 +39,11 @@ def load_config(
 ) -> Config:
     """Reads and checks a config. `known` gives the "metrics", "rates" and "kinds of finding" it may name.
 
-    `offline` is for a command that reads no log and sends nothing, and so needs no secret.
+    `offline` is for a command that reads no log and sends nothing, and so needs no secret. An unset ${NAME}
+    then stays as it is, where only reading the log needs it.
     """
     document = read_yaml(path)
-    return _validate(Config, without_secrets(document) if offline else document, path, known)
+    return _validate(Config, without_delivery(document) if offline else document, path, known, offline)
 
 
 def load_store_settings(path: Path) -> StoreSettings:
@@ -58,7 +59,9 @@ def source_names(path: Path) -> list[str]:
     return list(sources) if isinstance(sources, dict) else []
 
 
-def _validate(model: type[Model], document: Document, path: Path, known: Mapping[str, object]) -> Model:
+def _validate(
+    model: type[Model], document: Document, path: Path, known: Mapping[str, object], offline: bool = False
+) -> Model:
     def place(keys: tuple[str, ...]) -> str:
         line = next(
             (document.lines[keys[:n]] for n in range(len(keys), 0, -1) if keys[:n] in document.lines), 0
@@ -66,7 +69,7 @@ def _validate(model: type[Model], document: Document, path: Path, known: Mapping
         return ", ".join(filter(None, [f"{path}:{line}" if line else str(path), ".".join(keys)]))
 
     try:
-        values = _from_environment(document.values, ())
+        values = _from_environment(document.values, (), offline)
     except _Unset as unset:
         raise UsageError(
             f"{place(unset.keys)}: the environment variable {unset.name} is not set. "
@@ -140,20 +143,20 @@ class _Unset(Exception):
         self.keys, self.name = keys, name
 
 
-def _from_environment(value: object, keys: tuple[str, ...]) -> object:
+def _from_environment(value: object, keys: tuple[str, ...], offline: bool) -> object:
     """Replaces ${NAME} in every value. $${NAME} stays as ${NAME}."""
 
     def variable(match: re.Match[str]) -> str:
         if match[1]:
             return match[0][1:]
-        if match[2] not in os.environ:
+        if match[2] not in os.environ and not (offline and is_about_the_log(keys)):
             raise _Unset(keys, match[2])
-        return os.environ[match[2]]
+        return os.environ.get(match[2], match[0])
 
     if isinstance(value, dict):
-        return {key: _from_environment(each, (*keys, key)) for key, each in value.items()}
+        return {key: _from_environment(each, (*keys, key), offline) for key, each in value.items()}
     if isinstance(value, list):
-        return [_from_environment(each, (*keys, str(i))) for i, each in enumerate(value)]
+        return [_from_environment(each, (*keys, str(i)), offline) for i, each in enumerate(value)]
     if not isinstance(value, str):
         return value
     register_written(filled := VARIABLE.sub(variable, value), value)

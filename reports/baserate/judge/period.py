@@ -51,19 +51,33 @@ def _standing(a: Assessment, raised: list[Finding], day: date) -> list[Finding]:
 
 
 def _closed_drops(a: Assessment) -> Iterator[Finding]:
-    """Each drop in recall or in the scores that closed within the window, as it stood on its last day."""
+    """Each drop that closed within the window. One that was open at the same time may supersede it."""
+    closed = list(_as_they_closed(a))
+    every = [*closed, *((each, a.window.last) for each in _drops_on(a, a.window.last))]
+    for drop, last in closed:
+        together = [
+            each for each, until in every if (each.since or last) <= last and (drop.since or last) <= until
+        ]
+        yield next(each for each in _standing(a, together, last) if each.id == drop.id)
+
+
+def _as_they_closed(a: Assessment) -> Iterator[tuple[Finding, date]]:
+    """Those drops, in recall or in the scores, each with its last day and as it stood then."""
     histories = filter(None, [a.history.regressions, a.history.score_drops])
     closings = {each.series.date_of(episode.closed) for each in histories for episode in each.episodes}
     for closed in sorted(day for day in closings if a.window.first < day <= a.window.last):
         last, left = closed - timedelta(1), {(each.id, each.since) for each in _drops_on(a, closed)}
-        for each in _standing(a, _drops_on(a, last), last):
+        for each in _drops_on(a, last):
             if each.since and (each.id, each.since) not in left:
-                yield replace(
+                days = fmt.days(each.since, last, year=a.window.first.year != a.window.last.year)
+                past = replace(
                     each,
-                    headline=f"{each.headline.removesuffix('.')} ({fmt.days(each.since, last)}).",
+                    headline=f"{each.headline.removesuffix('.')} ({days}).",
                     evidence=f"{each.evidence} It closed on {fmt.day(closed)}.",
-                    next_step=each.next_step if each.level == "note" else "",
-                ).with_details(topic=f"closed {closed}", until=str(last))  # a slice may drop more than once
+                    next_step="",
+                )
+                # The topic gives each drop of one slice its own id.
+                yield past.with_details(topic=f"closed {closed}", until=str(last)), last
 
 
 def _drops_on(a: Assessment, day: date) -> list[Finding]:

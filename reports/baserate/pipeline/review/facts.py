@@ -166,7 +166,7 @@ def _lines(value: object) -> list[str]:
 def _inline(value: object) -> str:
     if isinstance(value, dict):
         is_list = all(key == each for key, each in value.items())  # as segments that keep their names
-        return ", ".join(value if is_list else _lines(value))
+        return ", ".join(value) if is_list else f"{{{', '.join(_lines(value))}}}"
     if isinstance(value, list):
         return ", ".join(map(_inline, value))
     return f"{value:.11g}" if isinstance(value, float) else "yes" if value is True else str(value).strip()

@@ -99,9 +99,9 @@ def _nothing_to_review(
     lines = [f"no day from --from {first} to --to {last} can be reviewed."]
     for each in periods:
         ready = (
-            f"Its days that can be: {days.named(each.ready, 6)}."
+            f"These can be reviewed: {days.named(each.ready, 6)}."
             if each.ready
-            else "No day of it can be yet."
+            else "None can be reviewed yet."
         )
         lines.append(f"{each.stored.plan.name} lacks {'; '.join(days.left_out(each.coverage, 3))}. {ready}")
     if left_behind:

@@ -15,6 +15,7 @@ from baserate.pipeline.updated import Updated
 from baserate.present.report import Section
 from baserate.store import set_aside
 from baserate.store.connection import Store
+from baserate.store.labels.relabel import vocabulary_of
 from baserate.store.review import cut_after
 from baserate.store.state import counting_settings, fingerprint, origin
 
@@ -40,19 +41,15 @@ class SourcePeriod:
 
     def section(self) -> Section:
         """Judges the covered days as one window. It deletes the later days, so the store must be a copy."""
-        store, plan, source, days = (
-            self.stored.store,
-            self.stored.plan,
-            self.stored.source,
-            self.coverage.covered,
-        )
+        store, plan, days = self.stored.store, self.stored.plan, self.coverage.covered
         if not days:
             caveat = Caveat(None, "Not covered", f"no day of {plan.name} is covered")
             return Section(plan.name, [], caveats=[caveat])
         # Today's threshold may be from after the period.
-        if not source.columns.predicted and (then := self.stored.days[days[-1]].threshold) is not None:
+        if not plan.columns.predicted and (then := self.stored.days[days[-1]].threshold) is not None:
             plan = replace(plan, given_threshold=then)
         cut_after(store, plan.name, days[0], days[-1])
+        source = self._with_positive_known()
         with store.transaction():
             stored = StoredSource.matured(store, plan, source, self.last_run)
             if source.columns.scored:  # the daily scores may be from other settings, or an older release
@@ -64,6 +61,15 @@ class SourcePeriod:
         ]
         window = Window.of(stored.days, days[-1], days[-1], (days[-1] - days[0]).days + 1)
         return analyse.period_section(stored, window, Updated(set_aside=faults))
+
+    def _with_positive_known(self) -> Source:
+        """The settings, with the positive class among `classes` if its first case came after the period."""
+        stored, source = self.stored, self.stored.source
+        left = vocabulary_of(stored.store, stored.plan, source, stored.state)
+        positive = source.positive or stored.state.positive
+        if positive is None or source.classes or left.name_of(positive) or left.answer_of(positive):
+            return source
+        return source.model_copy(update={"positive": positive, "classes": [*left.names.values(), positive]})
 
     @property
     def lacks_variables(self) -> bool:

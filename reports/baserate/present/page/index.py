@@ -75,7 +75,7 @@ def _worst_and_newest_first(span: Span) -> tuple[int, int]:
 def _open_line(span: Span, has_sources: bool) -> Line:
     stage, opened = span.latest, span.opening.first
     about = [f"open since {fmt.day(opened, opened.year != stage.last.year)}", fmt.plural(span.days, "day")]
-    if stage.since and stage.since < opened:
+    if span.opening.is_new and stage.since and stage.since < opened:
         about.append(f"began {fmt.day(stage.since, stage.since.year != stage.last.year)}")
     text = _about(stage, has_sources, *about)
     return Line(stage.level.capitalize(), stage.level, stage.last_headline, text, stage.last, stage.id)
@@ -99,7 +99,7 @@ def _changes(span: Span, has_sources: bool) -> Iterator[tuple[date, str, Line]]:
         since = fmt.day(first.first, first.first.year != last.closed.year)
         about = _about(last, has_sources, f"{last.level} for {length}, from {since}", reason)
         # Its last report as an alert or a warning has the evidence, which a later one may lack.
-        yield last.closed, "closed", Line(word, style, last.last_headline, about, last.last, last.id)
+        yield last.closed, "closed", Line(word, style, last.headline, about, last.last, last.id)
 
 
 def _stage_line(stage: Stage, about: str) -> Line:

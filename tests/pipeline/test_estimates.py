@@ -73,7 +73,8 @@ def test_an_estimate_is_marked_everywhere_and_is_never_a_measurement(project):
     for chart in re.findall(r'aria-label="(?:Recall|Precision) by day".*?</svg>', report.to_html(), re.S):
         shaded = float(re.search(r'class="provisional" x="([\d.]+)"', chart)[1])
         measured, estimated = (
-            re.search(f'"line {each}" d="M(.*?)"', chart)[1].split() for each in ("main", "estimate")
+            re.search(f'"{each}"><path class="line" d="M(.*?)"', chart)[1].split()
+            for each in ("main", "estimate")
         )
         assert float(measured[-2]) < shaded < float(estimated[0])
     stored = project.sql("select day, method from daily_estimates where metric = 'recall' order by day")

@@ -56,10 +56,36 @@ def test_models_come_worst_first_and_only_the_worst_have_detail():
 
 def test_a_segment_values_days_are_measured_against_its_model():
     log = matrix(1, SOUND, shop="a") + matrix(2, SOUND, shop="a") + matrix(2, BLIND, shop=None)
-    [segment] = section_of(log, goal={"recall": 0.1}).figures.models[0].detail.segments
-    assert [each.value for each in segment.values] == [None, "a"]
-    assert segment.values[0].days == {day(2): (0, pytest.approx(80 / 120))}
-    assert [each.value for each in segment.values[1].days.values()] == [0.8, 0.8]
+    missing, a = section_of(log, goal={"recall": 0.1}).figures.models[0].detail.values
+    assert (missing.value, a.value) == (None, "a")
+    assert np.array_equal(missing.trend.figures.value, [np.nan, 0], equal_nan=True)
+    assert missing.shortfalls == [0, pytest.approx(80 / 120)]
+    assert a.trend.figures.value.tolist() == [0.8, 0.8]
+
+
+def test_the_worst_value_of_any_segment_is_first_and_an_unlucky_few_are_last():
+    log = [
+        *matrix(1, (90, 5, 10, 900), shop="a", till="1"),
+        *matrix(1, (80, 5, 20, 900), shop="b", till="1"),
+        *matrix(1, (35, 5, 15, 900), shop="a", till="2"),
+        *matrix(1, (1, 0, 1, 50), shop="c", till="1"),
+    ]
+    values = section_of(log).figures.models[0].detail.values
+    assert [(each.value, each.cases) for each in values] == [
+        ("2", 50),
+        ("b", 100),
+        ("a", 150),
+        ("1", 202),
+        ("c", 2),
+    ]
+    assert [each.is_thin for each in values] == [False] * 4 + [True]
+
+
+def test_a_small_segment_keeps_its_values_beside_one_with_thousands():
+    log = [each for i in range(700) for each in matrix(1, SOUND, shop=f"s{i}", till=f"t{i % 3}")]
+    detail = section_of(log).figures.models[0].detail
+    assert {"t0", "t1", "t2"} < {each.value for each in detail.values}
+    assert (len(detail.values), detail.values_left_out) == (500, 203)
 
 
 def test_changes_are_against_the_previous_period():

@@ -11,34 +11,15 @@ import pytest
 
 import baserate
 from baserate.present import email
+from baserate.present.page import render
+from present.pages import crowd, opened
 from support import BLIND, SOUND, rows
 
 MARKUP = "<img src=x onerror=alert(1)>`<i>` {{ 7*7 }} </script>\r\nBcc: x@example.com =?utf-8?q?=0A?="
 
 
-def crowd(models=1, classes=2, values=1, days=3, size=30_000, name="m"):
-    rng = np.random.default_rng(7)
-    truth = (
-        np.minimum(rng.integers(0, classes * 8, size), classes - 1)
-        if classes == 2
-        else rng.integers(0, classes, size)
-    )
-    log = pd.DataFrame(
-        {
-            "at": pd.Timestamp("2025-01-01") + pd.to_timedelta(rng.integers(0, days, size), "D"),
-            "model": [f"{name}{i}" for i in rng.integers(0, models, size)],
-            "shop": [f"{name}{i}" for i in rng.integers(0, values, size)],
-            "truth": [f"{name}{i}" for i in truth],
-            "said": [f"{name}{i}" for i in np.where(rng.random(size) < 0.4, truth, classes - 1)],
-            "score": rng.random(size),
-        }
-    )
-    scores = {"score": "score"} if classes == 2 else {}
-    return baserate.evaluate(
-        log, actual="truth", predicted="said", model="model", time="at", separate_segment="shop", **scores
-    )
-
-
+DEAD_LINKS = """[...document.querySelectorAll('a')].map(each => each.getAttribute('href'))
+    .filter(link => document.querySelectorAll(`[id="${link.slice(1)}"]`).length !== 1)"""
 CROWDS = {
     "thirty models with long names": {
         "models": 30,
@@ -54,17 +35,6 @@ CROWDS = {
 }
 
 
-def opened(browser, html, **options):
-    page = browser.new_page(**options)
-    problems = []
-    page.on("pageerror", problems.append)
-    page.on("dialog", problems.append)
-    page.on("request", lambda request: problems.append(request.url))
-    page.set_content(html)
-    assert problems == []
-    return page
-
-
 @pytest.mark.parametrize("shape", CROWDS)
 def test_a_crowded_report_stays_small_and_fits_a_phone(browser, shape):
     report = crowd(**CROWDS[shape])
@@ -75,6 +45,7 @@ def test_a_crowded_report_stays_small_and_fits_a_phone(browser, shape):
         page = opened(browser, html, viewport={"width": 375, "height": 700})
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        assert page.evaluate(DEAD_LINKS) == []
         assert not re.search(r"\b(nan|None(?! is)|inf)\b", page.inner_text("body"))
 
 
@@ -144,4 +115,13 @@ def test_the_sql_in_the_foot_reproduces_the_figures(demo):
 def test_a_day_without_rows_is_a_gap():
     log = pd.DataFrame([row for number in (1, 2, 4, 5) for row in rows(number, SOUND)])
     html = baserate.evaluate(log, actual="truth", predicted="said", time="at").to_html()
-    assert re.search(r'class="line main" d="([^"]*)"', html)[1].count("M") == 2
+    assert re.search(r'<g class="main"><path class="line" d="([^"]*)"', html)[1].count("M") == 2
+
+
+def test_a_page_that_would_be_too_large_shows_fewer_models_in_full(monkeypatch):
+    report = crowd(models=12, size=6_000)
+    whole = report.to_html()
+    monkeypatch.setattr(render, "MOST_BYTES", len(whole) // 2)
+    smaller = render.report(report)
+    assert len(smaller.encode()) < len(whole) // 2 and "Only the worst 4 models are shown in full" in smaller
+    assert all(f'id="model/m{i}"' in smaller for i in range(12))

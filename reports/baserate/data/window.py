@@ -51,9 +51,3 @@ class Window:
     def estimated_from(self) -> Day:
         """The first day that the estimates for provisional days, and their record, learn from."""
         return self.last - (self.date - self.mature_through) - timedelta(RECORD_DAYS + LEARNING_DAYS)
-
-    def calendar(self, most: int, provisional: bool = False) -> list[Day]:
-        """The last `most` days to draw. Days without rows are included, so that a gap stays a gap."""
-        days = [*self.days, *(self.provisional if provisional else ())]
-        count = min((days[-1] - days[0]).days + 1, most) if days else 0
-        return [days[-1] - timedelta(back) for back in reversed(range(count))]

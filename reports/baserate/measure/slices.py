@@ -1,5 +1,6 @@
 """From a table of counts to every metric of every slice."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -115,6 +116,19 @@ class Measured:
                 ]
             self._class_estimates[name] = declared.formula(k).without(unknown)
         return self._class_estimates[name]
+
+    def commonest_mistakes(self, i: int, most: int) -> dict[str, list[tuple[str, float]]]:
+        """For each class of slice `i`, its commonest wrong answers, each with its share of the class."""
+        m, found = self.matrices, defaultdict[str, list[tuple[str, float]]](list)
+        cells = np.flatnonzero((m.slice == i) & (m.actual != m.predicted) & (m.weight > 0))
+        cells = cells[np.argsort(-m.weight[cells], kind="stable")]
+        shares = m.weight[cells] / m.classes.support.weight[m.classes.of_actual[cells]]
+        for actual, predicted, share in zip(
+            m.actual[cells], m.predicted[cells], shares.tolist(), strict=True
+        ):
+            if len(own := found[m.labels[actual]]) < most:
+                own.append((m.labels[predicted], share))
+        return dict(found)
 
     def label(self, entry: int) -> str:
         """The class of an entry of `matrices.classes`."""

@@ -1,8 +1,9 @@
 """The email: the report itself, small enough for any mail client, with the full page attached."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -14,6 +15,7 @@ from baserate.config.delivery import Mailbox
 from baserate.judge.finding import Finding
 from baserate.present import cards, overview, pending, templating
 from baserate.present.contents.model import ModelDetail, ModelFigures
+from baserate.present.contents.pending import Pending
 from baserate.present.contents.report import ReportContents
 from baserate.present.contents.source import SourceFigures
 from baserate.present.report import Report
@@ -21,7 +23,7 @@ from baserate.present.report import Report
 # Gmail clips near 102 KB. This leaves room under 80 KB for the transfer encoding.
 MOST_BYTES = 68_000
 _BUDGETS = ((10, 8), (8, 5), (5, 3), (3, 1), (1, 0))  # findings of each status, and scorecards
-_TREND_DAYS, _TREND_HEIGHT = 14, 24
+_TREND_POINTS, _TREND_HEIGHT = 14, 24
 _SPARKS = "▁▂▃▄▅▆▇█"
 _LEAST_SPAN = 0.1
 
@@ -34,7 +36,7 @@ class Scorecard:
 
     card: cards.Card
     trend_title: str
-    heights: list[int]  # in pixels; 0 for a day with no figure
+    heights: list[int]  # in pixels; 0 where there is no figure
     sparks: str
     worst: str
     waiting: pending.PendingCard | None
@@ -43,9 +45,16 @@ class Scorecard:
 def subject(report: ReportContents) -> str:
     """The report's level and headline, on one line."""
     resolved = sum(finding.status == "resolved" for finding in report.findings)
-    others = len(report.actionable) - 1
+    others = [each for each in report.actionable if each is not report.top_finding]
+    # An old alert leads the subject of an email that only a new warning caused, so the subject says that too.
+    new = (
+        sum(each.status == "new" for each in others)
+        if report.top_finding and report.top_finding.status != "new"
+        else 0
+    )
+    notes = {f"+{len(others):,} more": others, f"{new:,} new": new, f"{resolved:,} resolved": resolved}
     lead = f"{report.level.capitalize()}: " if report.actionable else ""
-    more = f" (+{others:,} more)" if others > 0 else f" ({resolved:,} resolved)" if resolved else ""
+    more = f" ({', '.join(text for text, any_ in notes.items() if any_)})" if others or resolved else ""
     # Python decodes a MIME encoded word (=?...?=) in a header, which could put a line break back in.
     return fmt.one_line(f"{lead}{report.headline.removesuffix('.')}{more}").replace("=?", "= ?")
 
@@ -95,45 +104,68 @@ def bodies(report: ReportContents, attachment: Attachment = "attached") -> tuple
 
 
 def _template_values(report: ReportContents, most_findings: int, most_models: int) -> dict[str, object]:
-    listed = [finding for finding in report.findings if finding.level != "note"]
+    listed, top = [finding for finding in report.findings if finding.level != "note"], report.top_finding
     groups = []
     for status in ("new", "ongoing", "resolved"):
-        own = [overview.item(report, finding) for finding in listed if finding.status == status]
+        own = [overview.item(report, each) for each in listed if each.status == status and each is not top]
         if own:
-            groups.append(
-                {"status": status, "shown": own[:most_findings], "left_out": len(own[most_findings:])}
-            )
+            title = f"Also {status}" if top and top.status == status else status.capitalize()
+            shown, rest = own[:most_findings], own[most_findings:]
+            groups.append({"status": status, "title": title, "shown": shown, "left_out": len(rest)})
     measured, sources = report.measured, []
     for section, source in measured[:most_models]:
         room = max(most_models // len(measured), 1)
-        models = source.models[:room]
+        scorecards = [_scorecard(source, model, section.findings) for model in source.models[:room]]
+        unjudged = [_waiting(source, each) for each in source.only_pending[:room]]
         sources.append(
             {
                 "name": source.name,
                 "scope": overview.scope(source),
                 "compared_with": overview.compared_with(source),
-                "scorecards": [_scorecard(source, model, section.findings) for model in models],
-                "unjudged": [pending.card(source, each) for each in source.only_pending[:room]],
+                "scorecards": scorecards,
+                "unjudged": unjudged,
+                "notes": _notes([*(each.waiting for each in scorecards if each.waiting), *unjudged]),
             }
         )
-    shown = sum(len(source["scorecards"]) + len(source["unjudged"]) for source in sources)
+    models = sum(len(source["scorecards"]) + len(source["unjudged"]) for source in sources)
     return {
         "report": report,
         "level_counts": overview.level_counts(report),
+        "top": top and overview.item(report, top),
         "groups": groups,
         "sources": sources,
-        "models_left_out": sum(len(each.models) + len(each.only_pending) for _, each in measured) - shown,
+        "models_left_out": sum(len(each.models) + len(each.only_pending) for _, each in measured) - models,
         "notes": len(report.findings) - len(listed),
     }
 
 
+def _waiting(source: SourceFigures, model: Pending) -> pending.PendingCard:
+    """Among several models, each keeps only its flag rate and its first estimate."""
+    card = pending.card(source, model)
+    is_alone = len(source.pending) == 1
+    return card if is_alone else replace(card, traffic=card.traffic[1:], estimates=card.estimates[:1])
+
+
+def _notes(waiting: Sequence[pending.PendingCard]) -> list[str]:
+    """The notes on estimates, each once. One that holds for only some models names them."""
+    models = defaultdict(list)
+    for card in waiting:
+        for note in card.notes:
+            models[note].append(card.name)
+    return [
+        note if len(names) == len(waiting) else f"{fmt.listing(names)}: {note}"
+        for note, names in models.items()
+    ]
+
+
 def _scorecard(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]) -> Scorecard:
-    metric, detail, days = source.lead_metric, model.detail, source.window.calendar(_TREND_DAYS)
-    values = [figure.value for figure in detail.daily.on(metric.name, days)] if detail else []
+    metric, detail = source.lead_metric, model.detail
+    trend = detail.trends.get(metric.name) if detail else None
+    values = trend.figures.value[-_TREND_POINTS:].tolist() if trend else []
     known = [value for value in values if not math.isnan(value)]
     card, worst = cards.card(source, model, findings), _worst_values(source, detail) if detail else ""
-    waiting = pending.card(source, source.pending[model.name]) if model.name in source.pending else None
-    if len(known) < 2:
+    waiting = _waiting(source, source.pending[model.name]) if model.name in source.pending else None
+    if trend is None or len(known) < 2:
         return Scorecard(card, "", [], "", worst, waiting)
     # The bars span the figure's own range, but never so little that noise looks like a large change.
     span = max(max(known) - min(known), _LEAST_SPAN * (max(known) if metric.name == "cost" else 1)) or 1
@@ -142,7 +174,7 @@ def _scorecard(source: SourceFigures, model: ModelFigures, findings: Sequence[Fi
     places = [None if math.isnan(value) else 0.5 + (value - middle) / span for value in values]
     return Scorecard(
         card=card,
-        trend_title=f"{metric.title} over {len(days)} days: {first}\u00a0→\u00a0{last}",
+        trend_title=f"{metric.title} over {len(values)} {trend.calendar.unit}s: {first}\u00a0→\u00a0{last}",
         heights=[0 if place is None else 1 + round(place * _TREND_HEIGHT) for place in places],
         sparks="".join(" " if place is None else _SPARKS[round(place * 7)] for place in places),
         worst=worst,
@@ -153,9 +185,7 @@ def _scorecard(source: SourceFigures, model: ModelFigures, findings: Sequence[Fi
 def _worst_values(source: SourceFigures, detail: ModelDetail) -> str:
     """Names the segment values whose whole interval is worse than their model's figure."""
     metric = source.lead_metric
-    worse = [(each, segment) for segment in detail.segments for each in segment.values if each.shortfall > 0]
-    named = [
-        f"{fmt.name(segment.name)} {fmt.name(each.value, 48)} ({metric.show(each.lead.value)})"
-        for each, segment in sorted(worse, key=lambda pair: -pair[0].shortfall)[:3]
-    ]
+    worse = sorted((each for each in detail.values if each.shortfall > 0), key=lambda each: -each.shortfall)
+    figures = [(each, metric.show(each.metrics[metric.name].value)) for each in worse[:3]]
+    named = [f"{fmt.name(each.segment)} {fmt.name(each.value, 48)} ({figure})" for each, figure in figures]
     return f"Worst {metric.in_sentence}: {fmt.listing(named)}." if named else ""

@@ -37,19 +37,14 @@ def card(source: SourceFigures, pending: Pending) -> PendingCard:
     return PendingCard(
         name=fmt.name(pending.name),
         title=f"{fmt.days(days[0], days[-1])}: labels so far for {labelled}",
-        traffic=_traffic(source, pending),
+        traffic=_traffic(pending),
         estimates=[_estimate(source, name, each) for name, each in shown.items()],
         notes=[*_bases(source, pending, shown), *_withheld(source, pending)],
         drawn=_drawn(pending),
     )
 
 
-def share_title(source: SourceFigures, pending: Pending) -> str:
-    """What to call the share of rows that were predicted as the watched class."""
-    return "Flagged" if source.positive is not None else f"Said {fmt.label(fmt.name(pending.watched, 24))}"
-
-
-def _traffic(source: SourceFigures, pending: Pending) -> list[Tile]:
+def _traffic(pending: Pending) -> list[Tile]:
     day, newest, usual = fmt.day(pending.days[-1]), pending.newest, pending.usual
     before = "the day before" if len(pending.daily) == 2 else f"the {len(pending.daily) - 1} days before"
     return [
@@ -59,7 +54,7 @@ def _traffic(source: SourceFigures, pending: Pending) -> list[Tile]:
             about=f"Against {fmt.count(usual.rows)} a day in {before}." if usual else "",
         ),
         Tile(
-            f"{share_title(source, pending)} on {day}",
+            f"{pending.trends[1].title} on {day}",
             fmt.percent(newest.share),
             about=f"Against {fmt.percent(usual.share)} in {before}." if usual else "",
         ),

@@ -106,7 +106,7 @@ def _finding(a: Assessment, group: list[Shift]) -> Finding:
             "day": shift.day.isoformat(),
             "now": shift.value,
             "usual": shift.baseline,
-            "models": [each.model for each in group],
+            "models": [shift.model, *others],
         },
         since=shift.baseline_ends or shift.day,
     )

@@ -1,7 +1,6 @@
 """What a report holds only for its worst models."""
 
 from collections.abc import Sequence
-from datetime import date
 
 import numpy as np
 
@@ -13,28 +12,23 @@ from baserate.judge.finding import Finding
 from baserate.judge.segments import gaps
 from baserate.judge.thresholds import sentences as threshold_sentences
 from baserate.measure.arrays import ratio
-from baserate.present.assemble import segments, trends
+from baserate.present.assemble import segments
+from baserate.present.assemble.trends import models as trends
 from baserate.present.contents.model import (
     ClassFigures,
     ComparisonSummary,
     Confused,
-    Daily,
     ModelDetail,
     ScoreFigures,
 )
 
 _MOST_ERRORS = 10  # that are listed in place of a matrix
+_MOST_MISTAKES = 2  # for each class
 
 
-def of_models(
-    a: Assessment,
-    models: Sequence[str],
-    findings: Sequence[Finding],
-    trend_days: Sequence[date],
-    heat_days: Sequence[date],
-) -> dict[str, ModelDetail]:
+def of_models(a: Assessment, models: Sequence[str], findings: Sequence[Finding]) -> dict[str, ModelDetail]:
     """The detail of each of these models."""
-    daily, worst = trends.daily_metrics(a, models), segments.worst_values(a, models, findings, heat_days)
+    over_time, worst = trends.of_metrics(a, models), segments.worst_values(a, models, findings)
     untested = a.history.regressions.untested() if models and a.counts.nightly and a.source.dated else []
     found, lacking = {}, a.slices.unmeasured
     for model in models:
@@ -44,10 +38,12 @@ def of_models(
             confusion=confusion,
             confusion_left_out=left_out,
             unlabelled_predictions=set(lacking.predicted[lacking.slice == a.models[model]]),
-            daily=daily[model] if a.is_fair(model) else Daily({}, {}),
+            trends=over_time[model],
+            estimates=trends.of_estimates(a, model),
             marks=trends.marks(a, model),
-            segments=[each for each in worst[model] if a.is_fair(model, each.name)],
-            scores=_scores(a, model, trend_days),
+            values=worst[model].shown,
+            values_left_out=worst[model].left_out,
+            scores=_scores(a, model),
             weak_spots=[spot for spot in a.weak_spots if spot.model == model],
             gaps=_gaps(a, model),
             versions=[summary_of(each) for each in a.comparisons if each.of_versions and each.model == model],
@@ -83,12 +79,14 @@ def _gaps(a: Assessment, model: str) -> list[Gap]:
 def _classes(a: Assessment, i: int) -> list[ClassFigures]:
     slices, support = a.slices, a.slices.matrices.classes.support.weight
     total = float(slices.matrices.all.weight[i])
+    mistakes = slices.commonest_mistakes(i, _MOST_MISTAKES)
     classes = [
         ClassFigures(
             label=slices.label(entry),
             support=float(support[entry]),
             share=float(support[entry]) / total if total else 0,
             metrics={name: slices.of_class(name).at(entry) for name in ("recall", "precision", "f1")},
+            mistaken_for=mistakes.get(slices.label(entry), []),
         )
         for entry in slices.classes_of(i)
     ]
@@ -115,7 +113,7 @@ def _confusion(a: Assessment, i: int) -> tuple[list[Confused], int]:
     ], len(cells) - len(shown)
 
 
-def _scores(a: Assessment, model: str, trend_days: Sequence[date]) -> ScoreFigures | None:
+def _scores(a: Assessment, model: str) -> ScoreFigures | None:
     if (scores := a.fair_scores(model)) is None:
         return None
     curve = scores.curve
@@ -128,5 +126,4 @@ def _scores(a: Assessment, model: str, trend_days: Sequence[date]) -> ScoreFigur
         auc_binning_error=scores.auc_binning_error,
         base_rate_brier=curve.prevalence * (1 - curve.prevalence),
         reliability=scores.reliability,
-        daily=trends.daily_score_metrics(a, model, trend_days),
     )

@@ -3,10 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.measure import tables
 from baserate.measure.arrays import ratio
+from baserate.present.assemble.trends import pooling, series
 from baserate.present.contents.pending import Pending, Traffic
+
+_MOST_POINTS = 120
 
 
 def of_models(a: Assessment) -> dict[str, Pending]:
@@ -28,7 +32,8 @@ def _pending(a: Assessment, model: str, table: pd.DataFrame) -> Pending:
     groups = tables.Groups.of(table, ["day"])
     days = list(tables.plain(table["day"], groups.member))
     rows, volume = groups.sum(table["n"]), groups.sum(table["volume"])
-    said = groups.sum(table["volume"], tables.equals(table["predicted"], watched))
+    is_watched = tables.equals(table["predicted"], watched)
+    said = groups.sum(table["volume"], is_watched)
     labelled = groups.sum(table["n"], tables.is_labelled(table))
     is_provisional = np.array(days) > a.window.mature_through
     usual = (
@@ -36,6 +41,9 @@ def _pending(a: Assessment, model: str, table: pd.DataFrame) -> Pending:
         if days[1:]
         else None
     )
+    stored = [*a.window.days, *a.window.provisional]
+    calendar = pooling.calendar(pooling.first_drawn(stored), stored[-1], _MOST_POINTS)
+    title = "Flagged" if a.source.positive is not None else f"Said {fmt.label(fmt.name(watched, 24))}"
     return Pending(
         name=model,
         watched=watched,
@@ -44,4 +52,5 @@ def _pending(a: Assessment, model: str, table: pd.DataFrame) -> Pending:
         labelled=float(labelled[is_provisional].sum()),
         usual=usual,
         outlook=a.outlooks[model],
+        trends=(series.of_rows(table, calendar), series.of_share(table, calendar, is_watched, title)),
     )

@@ -13,23 +13,22 @@ from baserate.judge.finding import SEVERITY, Finding
 from baserate.judge.segments import gaps
 from baserate.measure.binary import bounds
 from baserate.measure.slices import METRICS
-from baserate.present.assemble import details, pending
-from baserate.present.assemble.segments import badness
+from baserate.present.assemble import details, pending, segments
 from baserate.present.assemble.slices import slice_table
+from baserate.present.assemble.trends import evidence
+from baserate.present.assemble.trends import models as model_trends
 from baserate.present.contents.model import Cells, ModelDetail, ModelFigures
 from baserate.present.contents.report import Section
 from baserate.present.contents.source import Minimums, SourceFigures
 
 MOST_IN_DETAIL = 24  # models
-_MOST_TREND_DAYS, _MOST_HEAT_DAYS = 366, 60
+_MOST_COMPARED = 100
 
 
 def build_section(a: Assessment, findings: list[Finding]) -> Section:
     """The section for an assessment and the findings that the rules made of it."""
     names = _models_worst_first(a, findings)
-    trend_days = a.window.calendar(_MOST_TREND_DAYS, provisional=True)
-    heat_days = a.window.calendar(_MOST_HEAT_DAYS) if len(a.window.days) > 1 else []
-    detailed = details.of_models(a, names[:MOST_IN_DETAIL], findings, trend_days, heat_days)
+    detailed = details.of_models(a, names[:MOST_IN_DETAIL], findings)
     of_models = sorted((each for each in a.comparisons if not each.of_versions), key=lambda each: -each.gain)
     doubts = caveats(a, findings)
     titles = {each.model: each.title for each in reversed(doubts)}
@@ -52,8 +51,10 @@ def build_section(a: Assessment, findings: list[Finding]) -> Section:
         models=models,
         pending=pending.of_models(a),
         comparisons=[details.summary_of(each) for each in of_models],
-        trend_days=trend_days,
-        heat_days=heat_days,
+        compared=model_trends.to_compare(a, names[:_MOST_COMPARED]),
+        coverage=model_trends.of_coverage(a),
+        segment_metrics=segments.shown_metrics(a),
+        evidence=evidence.of_findings(a, findings),
         minimums=Minimums(gaps.FEWEST_ROWS, sudden.FEWEST_DAYS, candidates.FEWEST_BASELINE_CASES),
     )
     run = a.counts.run
@@ -67,7 +68,7 @@ def _models_worst_first(a: Assessment, findings: Sequence[Finding]) -> list[str]
     for finding in findings:
         if finding.is_actionable:
             severity[finding.model] = max(severity.get(finding.model, 0), SEVERITY[finding.level])
-    bad = badness(a)
+    bad = segments.badness(a)
     return sorted(a.models, key=lambda model: (-severity.get(model, 0), -bad[a.models[model]]))
 
 

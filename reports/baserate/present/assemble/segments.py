@@ -1,24 +1,38 @@
-"""Picks the segment values to show, the worst few of each segment, and measures them by day."""
+"""Picks the segment values to show, ranks them across segments, and measures the worst over time."""
 
-import math
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from datetime import date
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from baserate.data.keys import SLICE_COLUMNS, SliceKey
+from baserate.data.keys import SLICE_COLUMNS
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.measure import tables
-from baserate.measure.arrays import Floats
-from baserate.measure.slices import measure
-from baserate.present.contents.model import DayFigure, SegmentFigures, ValueFigures
+from baserate.measure.arrays import Flags, Floats, Ints
+from baserate.present.assemble.trends import pooling, series
+from baserate.present.contents.model import ValueFigures
+from baserate.present.contents.trend import Trend
 
-_FEWEST_VALUES, _MOST_VALUES = 3, 12
-_MOST_CELLS = 9_000  # in all the segment tables; keeps the page well under 2 MB
-_CELLS_BESIDE_THE_DAYS = 8  # what the rest of a table's row takes, in cells
+# These keep the page small. The first of each pair is shared by all the models of a source.
+_ROWS_IN_ALL, _MOST_ROWS = 1_200, 500
+_SQUARES_IN_ALL, _MOST_SQUARES = 9_000, 60
 _COST_SHORTFALL = 3  # a cost that is higher by this many times the model's is as bad as a share lower by 1
+
+
+class Values(NamedTuple):
+    """One model's segment values, worst first."""
+
+    shown: list[ValueFigures]
+    left_out: int
+
+
+def shown_metrics(a: Assessment) -> list[str]:
+    """Recall, precision and the lead metric. Without a positive class, their means over the classes."""
+    both = (
+        ("recall", "precision") if a.source.positive is not None else ("balanced_accuracy", "precision_macro")
+    )
+    return list(dict.fromkeys([*both, a.lead_metric.name]))
 
 
 def badness(a: Assessment, optimistic: bool = False) -> Floats:
@@ -29,72 +43,90 @@ def badness(a: Assessment, optimistic: bool = False) -> Floats:
     return np.nan_to_num(figure if metric.lower_is_better else -figure, nan=-np.inf)
 
 
-def worst_values(
-    a: Assessment, models: Sequence[str], findings: Sequence[Finding], days: Sequence[date]
-) -> dict[str, list[SegmentFigures]]:
-    """For each of these models, its segments in the config's order.
+def worst_values(a: Assessment, models: Sequence[str], findings: Sequence[Finding]) -> dict[str, Values]:
+    """The values of each of these models: those with a finding first, and those with too few cases last.
 
-    A value with a few unlucky rows must not displace one that is certainly bad. So values are chosen by their
-    findings and the better end of their interval, and then shown in the order of their figure.
+    Where not all fit, each segment has its turn, and a value with a few unlucky rows does not displace one
+    that is certainly bad: they are chosen by their findings and the better end of their interval.
     """
     keys = a.slices.keys[a.slices.in_period("window") & ~a.slices.is_whole]
     groups = keys[keys["model"].isin(models)].groupby(["model", "segment"]).groups
-    cells_a_value = min(len(a.window.days), len(days) or 1) + _CELLS_BESIDE_THE_DAYS
-    most = int(np.clip(_MOST_CELLS // max(len(groups) * cells_a_value, 1), _FEWEST_VALUES, _MOST_VALUES))
-    bad, certainly_bad, named = badness(a), badness(a, optimistic=True), np.zeros(len(a.slices.keys), bool)
-    places = [SliceKey(f.model, None, f.segment, f.value) for f in findings if f.is_actionable and f.model]
-    named[[i for key in places if (i := a.slices.find(key)) is not None]] = True
-    shown: dict[tuple[str, str], list[int]] = {}
+    segments = (*a.source.columns.crossed, *a.source.columns.separate_segments)
+    bad, certainly_bad, named = badness(a), badness(a, optimistic=True), _named(a, findings)
+    is_thin = _is_thin(a) & ~named
+    shown: dict[str, Ints] = {}
+    totals = dict.fromkeys(models, 0)
     for model in models:
-        for segment in (*a.source.columns.crossed, *a.source.columns.separate_segments):
-            if len(members := np.asarray(groups.get((model, segment), []), int)):
-                chosen = members[np.lexsort((-certainly_bad[members], ~named[members]))][:most]
-                shown[model, segment] = chosen[np.argsort(-bad[chosen], kind="stable")].tolist()
-    daily = _daily(a, {a.slices.key(i) for each in shown.values() for i in each}, days)
-    found: dict[str, list[SegmentFigures]] = {model: [] for model in models}
-    for (model, segment), slices in shown.items():
-        values = [_value(a, i, daily[a.slices.key(i)]) for i in slices]
-        found[model].append(SegmentFigures(segment, values, len(groups[model, segment]) - len(slices)))
-    return found
-
-
-def _daily(
-    a: Assessment, keys: Collection[SliceKey], days: Sequence[date]
-) -> dict[SliceKey, dict[date, float]]:
-    """The lead metric of these slices by day."""
-    found: dict[SliceKey, dict[date, float]] = defaultdict(dict)
-    if keys and days:
-        table = a.window_counts
-        # This can let a few more slices through, as when two models show different values.
-        wanted = tables.is_between(table, days[0], days[-1]) & ~tables.is_whole(table)
-        wanted &= table["model"].isin({key.model for key in keys}).to_numpy()
-        wanted &= table["value"].isin({key.value for key in keys}).to_numpy() | tables.equals(
-            table["value"], None
+        fair = [each for each in segments if (model, each) in groups and a.is_fair(model, each)]
+        members = [np.asarray(groups[model, each], int) for each in fair]
+        ranked = [each[np.lexsort((-certainly_bad[each], ~named[each]))] for each in members]
+        if ranked:
+            turn = np.concatenate([np.arange(len(each)) for each in ranked])
+            most, totals[model] = min(_ROWS_IN_ALL // len(models), _MOST_ROWS), len(turn)
+            chosen = np.concatenate(ranked)[np.argsort(turn, kind="stable")[:most]]
+            is_noise = is_thin[chosen] & (certainly_bad[chosen] <= bad[a.models[model]])
+            shown[model] = chosen[np.lexsort((-bad[chosen], is_noise, ~named[chosen]))]
+    trends = _trends(a, list(shown.values()))
+    return {
+        model: Values(
+            [_value(a, i, bool(is_thin[i]), trends.get(i)) for i in map(int, shown.get(model, ()))],
+            totals[model] - len(shown.get(model, ())),
         )
-        measured = measure(tables.where(table, wanted), [*SLICE_COLUMNS, "day"], a.metric_settings)
-        values = measured[a.lead_metric.name].value.tolist()
-        for (model, segment, value, day), figure in zip(
-            measured.keys.to_numpy().tolist(), values, strict=True
-        ):
-            found[SliceKey(model, None, segment, value)][day] = figure
-    return found
+        for model in models
+    }
 
 
-def _value(a: Assessment, i: int, daily: dict[date, float]) -> ValueFigures:
-    key, metric = a.slices.key(i), a.lead_metric
-    lead, overall = a.slices[metric.name].at(i), a.figure(key.model, metric.name).value
+def _named(a: Assessment, findings: Sequence[Finding]) -> Flags:
+    """The slices that have an open finding."""
+    named = np.zeros(len(a.slices.keys), bool)
+    about_values = (each for each in findings if each.is_actionable and each.kind != "group_gap")
+    named[[i for each in about_values if (i := a.slices.find(each.slice)) is not None]] = True
+    return named
 
-    def shortfall(value: float) -> float:
-        size = value - overall if metric.lower_is_better else overall - value
-        if math.isnan(size):
-            return 0
-        return size / (overall or 1) / _COST_SHORTFALL if metric.needs == "costs" else size
+
+def _is_thin(a: Assessment) -> Flags:
+    m = a.slices.matrices
+    return np.asarray((m.all if m.positive is None else m.binary.support).rows < pooling.FEWEST_CASES)
+
+
+def _trends(a: Assessment, by_model: Sequence[Ints]) -> dict[int, Trend]:
+    """The lead metric over time for the first of each model's slices, all on one calendar."""
+    if not by_model or len(a.window.days) < 2:
+        return {}
+    squares = min(a.window.length, _MOST_SQUARES)
+    most = max(_SQUARES_IN_ALL // (squares * len(by_model)), 3)
+    keys = {i: a.slices.key(i) for slices in by_model for i in slices[:most].tolist()}
+    table = a.window_counts
+    # This can let a few more slices through, as when two models show different values.
+    wanted = ~tables.is_whole(table) & table["model"].isin({key.model for key in keys.values()}).to_numpy()
+    values = {key.value for key in keys.values()}
+    wanted &= table["value"].isin(values).to_numpy() | (
+        tables.equals(table["value"], None) & (None in values)
+    )
+    table = tables.where(table, wanted)
+    cases = pooling.cases_a_day(table, a.source.positive, SLICE_COLUMNS)
+    calendar = pooling.calendar(pooling.first_drawn(a.window.days), a.window.last, _MOST_SQUARES, cases)
+    pooled = series.Pooled(table, calendar, a.metric_settings, a.is_estimated, SLICE_COLUMNS)
+    return {i: pooled.trend(a.lead_metric.name, key.model, key.segment, key.value) for i, key in keys.items()}
+
+
+def _value(a: Assessment, i: int, is_thin: bool, trend: Trend | None) -> ValueFigures:
+    key, metric, m = a.slices.key(i), a.lead_metric, a.slices.matrices
+    metrics = {name: a.slices[name].at(i) for name in shown_metrics(a)}
+    lead, overall = metrics[metric.name], float(a.slices[metric.name].value[a.models[key.model]])
+
+    def shortfalls(values: Floats) -> list[float]:
+        sizes = np.nan_to_num(values - overall if metric.lower_is_better else overall - values)
+        return list((sizes / (overall or 1) / _COST_SHORTFALL if metric.needs == "costs" else sizes).tolist())
 
     return ValueFigures(
+        segment=str(key.segment),
         value=key.value,
-        rows=float(a.slices.matrices.all.rows[i]),
-        lead=lead,
-        accuracy=a.slices["accuracy"].at(i).value,
-        shortfall=shortfall(lead.low if metric.lower_is_better else lead.high),
-        days={day: DayFigure(value, shortfall(value)) for day, value in daily.items()},
+        rows=float(m.all.rows[i]),
+        cases=None if m.positive is None else float(m.binary.support.rows[i]),
+        metrics=metrics,
+        shortfall=shortfalls(np.array([lead.low if metric.lower_is_better else lead.high]))[0],
+        is_thin=is_thin,
+        trend=trend,
+        shortfalls=shortfalls(trend.figures.value) if trend else [],
     )

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from typing import NamedTuple
 
 from baserate.data.curves import Advice, CalibrationBin, Curve
-from baserate.data.figures import Estimate, Figure
+from baserate.data.figures import Figure
 from baserate.data.segments import Gap, WeakSpot
+from baserate.present.contents.trend import Mark, Trend
 
 
 class Cells(NamedTuple):
@@ -26,6 +26,7 @@ class ClassFigures(NamedTuple):
     support: float
     share: float  # of the model's labelled rows
     metrics: Mapping[str, Figure]  # recall, precision and f1
+    mistaken_for: Sequence[tuple[str, float]]  # its commonest wrong answers, each with its share of the class
 
 
 class Confused(NamedTuple):
@@ -38,20 +39,6 @@ class Confused(NamedTuple):
     is_counted: bool  # its weight is its number of rows
 
 
-class DayFigure(NamedTuple):
-    """A segment value's lead metric on one day."""
-
-    value: float
-    shortfall: float  # how much worse it is than the model's figure over the window
-
-
-class Mark(NamedTuple):
-    """Something that happened on a day, for the trend charts."""
-
-    day: date
-    text: str
-
-
 class ComparisonSummary(NamedTuple):
     """One model or version against another."""
 
@@ -60,37 +47,19 @@ class ComparisonSummary(NamedTuple):
     evidence: str
 
 
-@dataclass(frozen=True)
-class Daily:
-    """Metrics by day, in columns."""
-
-    days: Mapping[date, int]  # the position of each day that has figures
-    metrics: Mapping[str, Estimate]
-
-    def on(self, name: str, days: Sequence[date]) -> list[Figure]:
-        """One metric on each of these days. It is undefined on a day without labelled rows."""
-        return [self.metrics[name].at(self.days[day]) if day in self.days else Figure() for day in days]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ValueFigures:
     """One value of a segment."""
 
+    segment: str
     value: str | None
-    rows: float
-    lead: Figure
-    accuracy: float
-    shortfall: float  # how much worse than the model's figure even the better end of its interval is
-    days: Mapping[date, DayFigure]  # those that have labelled rows
-
-
-@dataclass(frozen=True)
-class SegmentFigures:
-    """The worst few values of one segment, worst first."""
-
-    name: str
-    values: list[ValueFigures]
-    left_out: int
+    rows: float  # that have a label
+    cases: float | None  # those of the positive class, if there is one
+    metrics: Mapping[str, Figure]  # the source's `segment_metrics`
+    shortfall: float  # how much worse than the model's lead metric even the better end of its interval is
+    is_thin: bool  # it has too few cases to be ranked
+    trend: Trend | None  # of the lead metric
+    shortfalls: Sequence[float]  # how much worse than the model's figure each of the trend's is
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +74,6 @@ class ScoreFigures:
     auc_binning_error: float
     base_rate_brier: float  # the Brier score of always giving the prevalence
     reliability: list[CalibrationBin]  # empty unless the scores are probabilities
-    daily: Daily
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,9 +84,11 @@ class ModelDetail:
     confusion: list[Confused]  # largest first; with many classes, only the largest errors
     confusion_left_out: int
     unlabelled_predictions: Collection[str]  # the classes whose column of the matrix is unknown
-    daily: Daily
+    trends: Mapping[str, Trend]  # by metric; empty for a single day, or with biased labels
+    estimates: Mapping[str, Trend]  # the same for provisional days
     marks: list[Mark]
-    segments: list[SegmentFigures]
+    values: list[ValueFigures]  # of all its segments, worst first
+    values_left_out: int
     scores: ScoreFigures | None
     weak_spots: list[WeakSpot]
     gaps: list[Gap]

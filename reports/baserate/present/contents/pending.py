@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from baserate.data.forecasts import Outlook
+from baserate.present.contents.trend import Trend
 
 
 class Traffic(NamedTuple):
@@ -26,6 +27,7 @@ class Pending:
     labelled: float  # the rows of those that have a label
     usual: Traffic | None  # the mean of the days in `daily` before the newest
     outlook: Outlook
+    trends: tuple[Trend, Trend]  # its rows, and the share of them that were predicted as `watched`
 
     @property
     def newest(self) -> Traffic:

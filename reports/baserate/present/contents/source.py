@@ -1,8 +1,7 @@
 """The figures of one source."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from baserate.data.row_totals import RowTotals
 from baserate.data.window import Window
 from baserate.present.contents.model import ComparisonSummary, ModelFigures
 from baserate.present.contents.pending import Pending
+from baserate.present.contents.trend import Evidence, Trend
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,10 @@ class SourceFigures:
     models: list[ModelFigures]  # worst first
     pending: Mapping[str, Pending]  # for the models that have provisional rows, the busiest first
     comparisons: list[ComparisonSummary]  # of models, best first
-    trend_days: list[date]  # the days of the charts, provisional ones too
-    heat_days: list[date]  # the days of each segment value's strip
+    compared: Mapping[str, Mapping[str, Trend]]  # by metric and model, on one calendar
+    coverage: Trend | None  # the share of rows with a label, if some mature ones have none
+    segment_metrics: Sequence[str]  # those that each segment value is shown with
+    evidence: Mapping[str, Evidence]  # by the id of a finding
     minimums: Minimums
 
     @property

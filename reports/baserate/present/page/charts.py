@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import groupby
+from typing import NamedTuple
 
 from baserate import formatting as fmt
 
-WIDTH, HEIGHT = 320, 168
-LEFT, RIGHT, TOP, BOTTOM = 38, 310, 10, 146
+WIDTH, LEFT, RIGHT, TOP = 320, 38, 310, 10
+_UNDER_THE_PLOT = 22
 
 XY = tuple[float, float]
 
@@ -28,6 +29,14 @@ class Axis:
         return min(max((value - self.low) / (self.high - self.low), 0), 1) if self.high > self.low else 0.5
 
 
+class Line(NamedTuple):
+    """One line. A point between two gaps is a dot."""
+
+    style: str
+    path: str
+    dots: list[XY]
+
+
 @dataclass
 class Chart:
     """A chart's shapes. Styles are CSS classes: main, second and guide, differing in dash and colour."""
@@ -36,14 +45,19 @@ class Chart:
     x: Axis
     y: Axis
     caption: str = ""
-    lines: list[tuple[str, str]] = field(default_factory=list)  # style, path
-    areas: list[tuple[str, str]] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    areas: list[tuple[str, str]] = field(default_factory=list)  # style, path
     dots: list[tuple[str, float, float]] = field(default_factory=list)
     markers: list[tuple[float, str]] = field(default_factory=list)  # vertical lines: x, tooltip
-    tips: list[tuple[float, float, str]] = field(default_factory=list)  # x, width, text
     legend: list[tuple[str, str]] = field(default_factory=list)
     shaded_from: float | None = None
-    box = (WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM)
+    readout: dict[str, object] | None = None  # what `scripts/readout.js` shows for each day
+    bottom: int = 146  # of the plot
+
+    @property
+    def box(self) -> tuple[int, ...]:
+        """The width and the height, then the plot's left, right, top and bottom."""
+        return WIDTH, self.bottom + _UNDER_THE_PLOT, LEFT, RIGHT, TOP, self.bottom
 
     def across(self, value: float) -> float:
         """The horizontal position of a value."""
@@ -51,7 +65,7 @@ class Chart:
 
     def up(self, value: float) -> float:
         """The vertical position of a value."""
-        return round(BOTTOM - (BOTTOM - TOP) * self.y.share(value), 1)
+        return round(self.bottom - (self.bottom - TOP) * self.y.share(value), 1)
 
     @property
     def x_ticks(self) -> list[tuple[float, str, str]]:
@@ -69,8 +83,8 @@ class Chart:
     def line(self, style: str, points: Sequence[XY], name: str = "") -> None:
         """Adds a line. An undefined figure leaves a gap, and a point between two gaps becomes a dot."""
         runs = _runs(points)
-        self.lines.append((style, "".join(self._path(run) for run in runs if len(run) > 1)))
-        self.dots += [(style, self.across(run[0][0]), self.up(run[0][1])) for run in runs if len(run) == 1]
+        dots = [(self.across(run[0][0]), self.up(run[0][1])) for run in runs if len(run) == 1]
+        self.lines.append(Line(style, "".join(self._path(run) for run in runs if len(run) > 1), dots))
         if name:
             self.legend.append((style, name))
 
@@ -106,10 +120,11 @@ def numbers(low: float, high: float, title: str = "", show: Callable[[float], st
 
 
 def days(first: date, last: date) -> Axis:
-    """An axis of days, by their ordinal numbers."""
-    length = (last - first).days
-    ticks = sorted({first, first + timedelta(length // 2), last})
-    return Axis(first.toordinal(), last.toordinal(), [(day.toordinal(), fmt.day(day)) for day in ticks])
+    """An axis of days by their ordinal numbers. Each day is a band, with its number in the middle."""
+    low, high, length = first.toordinal() - 0.5, last.toordinal() + 0.5, (last - first).days
+    middle, with_year = first + timedelta(length // 2), length > 300
+    ticks = [(low, first), *([(middle.toordinal(), middle)] if length > 3 else []), (high, last)]
+    return Axis(low, high, [(x, fmt.day(day, with_year)) for x, day in ticks])
 
 
 def _runs(points: Sequence[XY]) -> list[list[XY]]:

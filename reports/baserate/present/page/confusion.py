@@ -9,7 +9,7 @@ from baserate import formatting as fmt
 from baserate.present.contents.model import ClassFigures, Confused, ModelDetail
 from baserate.present.contents.source import SourceFigures
 
-_MOST_LISTED = 10
+_MOST_LISTED = 100
 _MOST_SHARES = 5
 _SHADES = (0.005, 0.1, 0.35, 0.7)  # the share of the true class from which a cell is each darker shade
 _CELL_NAMES = {(0, 0): "found", (0, 1): "missed", (1, 0): "false alarms", (1, 1): "correctly passed"}
@@ -26,13 +26,23 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class ClassRow:
+    """One class, in words."""
+
+    name: str
+    cases: str
+    figures: list[tuple[str, str]]  # each with its interval
+    mistaken_for: list[tuple[str, str]]  # an answer, and its share of the class
+
+
+@dataclass(frozen=True)
 class Confusion:
     """The classes of one model, in words."""
 
     shares: list[tuple[str, str, float]]  # class, share, length
     matrix: list[tuple[str, list[Cell]]]  # by true class; empty when there are too many classes
     errors: list[tuple[str, str, str, str]]  # in its place: actual, predicted, rows, share of the true class
-    classes: list[tuple[str, str, list[tuple[str, str]]]]  # class, cases, figures with their intervals
+    classes: list[ClassRow]
     classes_left_out: int
 
 
@@ -100,12 +110,13 @@ def _weakest(classes: Sequence[ClassFigures]) -> list[ClassFigures]:
     return sorted(chosen, key=lambda each: undefined_last(each.metrics["recall"].value))
 
 
-def _class_row(source: SourceFigures, figures: ClassFigures) -> tuple[str, str, list[tuple[str, str]]]:
+def _class_row(source: SourceFigures, figures: ClassFigures) -> ClassRow:
     cells = [
         (fmt.percent(each.value), source.metrics[name].show_interval(each))
         for name, each in figures.metrics.items()
     ]
-    return fmt.name(figures.label, 40), _count(source, figures.support), cells
+    mistakes = [(fmt.name(answer, 40), fmt.percent(share, 0)) for answer, share in figures.mistaken_for]
+    return ClassRow(fmt.name(figures.label, 40), _count(source, figures.support), cells, mistakes)
 
 
 def _count(source: SourceFigures, rows: float) -> str:

@@ -1,161 +1,110 @@
-"""Charts by day: a model's figures, and a source's share of labelled rows."""
+"""Draws any trends on one chart, with the figures that show on hover, tap and keyboard."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 
+import numpy as np
+
 from baserate import formatting as fmt
-from baserate.data.figures import Figure
-from baserate.data.forecasts import Method
-from baserate.present.contents.model import Daily, ModelDetail
-from baserate.present.contents.pending import Pending, Traffic
-from baserate.present.contents.source import SourceFigures
+from baserate.data.figures import Floats
+from baserate.present.contents.trend import Baseline, Mark, Trend
 from baserate.present.page import charts
-from baserate.present.page.charts import XY, Chart
-from baserate.present.pending import share_title
+from baserate.present.page.charts import XY, Axis, Chart
 
-_MOST_DAYS_IN_DETAIL = 62  # with interval bands and tooltips
-_SCORE_CHARTS = {"Ranking by day": ("roc_auc", "average_precision"), "Calibration by day": ("brier", "ece")}
-
-
-def model_trends(source: SourceFigures, detail: ModelDetail, pending: Pending | None) -> list[Chart]:
-    """Accuracy beside its baseline, then the metrics that accuracy can hide. Each goes on as an estimate."""
-    days = source.trend_days
-    if len(days) < 2 or not detail.daily.days:
-        return []
-    overall = _chart(source, "Accuracy by day")
-    styles = {"baseline_accuracy": "guide", "accuracy": "second", "balanced_accuracy": "main"}
-    lines = _lines(source, detail.daily, styles)
-    for style, (title, line) in zip(styles.values(), lines.items(), strict=True):
-        overall.line(style, line, title.removesuffix(" accuracy"))
-    overall.legend.reverse()
-    _add_tips(overall, dict(reversed(lines.items())))
-    others = ("recall", "precision") if source.positive is not None else ("f1_macro",)
-    found = [overall, *(_with_band(source, detail.daily, name) for name in others)]
-    for name, chart in zip(("accuracy", *others), found, strict=True):
-        _add_estimates(source, chart, pending.outlook.by_day(name) if pending else {})
-    marks = [(day, text) for day, text in detail.marks if days[0] <= day <= days[-1]]
-    for chart in found:
-        chart.markers += [(chart.across(day.toordinal()), f"{fmt.day(day)}: {text}") for day, text in marks]
-    return found
+_MOST_POINTS_WITH_A_BAND = 92
+_LEAST_SPAN = 0.05  # of a close-up, so that noise does not fill it
 
 
-def traffic(source: SourceFigures, pending: Pending) -> list[Chart]:
-    """The rows, and the share of them that were flagged."""
-    if len(pending.daily) < 2:
-        return []
-    nothing = Traffic(math.nan, math.nan)
-    rows, shares = zip(*(pending.daily.get(day, nothing) for day in source.trend_days), strict=True)
-    found = []
-    for name, values, show, tick in (
-        ("Rows", rows, fmt.count, _short),
-        (share_title(source, pending), shares, fmt.percent, _percent),
-    ):
-        highest = max((each for each in values if not math.isnan(each)), default=0)
-        chart, line = (
-            _chart(source, f"{name} by day", charts.numbers(0, highest or 1, show=tick)),
-            _by_day(source, values),
-        )
-        chart.line("main", line)
-        _add_tips(chart, {name: line}, show)
-        found.append(chart)
-    return found
+def chart(
+    title: str,
+    lines: Sequence[tuple[str, Trend]],
+    *,
+    last: date | None = None,
+    mature_through: date | None = None,
+    baseline: Baseline | None = None,
+    banded: Sequence[str] = (),
+    bottom: int = Chart.bottom,
+    is_close_up: bool = False,
+) -> Chart:
+    """Each trend in its style; the first sets the scale. The styles in `banded` get their intervals.
+
+    The axis goes on to `last`, and is shaded after `mature_through`. A close-up's shares need not span
+    0 to 100%, so that a difference of a few points shows.
+    """
+    trends = [trend for _, trend in lines]
+    first = min(each.calendar.first for each in trends)
+    last = max(last or first, *(each.calendar.last for each in trends))
+    y = _axis(trends, [baseline.value] if baseline else [], is_close_up)
+    drawn = Chart(f"{title} by {trends[0].calendar.unit}", charts.days(first, last), y, bottom=bottom)
+    if mature_through is not None and mature_through < last:
+        drawn.shaded_from = drawn.across(mature_through.toordinal() + 0.5)
+    if baseline and not math.isnan(baseline.value):
+        level = [(drawn.x.low, baseline.value), (drawn.x.high, baseline.value)]
+        drawn.line("level", level, f"{baseline.title} {trends[0].show(baseline.value)}")
+    for style, trend in lines:
+        if style in banded and len(trend.calendar.lengths) <= _MOST_POINTS_WITH_A_BAND:
+            drawn.band(style, _points(trend, trend.figures.low), _points(trend, trend.figures.high))
+        drawn.line(style, _points(trend, trend.figures.value))
+    drawn.readout = readout(trends, first, last)
+    return drawn
 
 
-def score_trends(source: SourceFigures, daily: Daily) -> list[Chart]:
-    """Ranking and calibration, where they are defined."""
-    found = []
-    for title, names in _SCORE_CHARTS.items():
-        lines = _lines(source, daily, names)
-        if known := [y for line in lines.values() for _, y in line if not math.isnan(y)]:
-            chart = _chart(source, title, charts.numbers(0, 1 if "roc_auc" in names else max(known) or 1))
-            for style, (name, line) in zip(("main", "second"), lines.items(), strict=True):
-                chart.line(style, line, name)
-            _add_tips(chart, lines, fmt.decimal)
-            found.append(chart)
-    return found
+def with_marks(drawn: Chart, marks: Sequence[Mark]) -> Chart:
+    """Adds a vertical line where each day starts."""
+    within = (each for each in marks if drawn.x.low < each.day.toordinal() < drawn.x.high)
+    drawn.markers += [
+        (drawn.across(day.toordinal() - 0.5), f"{fmt.day(day)}: {text}") for day, text in within
+    ]
+    return drawn
 
 
-def coverage(source: SourceFigures) -> Chart | None:
-    """The share of each day's rows that have a label, when some mature ones do not."""
-    rows = [(each["counted"], each["unlabelled"]) for each in map(source.row_totals.on, source.trend_days)]
-    if len(rows) < 2 or not source.row_totals.rows["unlabelled"]:
-        return None
-    line = _by_day(source, (have / (have + lack) if have + lack else math.nan for have, lack in rows))
-    chart = _chart(source, "Rows with a label, by day")
-    chart.line("main", line)
-    _add_tips(chart, {"Labelled": line})
-    return chart
-
-
-def _lines(source: SourceFigures, daily: Daily, names: Iterable[str]) -> dict[str, list[XY]]:
-    """The values of some metrics, by their titles."""
+def readout(trends: Sequence[Trend], first: date, last: date) -> dict[str, object]:
+    """The words for each span of each trend, on an axis from `first` to `last`."""
     return {
-        source.metrics[name].title: _by_day(
-            source, (each.value for each in daily.on(name, source.trend_days))
-        )
-        for name in names
+        "first": first.isoformat(),
+        "days": (last - first).days + 1,
+        "series": [_series(each, (each.calendar.first - first).days) for each in trends],
     }
 
 
-def _by_day(source: SourceFigures, values: Iterable[float]) -> list[XY]:
-    return [(day.toordinal(), value) for day, value in zip(source.trend_days, values, strict=True)]
+def _series(trend: Trend, start: int) -> Mapping[str, object]:
+    values = trend.figures.value.tolist()
+    found = {"name": trend.title, "start": start, "figures": [trend.show(each) for each in values]}
+    if max(trend.calendar.lengths) > 1:
+        found["lengths"] = trend.calendar.lengths
+    if counts := trend.counts:
+        pairs = zip(counts.parts.tolist(), counts.wholes.tolist(), strict=True)
+        texts = [fmt.part_of(part, whole, counts.is_estimate) if whole > 0 else "" for part, whole in pairs]
+        return found | {"counts": texts, "noun": counts.noun}
+    return found
 
 
-def _with_band(source: SourceFigures, daily: Daily, name: str) -> Chart:
-    metric = source.metrics[name]
-    line, lows, highs = (
-        _by_day(source, part) for part in zip(*daily.on(name, source.trend_days), strict=True)
-    )
-    chart = _chart(source, f"{metric.title} by day")
-    if len(line) <= _MOST_DAYS_IN_DETAIL:
-        chart.band("main", lows, highs)
-    if (goal := source.goals.get(name)) is not None:
-        chart.line("guide", [(line[0][0], goal), (line[-1][0], goal)], "Goal")
-    chart.line("main", line)
-    if all(math.isnan(y) for _, y in line):
-        chart.caption = f"Undefined: {metric.reason(source.positive)}."
-    _add_tips(chart, {metric.title: line})
-    return chart
+def _points(trend: Trend, values: Floats) -> list[XY]:
+    """Each is in the middle of its span."""
+    days = trend.calendar
+    middles = days.first.toordinal() + np.array(days.starts) + (np.array(days.lengths) - 1) / 2
+    return list(zip(middles.tolist(), values.tolist(), strict=True))
 
 
-def _add_estimates(source: SourceFigures, chart: Chart, daily: Mapping[date, tuple[Method, Figure]]) -> None:
-    if not daily:
-        return
-    figures = (daily[day][1] if day in daily else Figure() for day in source.trend_days)
-    line, lows, highs = (_by_day(source, part) for part in zip(*figures, strict=True))
-    chart.band("estimate", lows, highs)
-    chart.line("estimate", line, "Estimate")
-    _add_tips(chart, {"estimated at": line})
-
-
-def _short(rows: float) -> str:
-    size, suffix = next(
-        each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k"), (1, "")) if rows >= each[0] or each[0] == 1
-    )
-    return f"{rows / size:g}{suffix}"
+def _axis(trends: Sequence[Trend], more: Sequence[float], is_close_up: bool) -> Axis:
+    scale, values = trends[0].scale, np.concatenate([more, *(each.figures.value for each in trends)])
+    values = values[~np.isnan(values)]
+    if scale == "share" and not (is_close_up and len(values)):
+        return charts.shares()
+    if scale == "share":
+        low = max(min(float(values.min()), float(values.max()) - _LEAST_SPAN), 0)
+        return charts.numbers(low, max(float(values.max()), low + _LEAST_SPAN), show=_percent)
+    low, high = float(values.min(initial=0)), float(values.max(initial=0))
+    if scale == "rate":
+        return charts.numbers(low, high or 0.01, show=_percent)
+    return charts.numbers(low, high or 1, show=_short)
 
 
 def _percent(share: float) -> str:
-    return f"{100 * share:g}%"
+    return f"{100 * share:.3g}%"
 
 
-def _chart(source: SourceFigures, title: str, y: charts.Axis | None = None) -> Chart:
-    chart = Chart(title, charts.days(source.trend_days[0], source.trend_days[-1]), y or charts.shares())
-    if source.window.provisional:
-        chart.shaded_from = chart.across(source.window.mature_through.toordinal() + 0.5)
-    return chart
-
-
-def _add_tips(
-    chart: Chart, lines: Mapping[str, list[XY]], show: Callable[[float], str] = fmt.percent
-) -> None:
-    count = len(next(iter(lines.values())))
-    width = round((charts.RIGHT - charts.LEFT) / (count - 1), 1)
-    for points in zip(*lines.values(), strict=True) if count <= _MOST_DAYS_IN_DETAIL else ():
-        figures = [
-            f"{name} {show(y)}" for name, (_, y) in zip(lines, points, strict=True) if not math.isnan(y)
-        ]
-        if figures:
-            text = f"{fmt.day(date.fromordinal(int(points[0][0])))}: {', '.join(figures)}"
-            chart.tips.append((round(chart.across(points[0][0]) - width / 2, 1), width, text))
+def _short(number: float) -> str:
+    size, suffix = next((each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if number >= each[0]), (1, ""))
+    return f"{number / size:.3g}{suffix}"

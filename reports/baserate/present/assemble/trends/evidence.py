@@ -1,0 +1,167 @@
+"""The chart under a finding: its own slice and figure, with the baseline and the day on which it began."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+
+from baserate import formatting as fmt
+from baserate.judge.assessment import Assessment
+from baserate.judge.finding import Finding
+from baserate.measure import tables
+from baserate.measure.slices import METRICS
+from baserate.present.assemble.trends import pooling, series
+from baserate.present.assemble.trends.subject import BEGAN, RAISED, Subject
+from baserate.present.contents.trend import Baseline, Calendar, Evidence
+
+MOST_FINDINGS = 30  # of one source
+
+
+def of_findings(a: Assessment, findings: Sequence[Finding]) -> dict[str, Evidence]:
+    """By id, for the worst open findings that are about a figure."""
+    days = [day for day in a.counts.thresholds if day <= a.window.date]
+    found: dict[str, Evidence] = {}
+    for finding in findings if days else ():
+        if len(found) < MOST_FINDINGS and finding.is_actionable and finding.kind in _BY_KIND:
+            evidence = _BY_KIND[finding.kind](Subject(a, finding, pooling.first_drawn(days)))
+            if evidence and not np.isnan(evidence.trends[0].figures.value).all():
+                found[finding.id] = evidence
+    return found
+
+
+def _drop(s: Subject) -> Evidence | None:
+    """Recall, or the false-positive rate if it is the recall of the negative class of two."""
+    a, finding, table, last = s.a, s.finding, s.rows, s.a.window.last
+    if (age := finding.details.get("label_age")) is not None and a.counts.ages is not None:
+        table, last = s.of_model(a.counts.ages), a.window.date - timedelta(age)
+        table = tables.where(table, tables.floats(table["label_age"]) <= age)
+    classes, before = a.counts.slices["actual"].cat.categories, finding.details.get("before")
+    of_false_alarms = (
+        age is None
+        and len(classes) == 2
+        and a.source.positive in classes
+        and finding.class_ != a.source.positive
+    )
+    calendar = s.labelled_calendar(table, finding.since, last)
+    trend = s.metric(table, *(("fpr", calendar) if of_false_alarms else ("recall", calendar, finding.class_)))
+    if trend and age is not None:
+        trend = replace(trend, title=f"{trend.title} among early labels")
+    usual = before["hits"] / before["support"] if before else None
+    baseline = None if usual is None else Baseline("Before", 1 - usual if of_false_alarms else usual)
+    return s.evidence(trend, baseline, BEGAN)
+
+
+def _weak_class(s: Subject) -> Evidence | None:
+    """The class's recall: against the model's accuracy, or in a segment value against the other values."""
+    a, finding = s.a, s.finding
+    trend = s.metric(s.rows, "recall", s.labelled_calendar(s.rows, None), finding.class_)
+    if not a.window.days or s.model not in a.models or not a.is_fair(s.model):
+        return s.evidence(trend, None, RAISED)
+    baseline = Baseline("Accuracy", a.figure(s.model, "accuracy").value)
+    if finding.segment is not None:
+        others = tables.where(s.of_segment, ~tables.equals(s.of_segment["value"], finding.value))
+        if rest := s.metric(others, "recall", Calendar(a.window.first, (a.window.length,)), finding.class_):
+            baseline = Baseline("Elsewhere", float(rest.figures.value[0]))
+    return s.evidence(trend, baseline, RAISED)
+
+
+def _no_skill(s: Subject) -> Evidence | None:
+    i = s.a.slices.find(s.finding.slice)
+    classes = 0 if i is None else s.a.slices.count_true_classes(i)
+    trend = s.metric(s.rows, "balanced_accuracy", s.labelled_calendar(s.rows, None))
+    return s.evidence(trend, Baseline("Guessing", 1 / classes) if classes else None, RAISED)
+
+
+def _against_a_level(s: Subject) -> Evidence | None:
+    """The metric of a goal against it; or the ROC AUC of inverted scores against a half."""
+    a, finding, name = s.a, s.finding, str(s.finding.metric)
+    calendar, trend = s.labelled_calendar(s.rows, None), None
+    if METRICS[name].needs != "score":
+        trend = s.metric(s.rows, name, calendar, finding.class_ if finding.details.get("topic") else None)
+    elif scores := a.fair_scores(s.model or ""):
+        trend = series.of_scores(scores.table, calendar, scores.positive, a.is_estimated)[name]
+    goal = finding.details.get("goal")
+    return s.evidence(trend, Baseline("Guessing", 0.5) if goal is None else Baseline("Goal", goal), RAISED)
+
+
+def _gap(s: Subject) -> Evidence | None:
+    """The rate of the lowest group and of the highest."""
+    if not s.finding.details:
+        return None
+    values = [s.finding.details[end]["value"] for end in ("lowest", "highest")]
+    calendar = s.labelled_calendar(min(map(s.of_value, values), key=lambda each: each["n"].sum()), None)
+    lowest, highest = (s.metric(s.of_value(each), str(s.finding.metric), calendar) for each in values)
+    if not (lowest and highest):
+        return None
+    named = [
+        replace(each, title=fmt.name(value, 24))
+        for each, value in zip((lowest, highest), values, strict=True)
+    ]
+    found = s.evidence(named[0], None, RAISED, named[1])
+    return found and replace(found, title=f"{lowest.title} across {fmt.name(s.finding.segment)}")
+
+
+def _score_decay(s: Subject) -> Evidence | None:
+    """The daily figure that decayed. A mean score is held against the share of positives."""
+    if s.a.counts.score_days is None or not (before := s.finding.details.get("before")):
+        return None
+    table, calendar = s.of_model(s.a.counts.score_days), s.labelled_calendar(s.rows, s.finding.since)
+    if "mean_score" in before:
+        titles = {"mean_score": "Mean score", "prevalence": "Share of positives"}
+        mean, share = (series.of_mean(table, calendar, *each, "rate") for each in titles.items())
+        return s.evidence(mean, None, BEGAN, share)
+    [(column, usual)] = before.items()
+    title = "ROC AUC" if column == "roc_auc" else "Calibration slope"
+    return s.evidence(
+        series.of_mean(table, calendar, column, title, "number"), Baseline("Before", usual), BEGAN
+    )
+
+
+def _predictions(s: Subject) -> Evidence | None:
+    """The share of rows that got the class; or that got an answer which is never the truth."""
+    if s.finding.kind == "unknown_answers":
+        answers, title, began = s.a.source.unknown_answers, "Unknown answers", None
+    else:
+        label = s.finding.class_
+        answers, title, began = (
+            frozenset({str(label)}),
+            f"Predicted {fmt.label(fmt.name(label, 24))}",
+            s.finding.since,
+        )
+    chosen = s.rows["predicted"].isin(answers).to_numpy()
+    trend = series.of_share(s.rows, s.calendar(s.a.window.date, began), chosen, title)
+    usual = s.finding.details.get("usual")
+    return s.evidence(trend, None if usual is None else Baseline("Usual", usual), BEGAN if began else RAISED)
+
+
+def _volume(s: Subject) -> Evidence | None:
+    """The rows a day, against their mean before it began."""
+    since = s.finding.since or s.a.window.date
+    calendar = s.calendar(s.a.window.date, since)
+    trend, is_before = (
+        series.of_rows(s.rows, calendar),
+        np.array(calendar.starts) < (since - calendar.first).days,
+    )
+    before = trend.figures.value[is_before & (trend.figures.value > 0)]
+    return s.evidence(trend, Baseline("Before", float(before.mean())) if len(before) else None, BEGAN)
+
+
+def _labels(s: Subject) -> Evidence | None:
+    """The share of rows that have a label."""
+    calendar = s.calendar(s.a.window.date, s.finding.since)
+    trend = series.of_share(s.rows, calendar, tables.is_labelled(s.rows), "Rows with a label", "n")
+    return s.evidence(trend, None, RAISED)
+
+
+_BY_KIND: dict[str, Callable[[Subject], Evidence | None]] = {
+    **dict.fromkeys(["regression", "mix_shift", "early_regression"], _drop),
+    **dict.fromkeys(["hidden_class", "weak_class", "flattering", "below_baseline"], _weak_class),
+    **dict.fromkeys(["goal_missed", "inverted_scores"], _against_a_level),
+    **dict.fromkeys(["prediction_shift", "unknown_answers"], _predictions),
+    **dict.fromkeys(["volume_shift", "no_data"], _volume),
+    "no_skill": _no_skill,
+    "group_gap": _gap,
+    "score_regression": _score_decay,
+    "labels_stale": _labels,
+}

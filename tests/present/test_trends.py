@@ -13,6 +13,7 @@ from baserate.present.assemble import build_section
 from baserate.present.assemble.trends.pooling import calendar
 from baserate.present.report import Report
 from judge.builder import assessed, found, matrix
+from judge.early.feeds import late_log
 from support import BLIND, SOUND, day
 
 
@@ -136,3 +137,26 @@ def test_a_single_day_gets_bars():
     page = Report(day(1), [build_section(a, found(a))]).to_html()
     lead = page[page.index("<header") : page.index("</header>")]
     assert "<svg" not in lead and 'style="width:96.0%"' in lead
+
+
+def test_decayed_ranking_shows_the_daily_area():
+    rng, parts = np.random.default_rng(1), []
+    for number in range(1, 61):
+        truth = rng.random(600) < 0.3
+        score = (1 / (1 + np.exp(1 - rng.normal(size=600) - truth * (2.5 if number < 46 else 1)))).round(2)
+        parts.append(pd.DataFrame({"day": number, "actual": truth.astype(int).astype(str), "score": score}))
+    log = pd.concat(parts, ignore_index=True)
+    log["predicted"] = np.where(rng.random(len(log)) < 0.9, log["actual"], "0")
+    evidence = evidence_for("score_regression", log)
+    want = [roc_auc_score(part["actual"], part["score"]) for part in parts[-15:]]
+    assert evidence.title == "ROC AUC" and evidence.trends[0].figures.value[-15:] == pytest.approx(want)
+    assert evidence.baseline.value > 0.9 and evidence.began.day == day(46)
+
+
+def test_early_labels_are_drawn_at_one_age():
+    log = late_log(70, lambda number: (240, 60, 180 if number > 60 else 60, 1340))
+    evidence = evidence_for("early_regression", log, delay=30)
+    young = log[(log["day"] == 68) & (log["label_age"] <= 2)]
+    [trend] = evidence.trends
+    assert (trend.calendar.last, evidence.began.day) == (day(68), day(61))
+    assert trend.figures.value[-1] == young["n"][young["predicted"] == "1"].sum() / young["n"].sum()

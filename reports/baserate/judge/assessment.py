@@ -248,6 +248,11 @@ class Assessment:
             segment is not None and segment == self.biases[model].fair_segment
         )
 
+    def is_negative(self, label: str | None) -> bool:
+        """Whether a class is the negative one of two, whose misses are the false alarms."""
+        classes = self.counts.slices["actual"].cat.categories
+        return len(classes) == 2 and self.source.positive in classes and label != self.source.positive
+
     def labels_to_halve_recall(self, model: str) -> int | None:
         """How many more labels would halve the interval of a model's recall; None if no number would."""
         if (rows := self.unlabelled.get(model)) is None:

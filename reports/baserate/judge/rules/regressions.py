@@ -72,8 +72,7 @@ class _Wording:
     @cached_property
     def of_false_alarms(self) -> bool:
         """Whether it is a drop in the negative class of two, whose misses are the false alarms."""
-        classes, positive = self.a.counts.slices["actual"].cat.categories, self.a.source.positive
-        return len(classes) == 2 and positive in classes and self.history.key(self.cause).label != positive
+        return self.a.is_negative(self.history.key(self.cause).label)
 
     def finding(self) -> Finding:
         """The cause as a finding."""

@@ -7,6 +7,7 @@ from datetime import timedelta
 import numpy as np
 
 from baserate import formatting as fmt
+from baserate.data.figures import RecallCounts
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.measure import tables
@@ -32,24 +33,27 @@ def of_findings(a: Assessment, findings: Sequence[Finding]) -> dict[str, Evidenc
 
 def _drop(s: Subject) -> Evidence | None:
     """Recall, or the false-positive rate if it is the recall of the negative class of two."""
-    a, finding, table, last = s.a, s.finding, s.rows, s.a.window.last
-    if (age := finding.details.get("label_age")) is not None and a.counts.ages is not None:
-        table, last = s.of_model(a.counts.ages), a.window.date - timedelta(age)
-        table = tables.where(table, tables.floats(table["label_age"]) <= age)
-    classes, before = a.counts.slices["actual"].cat.categories, finding.details.get("before")
-    of_false_alarms = (
-        age is None
-        and len(classes) == 2
-        and a.source.positive in classes
-        and finding.class_ != a.source.positive
-    )
-    calendar = s.labelled_calendar(table, finding.since, last)
-    trend = s.metric(table, *(("fpr", calendar) if of_false_alarms else ("recall", calendar, finding.class_)))
-    if trend and age is not None:
-        trend = replace(trend, title=f"{trend.title} among early labels")
-    usual = before["hits"] / before["support"] if before else None
-    baseline = None if usual is None else Baseline("Before", 1 - usual if of_false_alarms else usual)
-    return s.evidence(trend, baseline, BEGAN)
+    calendar, usual = s.labelled_calendar(s.rows, s.finding.since), _recall_before(s.finding)
+    if s.a.is_negative(s.finding.class_):
+        return s.evidence(s.metric(s.rows, "fpr", calendar), Baseline("Before", 1 - usual), BEGAN)
+    trend = s.metric(s.rows, "recall", calendar, s.finding.class_)
+    return s.evidence(trend, Baseline("Before", usual), BEGAN, about=s.of_class)
+
+
+def _early_drop(s: Subject) -> Evidence | None:
+    """Recall among the labels that came within some days, for the days that are that old."""
+    if s.a.counts.ages is None:
+        return None
+    table, age = s.of_model(s.a.counts.ages), s.finding.details["label_age"]
+    table = tables.where(table, tables.floats(table["label_age"]) <= age)
+    calendar = s.labelled_calendar(table, s.finding.since, s.a.window.date - timedelta(age))
+    trend, baseline = s.metric(table, "recall", calendar, s.finding.class_), _recall_before(s.finding)
+    return s.evidence(trend, Baseline("Before", baseline), BEGAN, about=f"{s.of_class} among early labels")
+
+
+def _recall_before(finding: Finding) -> float:
+    before = finding.details.get("before")
+    return RecallCounts(before["hits"], before["support"]).recall if before else np.nan
 
 
 def _weak_class(s: Subject) -> Evidence | None:
@@ -57,13 +61,13 @@ def _weak_class(s: Subject) -> Evidence | None:
     a, finding = s.a, s.finding
     trend = s.metric(s.rows, "recall", s.labelled_calendar(s.rows, None), finding.class_)
     if not a.window.days or s.model not in a.models or not a.is_fair(s.model):
-        return s.evidence(trend, None, RAISED)
+        return s.evidence(trend, None, RAISED, about=s.of_class)
     baseline = Baseline("Accuracy", a.figure(s.model, "accuracy").value)
     if finding.segment is not None:
         others = tables.where(s.of_segment, ~tables.equals(s.of_segment["value"], finding.value))
         if rest := s.metric(others, "recall", Calendar(a.window.first, (a.window.length,)), finding.class_):
             baseline = Baseline("Elsewhere", float(rest.figures.value[0]))
-    return s.evidence(trend, baseline, RAISED)
+    return s.evidence(trend, baseline, RAISED, about=s.of_class)
 
 
 def _no_skill(s: Subject) -> Evidence | None:
@@ -76,13 +80,14 @@ def _no_skill(s: Subject) -> Evidence | None:
 def _against_a_level(s: Subject) -> Evidence | None:
     """The metric of a goal against it; or the ROC AUC of inverted scores against a half."""
     a, finding, name = s.a, s.finding, str(s.finding.metric)
-    calendar, trend = s.labelled_calendar(s.rows, None), None
+    calendar, trend, is_of_class = s.labelled_calendar(s.rows, None), None, "topic" in finding.details
     if METRICS[name].needs != "score":
-        trend = s.metric(s.rows, name, calendar, finding.class_ if finding.details.get("topic") else None)
+        trend = s.metric(s.rows, name, calendar, finding.class_ if is_of_class else None)
     elif scores := a.fair_scores(s.model or ""):
         trend = series.of_scores(scores.table, calendar, scores.positive, a.is_estimated)[name]
     goal = finding.details.get("goal")
-    return s.evidence(trend, Baseline("Guessing", 0.5) if goal is None else Baseline("Goal", goal), RAISED)
+    baseline = Baseline("Guessing", 0.5) if goal is None else Baseline("Goal", goal)
+    return s.evidence(trend, baseline, RAISED, about=s.of_class * is_of_class)
 
 
 def _gap(s: Subject) -> Evidence | None:
@@ -155,7 +160,8 @@ def _labels(s: Subject) -> Evidence | None:
 
 
 _BY_KIND: dict[str, Callable[[Subject], Evidence | None]] = {
-    **dict.fromkeys(["regression", "mix_shift", "early_regression"], _drop),
+    **dict.fromkeys(["regression", "mix_shift"], _drop),
+    "early_regression": _early_drop,
     **dict.fromkeys(["hidden_class", "weak_class", "flattering", "below_baseline"], _weak_class),
     **dict.fromkeys(["goal_missed", "inverted_scores"], _against_a_level),
     **dict.fromkeys(["prediction_shift", "unknown_answers"], _predictions),

@@ -34,6 +34,11 @@ class Subject:
         """The one that its headline names."""
         return self.finding.model or next(iter(self.finding.details.get("models", ())), None)
 
+    @property
+    def of_class(self) -> str:
+        """Its class, to follow the title of a metric."""
+        return f" of {fmt.label(fmt.name(self.finding.class_, 32))}"
+
     @cached_property
     def rows(self) -> pd.DataFrame:
         """Its slice's part of `SourceCounts.slices`."""
@@ -79,22 +84,15 @@ class Subject:
             table = a.history.biased_days.removed_from(table)
         pooled = series.Pooled(table, calendar, settings, a.is_estimated)
         is_allowed = pooled.measured.has(name) if name in METRICS else settings.positive is not None
-        if not is_allowed:
-            return None
-        trend = pooled.trend(name)
-        return (
-            trend
-            if label is None
-            else replace(trend, title=f"{trend.title} of {fmt.label(fmt.name(label, 24))}")
-        )
+        return pooled.trend(name) if is_allowed else None
 
     def evidence(
-        self, trend: Trend | None, baseline: Baseline | None, began: str, *others: Trend
+        self, trend: Trend | None, baseline: Baseline | None, began: str, *others: Trend, about: str = ""
     ) -> Evidence | None:
-        """`began` is what to call the finding's `since`, if the chart has that day."""
+        """`began` is what to call the finding's `since`, and `about` follows the trend's title."""
         if trend is None:
             return None
         since, key, days = self.finding.since, self.finding.slice, trend.calendar
         is_news = began == RAISED and self.finding.status == "new"
         mark = Mark(since, began) if since and days.first < since <= days.last and not is_news else None
-        return Evidence(f"{trend.title}{key.where}", [trend, *others], baseline, mark)
+        return Evidence(f"{trend.title}{about}{key.where}", [trend, *others], baseline, mark)

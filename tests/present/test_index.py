@@ -115,6 +115,7 @@ def test_a_reader_clicks_through_the_nights_without_scripts(browser, job):
         "select distinct id from kept.findings where kind = 'hidden_class' and level = 'alert'"
     )
     assert page.url == f"{job.output(4, 'report.html').as_uri()}#f-{key}"
+    assert "finds no" in page.inner_text(":target")
     page.go_back()
     page.click(".calendar a.ok")
     assert "All is well" in page.inner_text("h1")

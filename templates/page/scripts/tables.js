@@ -1,7 +1,7 @@
 // Sorts and filters a table, and folds it after its first rows.
 document.querySelectorAll(".explore").forEach((panel) => {
   const body = panel.querySelector("tbody"), rows = [...body.rows], heads = [...panel.querySelectorAll("thead th")];
-  const filter = panel.querySelector("input"), all = panel.querySelector(".all");
+  const filter = panel.querySelector("input"), all = panel.querySelector(".show-all");
   const collator = new Intl.Collator("en", { numeric: true });
   let most = rows.length > +panel.dataset.shown + 2 ? +panel.dataset.shown : Infinity;
 

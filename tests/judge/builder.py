@@ -137,7 +137,7 @@ def _table(log):
 
 
 def _by_age(shared, table):
-    ages = shared.assign(label_age=table["label_age"].astype(float), version=None, is_undated=False)
+    ages = shared[_SHARED].assign(label_age=table["label_age"].astype(float), version=None, is_undated=False)
     assumed = table["actual"][table["actual"].notna() & ages["label_age"].isna()]
     came = (table["day"] + pd.to_timedelta(ages["label_age"], "D")).dropna()
     missing = pd.Series(next(iter(assumed), None), ages.index, table["actual"].dtype)

@@ -155,7 +155,9 @@ def test_decayed_ranking_shows_the_daily_area():
 
 def test_early_labels_are_drawn_at_one_age():
     log = late_log(70, lambda number: (240, 60, 180 if number > 60 else 60, 1340))
-    evidence = evidence_for("early_regression", log, delay=30)
+    evidence = evidence_for(
+        "early_regression", log.assign(fn_cost=1.0), delay=30, costs={"fp": 1, "fn": "amount"}
+    )
     young = log[(log["day"] == 68) & (log["label_age"] <= 2)]
     [trend] = evidence.trends
     assert (trend.calendar.last, evidence.began.day) == (day(68), day(61))

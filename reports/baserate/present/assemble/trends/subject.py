@@ -77,9 +77,11 @@ class Subject:
         self, table: pd.DataFrame, name: str, calendar: Calendar, label: str | None = None
     ) -> Trend | None:
         """A metric of a table, with `label` as the positive class. Days with biased labels are left out."""
-        a, settings = self.a, self.a.metric_settings
-        if label not in (None, settings.positive):
-            settings = replace(settings, positive=label, costs=None)
+        a, given = self.a, self.a.metric_settings
+        # Not every table has the sums of a cost column.
+        settings = replace(
+            given, positive=label or given.positive, costs=given.costs if name == "cost" else None
+        )
         if a.is_fair(self.model or ""):
             table = a.history.biased_days.removed_from(table)
         pooled = series.Pooled(table, calendar, settings, a.is_estimated)

@@ -162,3 +162,11 @@ def test_early_labels_are_drawn_at_one_age():
     [trend] = evidence.trends
     assert (trend.calendar.last, evidence.began.day) == (day(68), day(61))
     assert trend.figures.value[-1] == young["n"][young["predicted"] == "1"].sum() / young["n"].sum()
+
+
+def test_a_moved_threshold_shows_the_decisions_that_the_old_one_would_not_have_made():
+    log = pd.DataFrame([{"day": n, "score": i / 100, "n": 10} for n in range(1, 21) for i in range(100)])
+    is_flagged = log["score"] >= np.where(log["day"] < 20, 0.5, 0.3)
+    log = log.assign(actual=None, predicted=np.where(is_flagged, "1", "0"))
+    evidence = evidence_for("prediction_shift", log)
+    assert evidence.title == "Decisions against 0.5" and ends(evidence.trends[0]) == (0, 0.2)

@@ -29,8 +29,8 @@ def chart(
 ) -> Chart:
     """Each trend in its style; the first sets the scale. The styles in `banded` get their intervals.
 
-    The axis goes on to `last`, and is shaded after `mature_through`. A close-up's shares need not span
-    0 to 100%, so that a difference of a few points shows.
+    The axis goes on to `last`, and is shaded after `mature_through`. A close-up's axis need not start
+    at 0, so that a difference of a few points shows.
     """
     trends = [trend for _, trend in lines]
     first = min(each.calendar.first for each in trends)
@@ -95,6 +95,9 @@ def _axis(trends: Sequence[Trend], more: Sequence[float], is_close_up: bool) -> 
     if scale == "share":
         low = max(min(float(values.min()), float(values.max()) - _LEAST_SPAN), 0)
         return charts.numbers(low, max(float(values.max()), low + _LEAST_SPAN), show=_percent)
+    if scale == "number" and is_close_up and len(values) and values.min() > 0:
+        high = float(values.max())
+        return charts.numbers(min(float(values.min()), high * (1 - _LEAST_SPAN)), high, show=_short)
     low, high = float(values.min(initial=0)), float(values.max(initial=0))
     if scale == "rate":
         return charts.numbers(low, high or 0.01, show=_percent)

@@ -5,11 +5,12 @@ from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
+import pandas as pd
 
 from baserate import formatting as fmt
 from baserate.data.figures import RecallCounts
 from baserate.judge.assessment import Assessment
-from baserate.judge.finding import Finding
+from baserate.judge.finding import MOVED_THRESHOLD, Finding
 from baserate.measure import tables
 from baserate.measure.slices import METRICS
 from baserate.present.assemble.trends import pooling, series
@@ -124,20 +125,38 @@ def _score_decay(s: Subject) -> Evidence | None:
 
 
 def _predictions(s: Subject) -> Evidence | None:
-    """The share of rows that got the class; or that got an answer which is never the truth."""
-    if s.finding.kind == "unknown_answers":
-        answers, title, began = s.a.source.unknown_answers, "Unknown answers", None
-    else:
-        label = s.finding.class_
-        answers, title, began = (
-            frozenset({str(label)}),
-            f"Predicted {fmt.label(fmt.name(label, 24))}",
-            s.finding.since,
-        )
-    chosen = s.rows["predicted"].isin(answers).to_numpy()
-    trend = series.of_share(s.rows, s.calendar(s.a.window.date, began), chosen, title)
-    usual = s.finding.details.get("usual")
-    return s.evidence(trend, None if usual is None else Baseline("Usual", usual), BEGAN if began else RAISED)
+    """The share of rows that got the class."""
+    if s.finding.details.get("topic") == MOVED_THRESHOLD:
+        return _moved_threshold(s)
+    calendar, chosen = (
+        s.calendar(s.a.window.date, s.finding.since),
+        tables.equals(s.rows["predicted"], s.finding.class_),
+    )
+    trend = series.of_share(
+        s.rows, calendar, chosen, f"Predicted {fmt.label(fmt.name(s.finding.class_, 32))}"
+    )
+    return s.evidence(trend, Baseline("Usual", s.finding.details.get("usual", np.nan)), BEGAN)
+
+
+def _moved_threshold(s: Subject) -> Evidence | None:
+    """The share of decisions that contradict the old threshold, outside the bin that holds it."""
+    if s.a.counts.decisions is None:
+        return None
+    table, cut = s.of_model(s.a.counts.decisions), s.finding.details["before"]
+    edge = tables.floats(table["edge"])
+    own = edge[edge <= cut].max(initial=-np.inf)
+    rows = pd.concat([table.assign(n=table[each]) for each in ("flagged", "passed")])
+    calendar, title = s.calendar(s.a.window.date, s.finding.since), f"Decisions against {fmt.threshold(cut)}"
+    return s.evidence(
+        series.of_share(rows, calendar, np.append(edge < own, edge > own), title, "n"), None, BEGAN
+    )
+
+
+def _unknown_answers(s: Subject) -> Evidence | None:
+    chosen = s.rows["predicted"].isin(s.a.source.unknown_answers).to_numpy()
+    return s.evidence(
+        series.of_share(s.rows, s.calendar(s.a.window.date), chosen, "Unknown answers"), None, RAISED
+    )
 
 
 def _volume(s: Subject) -> Evidence | None:
@@ -164,7 +183,8 @@ _BY_KIND: dict[str, Callable[[Subject], Evidence | None]] = {
     "early_regression": _early_drop,
     **dict.fromkeys(["hidden_class", "weak_class", "flattering", "below_baseline"], _weak_class),
     **dict.fromkeys(["goal_missed", "inverted_scores"], _against_a_level),
-    **dict.fromkeys(["prediction_shift", "unknown_answers"], _predictions),
+    "prediction_shift": _predictions,
+    "unknown_answers": _unknown_answers,
     **dict.fromkeys(["volume_shift", "no_data"], _volume),
     "no_skill": _no_skill,
     "group_gap": _gap,

@@ -81,3 +81,21 @@ def test_a_goal_allows_for_good_and_bad_days():
         return [each.level for each in found(assessed(log, goal={"recall": 0.8}), "goal_missed")]
 
     assert (levels([780] * 28), levels([880, 680] * 14)) == (["alert"], ["warning"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"), [(FLATTERING, "flattering"), ((180, 900, 20, 8900), "below_baseline")]
+)
+@pytest.mark.parametrize(
+    ("settings", "ending"),
+    [
+        ({}, "set a `goal` on recall and the warning clears."),
+        ({"source": {"positive": None}}, "set a `goal` on balanced accuracy and the warning clears."),
+        ({"goal": {"recall": 0.99}}, "The warning clears once it meets its goals."),
+        ({"class_goals": {"1": {"f1": 0.99}}}, "The warning clears once it meets its goals."),
+        ({"goal": {"accuracy": 0.5}}, "once it meets its goals, if you add one on recall."),
+    ],
+)
+def test_a_warning_that_goals_clear_asks_only_for_a_goal_that_is_missing(cells, kind, settings, ending):
+    [finding] = found(assessed(matrix(1, cells), **settings), kind)
+    assert finding.next_step.endswith(ending)

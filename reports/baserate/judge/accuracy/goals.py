@@ -32,6 +32,12 @@ def lead_metric(slices: Measured, objectives: Objectives, positive: str | None, 
     return METRICS[next((name for name in [*objectives.goal, *of_classes] if slices.has(name)), default)]
 
 
+def has_sensitive_goal(objectives: Objectives) -> bool:
+    """Whether a whole model has a goal that it could not meet by ignoring a rare class."""
+    named = {*objectives.goal, *(name for own in objectives.class_goals.values() for name in own)}
+    return bool(named & _SENSITIVE_TO_RARE_CLASSES)
+
+
 def slices_meeting_goals(
     slices: PeriodSlices, objectives: Objectives, value: Callable[[str, str], float]
 ) -> Flags:
@@ -40,8 +46,7 @@ def slices_meeting_goals(
     `value` gives a whole model's metric. A segment value that has goals of its own is held to those.
     """
     goals, class_goals, matrices = objectives.goal, objectives.class_goals, slices.matrices
-    named = {*goals, *(name for own in class_goals.values() for name in own)}
-    met = np.full(matrices.size, bool(named & _SENSITIVE_TO_RARE_CLASSES))
+    met = np.full(matrices.size, has_sensitive_goal(objectives))
     for name, bound in goals.items():
         if METRICS[name].needs == "score":
             failing = [model for model in slices.models if not meets(name, value(model, name), bound)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from baserate import formatting as fmt
 from baserate.judge.accuracy.conditions import ENOUGH_ROWS
+from baserate.judge.accuracy.goals import has_sensitive_goal
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Sentences
 from baserate.measure.arrays import ratio
@@ -50,6 +51,19 @@ class Facts:
     def basis(self) -> str:
         """The end of a sentence whose counts are estimates; empty when they were counted."""
         return f", from {self.rows}" if self._a.is_estimated else ""
+
+    @property
+    def how_to_clear(self) -> str:
+        """The sentence that ends the step of a warning that goals clear; empty for a part of a model."""
+        objectives = self._a.objectives
+        if not self.is_whole:
+            return ""
+        if has_sensitive_goal(objectives):
+            return " The warning clears once it meets its goals."
+        metric = "recall" if self.label == self._a.source.positive else "balanced accuracy"
+        if objectives.goal or objectives.class_goals:
+            return f" The warning clears once it meets its goals, if you add one on {metric}."
+        return f" If this is good enough, set a `goal` on {metric} and the warning clears."
 
     def small_classes(self) -> list[str]:
         """The classes that have too few rows, each with their number."""
@@ -100,8 +114,7 @@ def _flattering(f: Facts) -> Sentences:
     return Sentences(
         f"{f.model}'s {f.accuracy} accuracy flatters it{f.where}.",
         f"Its balanced accuracy is {f.balanced}: it {f.found}{f.basis}.",
-        "Quote balanced accuracy or recall."
-        + " If this is good enough, set a `goal` on either and the warning clears." * f.is_whole,
+        "Quote balanced accuracy or recall." + f.how_to_clear,
     )
 
 
@@ -110,8 +123,7 @@ def _below_baseline(f: Facts) -> Sentences:
         f"Accuracy is the wrong measure for {f.model}{f.where}.",
         f"Always predicting {f.largest} scores {f.baseline} against its {f.accuracy}, "
         f"yet it {f.found}{f.basis}.",
-        "Judge it by recall and precision."
-        + " If they are good enough, set a `goal` on recall and the warning clears." * f.is_whole,
+        "Judge it by recall and precision." + f.how_to_clear,
     )
 
 

@@ -58,6 +58,8 @@ def print_summary(report: ReportContents) -> None:
         sentence.append(
             f" {fmt.one_line(finding.evidence)}" if finding.is_actionable else "", style="not bold"
         )
+        step = finding.next_step if finding.is_actionable else ""
+        sentence.append(step and f"\n-> {fmt.one_line(step)}", style="not bold")
         lines.add_row(Text(tag, style=_COLOURS[tag]), sentence)
     if len(report.findings) > len(listed):
         lines.add_row("", f"and {len(report.findings) - len(listed):,} more in the report")

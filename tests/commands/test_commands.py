@@ -45,7 +45,8 @@ def test_the_demo_tells_its_story(demo):
         ("flattering", "moderation", None),
         ("prediction_shift", "fraud-lite", "south"),
     ]
-    assert "would fix it" in findings[0]["message"] and "unlikely to fix it" in findings[2]["message"]
+    assert findings[0]["next_step"].startswith("Lower the threshold to 0.0")
+    assert "unlikely to fix it" in findings[2]["message"]
     assert str(summary.with_name("report.html")) in demo.printed
 
 

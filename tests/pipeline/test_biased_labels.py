@@ -41,6 +41,7 @@ def test_nothing_is_judged_or_advised_from_a_biased_sample():
     assert {finding.kind for finding in report.findings} == {"biased_labels", "labels_pending"}
     assert {each["verdict"] for each in report.to_dict()["sources"][0]["slices"]} == {None}
     assert slice_of(report)["thresholds"] == {"best_f1": None}
+    assert slice_of(report)["recommended_threshold"] is None
     assert "Which threshold" not in report.to_html() and "Segments, worst first" not in report.to_html()
 
 

@@ -4,7 +4,6 @@ import json
 import re
 from html import unescape
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -93,37 +92,6 @@ def test_a_users_text_stays_text(browser):
         assert "<img src=x" in page.inner_text("body")
     headers = message.as_bytes().partition(b"\r\n\r\n")[0]
     assert b"\nBcc" not in headers and "\n" not in message["Subject"]
-
-
-def test_the_slider_shows_a_direct_count(browser, demo):
-    page = opened(browser, (demo.folder / "out/latest.html").read_text())
-    panel = page.locator(".try").first
-
-    log = duckdb.read_parquet(str(demo.folder / "logs/payments.parquet")).filter("model = 'fraud-v1'").df()
-    days = log["scored_at"].dt.normalize()
-    fraud_v1 = log[(days.max() - days).dt.days.between(7, 34)]  # the last week awaits labels
-    fraud = fraud_v1["outcome"] == "fraud"
-
-    def shown(key):
-        return panel.locator(f"[data-show={key}]").inner_text()
-
-    assert (shown("threshold"), shown("tp"), shown("precision")) == ("0.5", "0", "–")
-    costs = {shown("cost")}
-    panel.locator("input").focus()
-    for _ in range(4):
-        page.keyboard.press("PageDown")
-        flagged = fraud_v1["score"] >= float(shown("threshold"))
-        tp, fp, fn = (flagged & fraud).sum(), (flagged & ~fraud).sum(), (~flagged & fraud).sum()
-        assert [shown(key) for key in ("tp", "fp", "fn")] == [f"{tp:,}", f"{fp:,}", f"{fn:,}"]
-        costs.add(shown("cost"))
-    assert tp and shown("recall") == f"{tp / (tp + fn):.1%}" and len(costs) > 1
-
-
-def test_with_scripts_off_a_table_stands_in_for_the_slider(browser, demo):
-    page = browser.new_page(java_script_enabled=False)
-    page.goto((demo.folder / "out/latest.html").as_uri())
-    assert not page.locator(".try").first.is_visible()
-    assert page.locator("noscript table").first.is_visible()
 
 
 def test_the_sql_in_the_foot_reproduces_the_figures(demo):

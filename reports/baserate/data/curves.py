@@ -1,4 +1,4 @@
-"""What a model would do at each threshold, and the advice on which to use."""
+"""What a model would do at each threshold, and the best threshold for each aim."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -51,6 +51,7 @@ class Curve:
     days: int  # that the rows cover
     tp_squares: Floats
     fp_squares: Floats
+    flagged_squares: Floats
 
     @property
     def positives(self) -> float:
@@ -66,6 +67,11 @@ class Curve:
     def prevalence(self) -> float:
         """The share of the labelled rows that are positive."""
         return self.positives / (self.positives + self.negatives)
+
+    @property
+    def has_unlabelled(self) -> bool:
+        """Whether `flagged` counts many rows that the confusion matrix does not."""
+        return bool(self.flagged[-1] > 1.05 * (self.positives + self.negatives))
 
     def point(self, i: int) -> OperatingPoint:
         """The operating point of one entry."""
@@ -86,16 +92,12 @@ class Curve:
         return replace(self.point(self.position(threshold)), threshold=threshold)
 
 
-@dataclass(frozen=True)
-class Advice:
-    """The best threshold for one aim, and whether to move to it."""
+class BestFor(NamedTuple):
+    """The best threshold for one aim alone. It is for reference, and is no recommendation."""
 
     aim: str  # best_f1, best_f_beta, lowest_cost, goal or capacity
     title: str
-    overall: OperatingPoint | None  # chosen and counted on the whole window; None when no threshold serves
-    result: OperatingPoint | None  # chosen on the tuning days, and counted on the holdout days
-    recommended: bool
-    remark: str
+    point: OperatingPoint | None  # None when no threshold serves
 
 
 class CalibrationBin(NamedTuple):

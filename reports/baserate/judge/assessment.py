@@ -168,7 +168,9 @@ class Assessment:
     @cached_property
     def scores(self) -> dict[str, ModelScores]:
         """The scores of each model that has them."""
-        return score_models(self.counts, self.objectives)
+        lacks_labels = self.slices.lacks_labels()
+        lacking = {model for model, i in self.models.items() if lacks_labels[i]}
+        return score_models(self.counts, self.objectives, lacking)
 
     def fair_scores(self, model: str) -> ModelScores | None:
         """A model's `scores`, if they may be judged."""

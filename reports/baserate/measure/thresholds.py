@@ -1,6 +1,5 @@
 """One model's confusion matrix at every threshold, from running sums over its score bins."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -50,6 +49,7 @@ def threshold_curve(
         days=max(days, 1),
         tp_squares=running(squares, positive),
         fp_squares=running(squares, negative),
+        flagged_squares=running(tables.floats(scores["volume_squares"])),
     )
     return curve if new_threshold is None else replace(curve, today=curve.at(new_threshold))
 
@@ -60,14 +60,11 @@ def at_every_threshold(curve: Curve, beta: float | None) -> Measured:
     return _measured(curve, flagged, curve.cost, beta)
 
 
-def at_point(
-    curve: Curve, point: OperatingPoint, names: Iterable[str], beta: float | None
-) -> dict[str, float]:
-    """Some metrics at one operating point of a curve."""
+def at_point(curve: Curve, point: OperatingPoint, beta: float | None) -> Measured:
+    """One operating point of a curve as a slice."""
     cost = None if point.cost is None else np.array([point.cost])
     flagged = np.array([[point.tp, point.fp], [point.tp_squares, point.fp_squares]])
-    measured = _measured(curve, flagged[..., None], cost, beta)
-    return {name: float(measured[name].value[0]) for name in names}
+    return _measured(curve, flagged[..., None], cost, beta)
 
 
 def _measured(curve: Curve, flagged: Floats, cost: Floats | None, beta: float | None) -> Measured:

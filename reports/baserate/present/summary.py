@@ -101,12 +101,13 @@ def _slices(source: SourceFigures) -> list[dict[str, Any]]:
         whole["estimates"] = {
             name: _figure(*each, "") | {"method": "audit"} for name, each in (model.estimates or {}).items()
         }
-        if model.advice:
+        if model.thresholds:
             whole["metrics"] = {
                 name: _figure(*each, UNMEASURED if model.lacks_labels else _reason(source, name))
                 for name, each in model.metrics.items()
             }
-            whole["thresholds"] = {each.aim: each.overall and _point(each.overall) for each in model.advice}
+            whole["thresholds"] = {each.aim: each.point and _point(each.point) for each in model.thresholds}
+            whole["recommended_threshold"] = model.recommended_threshold
     _add_forecasts(source, slices)
     return slices
 

@@ -97,7 +97,9 @@ def earlier_threshold(a: Assessment) -> Iterator[Finding]:
             source=a.source.name,
             headline=f"Days up to {fmt.day(earlier[-1])} keep their earlier threshold{which}.",
             evidence="A new threshold applies only to the days counted after it was set.",
-            next_step=f"To apply it to them too, run `baserate run --since {earlier[0]}`.",
+            next_step="Leave them: their labels were sampled by the predictions of that threshold."
+            if "predicted" in a.source.sampled_by
+            else f"To apply it to them too, run `baserate run --since {earlier[0]}`.",
             details={"topic": "threshold"},
         )
 

@@ -15,7 +15,7 @@ from baserate.judge.finding import Finding, Level, place_of
 from baserate.judge.rules.registry import recheck, rule, unseen
 from baserate.judge.segments import gaps
 from baserate.judge.segments.rates import RATES
-from baserate.judge.thresholds import sentences
+from baserate.judge.thresholds import steps
 from baserate.measure.slices import METRICS
 
 _CLEAR_MARGIN = 0.1  # of the goal: how far a figure that has no interval must be on its right side
@@ -141,11 +141,6 @@ class _Goal:
             if not math.isnan(low):
                 doubt = "" if self.is_surely_missed else ", so this may be chance"
                 evidence += f" The true figure is likely {metric.show(low)} to {metric.show(high)}{doubt}."
-        is_for_a_threshold = (
-            self.key.is_whole and self.label is None and metric.needs != "score" and not self.is_met
-        )
-        if is_for_a_threshold and (scores := a.advisable_scores(self.key.model)):
-            evidence += " " + sentences.fix_for_goal(scores, a.source.dated)
         return Finding(
             kind="goal_missed",
             level=level,
@@ -155,12 +150,18 @@ class _Goal:
             metric=self.name,
             headline=headline,
             evidence=evidence,
-            next_step="See which segments and days fall short, or change the goal."
+            next_step=self._step_for_model()
             if self.key.is_whole
             else "Read some of the errors there, and check how well the training data covers that group.",
             details={"goal": self.bound, "value": None if math.isnan(value) else value}
             | ({"topic": "class"} if self.label else {}),
         )
+
+    def _step_for_model(self) -> str:
+        usual = "See which segments and days fall short, or change the goal."
+        if self.is_met or not (scores := self.a.advisable_scores(self.key.model)):
+            return usual
+        return steps.for_goal(scores, self.name, self.label, usual, self.a.source.dated)
 
     def _why_undefined(self) -> str:
         a, label = self.a, self.label

@@ -9,7 +9,7 @@ from baserate.judge.assessment import Assessment
 from baserate.judge.finding import VERDICT_KINDS, Finding, Level, place_of
 from baserate.judge.rules.registry import recheck, rule, unseen
 from baserate.judge.rules.verdict_sentences import VERDICT_SENTENCES, Facts
-from baserate.judge.thresholds import segments, sentences
+from baserate.judge.thresholds import segments, steps
 from baserate.measure.arrays import Ints
 
 # Most good models of rare events get these verdicts, and a warning that can never be cleared gets ignored.
@@ -89,16 +89,14 @@ def _finding(a: Assessment, i: int, kind: str, facts: Facts) -> Finding:
     key = a.slices.key(i)
     headline, evidence, next_step = VERDICT_SENTENCES[kind](facts)
     level: Level = VERDICTS[kind] or "note"
-    if (
+    if facts.is_whole and (scores := a.advisable_scores(key.model)):
+        next_step = steps.for_verdict(scores, kind, facts.label, next_step, a.source.dated)
+    elif (
         kind == "hidden_class"
         and facts.label == a.source.positive
         and (scores := a.advisable_scores(key.model))
     ):
-        evidence += " " + (
-            sentences.fix_for_hidden_class(scores, a.source.dated)
-            if facts.is_whole
-            else segments.fix_for_slice(scores, facts.support, a.source.dated)
-        )
+        evidence += " " + segments.fix_for_slice(scores, facts.support, a.source.dated)
     about_one_class = kind not in ("no_skill", "one_class")
     return Finding(
         kind=kind,

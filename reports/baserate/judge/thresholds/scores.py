@@ -1,19 +1,21 @@
 """Each model's scores over the window: their metrics, their curves and the advice from them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import date, timedelta
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from baserate.config.objectives import Objectives
-from baserate.count.plan import for_model
-from baserate.data.curves import Advice, CalibrationBin, Curve
+from baserate.data.curves import BestFor, CalibrationBin, Curve
 from baserate.data.figures import Estimate, Figure
 from baserate.data.source_counts import SourceCounts
-from baserate.judge.thresholds.advice import advise, has_enough
+from baserate.judge.thresholds import advice, aims
+from baserate.judge.thresholds.choice import Choice
+from baserate.judge.thresholds.goals import movable_goals
+from baserate.judge.thresholds.in_use import in_use
 from baserate.measure import days, tables
 from baserate.measure.scores import Histograms, auc_binning_error, calibration, histograms, score_metrics
 from baserate.measure.slices import METRICS, MetricSettings
@@ -25,14 +27,15 @@ _FEWEST_PASSED_ABOVE = 5
 
 @dataclass(frozen=True)
 class ModelScores:
-    """One model's scores. Advice is chosen on the `tuning` days and checked on the later `holdout` days."""
+    """One model's scores over the window."""
 
     table: pd.DataFrame  # its part of `SourceCounts.scores`
     positive: str
     objectives: Objectives
-    holdout_from: date | None  # None when the window has too few days to split
     threshold: float | None  # the one in use, where it is known
-    threshold_is_new: bool  # some of the days were decided by an earlier one
+    threshold_is_new: bool  # some of the rows were decided otherwise
+    has_logged_predictions: bool
+    lacks_labels: bool  # it has rows that no label stands for
 
     @cached_property
     def metrics(self) -> Mapping[str, Figure]:
@@ -89,38 +92,50 @@ class ModelScores:
         """Over the whole window."""
         return self._curve(self.table)
 
-    @property
-    def tuning(self) -> Curve:
-        """Over the earlier days; or the whole window, if either part would have too few cases."""
-        return self._split[0]
-
-    @property
-    def holdout(self) -> Curve:
-        """Over the later days; or the whole window, if either part would have too few cases."""
-        return self._split[1]
+    @cached_property
+    def days(self) -> list[date]:
+        """The days that have scores. Those that were counted before the config named a score have none."""
+        return list(tables.distinct(self.table, ["day"])[0]["day"])
 
     @cached_property
-    def advice(self) -> list[Advice]:
-        """A threshold for each aim, the config's own aims first."""
-        return advise(self.objectives, self.curve, self.tuning, self.holdout)
+    def classes(self) -> set[str]:
+        """The true classes. With more than two, a threshold only tells the positive one from the rest."""
+        return {self.positive, *self.table["actual"].dropna().unique()}
 
-    @property
-    def recommended(self) -> Advice | None:
-        """The first piece of advice that is worth following."""
-        return next((each for each in self.advice if each.recommended), None)
+    @cached_property
+    def choice(self) -> Choice:
+        """The thresholds of the whole window, held against the objectives."""
+        return Choice(
+            self.curve, self.objectives, movable_goals(self.objectives, self.positive, self.classes)
+        )
+
+    @cached_property
+    def latest(self) -> Choice | None:
+        """The same for the last third of the days; None if those are too few, or have too few cases."""
+        if len(self.days) < _FEWEST_DAYS_TO_SPLIT:
+            return None
+        curve = self._curve(tables.between(self.table, self.days[-(len(self.days) // 3)], self.days[-1]))
+        return replace(self.choice, curve=curve) if advice.has_enough(curve) else None
+
+    @cached_property
+    def recommendation(self) -> advice.Recommendation:
+        """The one threshold to move to, or why to keep today's."""
+        if self.lacks_labels:
+            return advice.Recommendation("lacks_labels")
+        if not advice.has_enough(self.curve):
+            return advice.Recommendation("too_few")
+        if self.is_inverted or (self.has_logged_predictions and self.look_like_confidences):
+            return advice.Recommendation("wrong_scores")
+        return advice.recommend(self.choice, self.latest)
+
+    @cached_property
+    def best_for_aims(self) -> list[BestFor]:
+        """The best threshold for each aim alone, the config's own aims first."""
+        return aims.best_for_each(self.choice)
 
     @cached_property
     def _histogram(self) -> Histograms:
         return histograms(self.table, ["model"], self.positive)[1]
-
-    @cached_property
-    def _split(self) -> tuple[Curve, Curve]:
-        if self.holdout_from is not None:
-            later = tables.days(self.table, self.holdout_from) >= 0
-            tuning, holdout = (self._curve(tables.where(self.table, rows)) for rows in (~later, later))
-            if has_enough(tuning) and has_enough(holdout):
-                return tuning, holdout
-        return self.curve, self.curve
 
     def _curve(self, table: pd.DataFrame) -> Curve:
         settings = MetricSettings(self.positive, self.objectives.beta, self.objectives.costs)
@@ -128,23 +143,25 @@ class ModelScores:
         return threshold_curve(table, settings, table["day"].nunique(), new_threshold)
 
 
-def score_models(counts: SourceCounts, objectives: Objectives) -> dict[str, ModelScores]:
+def score_models(
+    counts: SourceCounts, objectives: Objectives, lacking_labels: Collection[str] = ()
+) -> dict[str, ModelScores]:
     """The models that have labelled rows with scores in the window."""
     source, window = counts.source, counts.window
     if counts.scores is None or source.positive is None:
         return {}
-    table = tables.between(counts.scores, window.first, window.last)
-    # Days that were counted before the config named a score have none, so this goes by the table's days.
-    scored = np.sort(pd.unique(tables.days(table, window.first))).tolist()
-    can_split = len(scored) >= _FEWEST_DAYS_TO_SPLIT
-    holdout_from = window.first + timedelta(scored[-(len(scored) // 3)]) if can_split else None
     found = {}
-    for model, own in tables.by_model(table):
+    for model, recent in tables.by_model(tables.between(counts.scores, window.first, window.date)):
+        own = tables.between(recent, window.first, window.last)
         if (tables.floats(own["weight"]) * tables.floats(own["n"]))[tables.is_labelled(own)].any():
-            threshold = for_model(source.threshold, model)
-            used = {for_model(counts.thresholds[day], model) for day in window.days}
-            is_new = source.deciding_threshold is not None and threshold is not None and used != {threshold}
-            found[model] = ModelScores(own, source.positive, objectives, holdout_from, threshold, is_new)
+            found[model] = ModelScores(
+                own,
+                source.positive,
+                objectives,
+                *in_use(counts, model, recent),
+                has_logged_predictions=bool(source.columns.predicted),
+                lacks_labels=model in lacking_labels,
+            )
     return found
 
 

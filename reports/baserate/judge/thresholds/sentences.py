@@ -1,101 +1,132 @@
-"""The sentences that say what another threshold would do."""
-
-import numpy as np
+"""The recommendation in words. Every figure is for the whole window, and a day's average if it has days."""
 
 from baserate import formatting as fmt
 from baserate.data.curves import Curve, OperatingPoint
-from baserate.judge.thresholds.advice import ALREADY_MET, has_enough
+from baserate.judge.thresholds.advice import same_on
+from baserate.judge.thresholds.choice import CLEAR
 from baserate.judge.thresholds.scores import ModelScores
+from baserate.measure.slices import METRICS
 
-_RANKS_WELL = 0.75  # the ROC AUC from which another threshold is worth trying
 TOO_FEW = "There are too few cases to say whether another threshold would fix it."
+
+_OBSTACLES = {
+    "lacks_labels": "some rows never get a label",
+    "too_few": "there are too few cases",
+    "wrong_scores": "the scores do not seem to be those of the positive class",
+    "no_skill": "the best is little better than flagging at random",
+}
 
 
 def conclusion(scores: ModelScores, dated: bool) -> str:
-    """Which threshold to use, in one line."""
-    if scores.is_inverted:
-        return f"{fmt.label(scores.positive)} cases get the lower scores, so no threshold can be advised."
-    if (best := scores.recommended) and best.result:
-        return f"{best.title}: {_what_if(scores, best.result, dated)}."
-    return f"No other threshold is recommended. {scores.advice[0].remark}"
+    """Which threshold to use."""
+    reason, point = scores.recommendation
+    if point:
+        return move(scores, point, dated)
+    if reason in _OBSTACLES:
+        return f"No threshold is recommended: {_OBSTACLES[reason]}."
+    return f"Keep {todays(scores)}: {why_keep(scores)}."
 
 
-def fix_for_hidden_class(scores: ModelScores, dated: bool) -> str:
-    """Whether another threshold would make a whole model find the positive class."""
-    if obstacle := _obstacle(scores):
-        return obstacle
-    if scores.threshold_is_new and (scores.curve.today.recall or 0) >= 0.5:
-        return _already_fixed(scores)
-    if scores.auc < _RANKS_WELL:
-        return f"Another threshold would not fix it: the scores rank poorly ({_auc(scores)})."
-    remedy = _what_if(scores, _finding_most(scores), dated)
-    return f"Another threshold would fix it, as the scores rank well ({_auc(scores)}): {remedy}."
+def move(scores: ModelScores, point: OperatingPoint, dated: bool, outcome: str = "") -> str:
+    """As in: Lower the threshold to 0.2. It would find 75.1%, for 30 more false alarms a day."""
+    curve, new = scores.curve, fmt.threshold(point.threshold)
+    if scores.threshold is None or point.threshold is None:
+        step = f"Flag the rows that score {new} or more"
+    else:
+        step = f"{'Lower' if point.threshold < scores.threshold else 'Raise'} the threshold to {new}"
+    if scores.recommendation.reason == "over_capacity":
+        step += ", to stay within `review_capacity`"
+    effect = f"It would find {fmt.percent(point.recall)}{price(point, curve, dated)}."
+    return " ".join(filter(None, [f"{step}.", effect, outcome, _caution(scores, point)]))
 
 
-def fix_for_goal(scores: ModelScores, dated: bool) -> str:
-    """Whether another threshold would make a model meet its goals."""
-    if obstacle := _obstacle(scores):
-        return obstacle
-    goal = next((each for each in scores.advice if each.aim == "goal"), None)
-    if goal is None or goal.overall is None:
-        return (
-            f"No threshold would meet the goal: the scores do not rank well enough for it ({_auc(scores)})."
-        )
-    if goal.recommended and goal.result:
-        return f"Another threshold would fix it: {_what_if(scores, goal.result, dated)}."
-    if goal.remark == ALREADY_MET and scores.threshold_is_new:
-        return _already_fixed(scores)
-    if goal.remark == ALREADY_MET:
-        return "On the latest days it already meets the goal."
-    return (
-        f"A threshold of {fmt.threshold(goal.overall.threshold)} meets the goal over the whole period, "
-        "but is not recommended, as it may not do so on new days."
-    )
+def why_keep(scores: ModelScores) -> str:
+    """The clause that says why today's threshold stays."""
+    choice, reason = scores.choice, scores.recommendation.reason
+    if reason == "goal_met":
+        return f"it meets {the_goal(scores)}"
+    if reason == "latest_days" and scores.latest:
+        return f"another was better before, but is not needed on the last {scores.latest.curve.days} days"
+    within = " within `review_capacity`" if scores.objectives.review_capacity else ""
+    if choice.room(choice.curve.today) < 0 and choice.least_for_goals:
+        return f"no other{within} comes clearly nearer to {the_goal(scores)}"
+    better = "costs clearly less" if scores.objectives.costs else f"has a clearly better {f_score(scores)}"
+    return f"no other{within} {better}{' without giving up a goal' if choice.goals else ''}"
 
 
-def _obstacle(scores: ModelScores) -> str | None:
-    if not has_enough(scores.curve):
-        return TOO_FEW
-    if scores.is_inverted:
-        return f"No threshold would fix it: its scores are inverted ({_auc(scores)})."
-    return None
+def grounds(scores: ModelScores) -> str:
+    """The remark on the recommended threshold, new or today's; empty if there can be no advice."""
+    choice, point, goal = scores.choice, scores.recommendation.point, the_goal(scores)
+    if point is None:
+        return "" if scores.recommendation.reason in _OBSTACLES else "Recommended."
+    best = "The lowest cost" if scores.objectives.costs else f"The best {f_score(scores)}"
+    within = " within `review_capacity`" if scores.objectives.review_capacity else ""
+    if not choice.goals:
+        return f"{best}{within}."
+    if not choice.least_for_goals:
+        return f"{best}{within}. No threshold reliably meets {goal}."
+    if (room := choice.room(point)) < 0:
+        return f"The nearest to {goal}{within}, but it misses."
+    if room < CLEAR:
+        return f"The surest to meet {goal}{within}, with little to spare."
+    return f"{best}{within} that meets {goal} with room to spare."
 
 
-def _auc(scores: ModelScores) -> str:
-    return f"ROC AUC {fmt.decimal(scores.auc)}"
+def todays(scores: ModelScores) -> str:
+    """As in: today's threshold of 0.5."""
+    if scores.threshold is None:
+        return "today's decisions"
+    return f"today's threshold of {fmt.threshold(scores.threshold)}"
 
 
-def _what_if(scores: ModelScores, point: OperatingPoint, dated: bool) -> str:
-    """As in: at 0.2 instead of 0.5 it would find 75%, for 30 more false alarms a day, and cost 40% less."""
-    today = scores.holdout.today
-    instead = "" if scores.threshold is None else f" instead of {fmt.threshold(scores.threshold)}"
-    text = f"at {fmt.threshold(point.threshold)}{instead} it would find {fmt.percent(point.recall, 0)}"
-    text += false_alarms(point, scores.holdout, dated)
-    if today.cost and point.cost is not None and point.cost != today.cost:
-        share = point.cost / today.cost - 1
-        text += f", and cost {share:.0%} more" if share > 0 else f", and cost {fmt.percent(-share, 0)} less"
-    return text
+def the_goal(scores: ModelScores) -> str:
+    """The goals that a threshold can move, in a sentence."""
+    goals, objectives = scores.choice.goals, scores.objectives
+    if len(goals) < len(objectives.goal) + sum(map(len, objectives.class_goals.values())):
+        names = dict.fromkeys(METRICS[each.name].in_sentence for each in goals)
+        return f"the goal{'s' * (len(goals) > 1)} for {fmt.listing(names)}"
+    return "every goal" if len(goals) > 1 else "the goal"
+
+
+def f_score(scores: ModelScores) -> str:
+    """F1, or the config's own F-score."""
+    return f"F{scores.objectives.beta or 1:g}"
+
+
+def price(point: OperatingPoint, curve: Curve, dated: bool) -> str:
+    """As in: ", for 30 more false alarms a day, and cost 40% less"."""
+    text, today = false_alarms(point, curve, dated), curve.today
+    if text and curve.has_unlabelled:
+        text += " among the labelled rows"
+    if not today.cost or point.cost is None or point.cost == today.cost:
+        return text
+    share = point.cost / today.cost - 1
+    if share >= 1:
+        return f"{text}, and cost {share + 1:,.1f} times as much"
+    return f"{text}, and cost {fmt.percent(abs(share), 0)} {'more' if share > 0 else 'less'}"
 
 
 def false_alarms(point: OperatingPoint, curve: Curve, dated: bool) -> str:
     """As in: ", for 30 more false alarms a day". It is empty when they stay as they are."""
-    alarms = (point.fp - curve.today.fp) / curve.days
-    if not alarms:
+    alarms = point.fp - curve.today.fp
+    if abs(alarms) <= 1e-9 * curve.negatives:
         return ""
-    size = fmt.count(abs(alarms)) if abs(alarms) >= 9.5 or curve.days == 1 else f"{abs(alarms):.2g}"
+    size = daily(abs(alarms), curve)
     change = f"for {size} more" if alarms > 0 else f"with {size} fewer"
     return f", {change} false alarm{'' if size == '1' else 's'}{' a day' if dated else ''}"
 
 
-def _already_fixed(scores: ModelScores) -> str:
-    found, threshold = fmt.percent(scores.curve.today.recall, 0), fmt.threshold(scores.threshold)
-    return f"Its new threshold, {threshold}, should fix it: that would have found {found}."
+def daily(rows: float, curve: Curve) -> str:
+    """A count over a curve's days, as a day's average. A small one keeps two significant digits."""
+    average = rows / curve.days
+    return fmt.count(average) if average >= 9.5 else f"{round(average, 9):.2g}"
 
 
-def _finding_most(scores: ModelScores) -> OperatingPoint:
-    """The first recommended threshold that finds half the cases; failing that, the highest that finds 60%."""
-    for advice in scores.advice:
-        if advice.recommended and advice.result and (advice.result.recall or 0) >= 0.5:
-            return advice.result
-    curve = scores.tuning
-    return scores.holdout.at(float(curve.thresholds[np.argmax(curve.tp >= 0.6 * curve.positives)]))
+def _caution(scores: ModelScores, point: OperatingPoint) -> str:
+    """Says so if the capacity costs a goal, or if a goal holds over the window but not its last days."""
+    choice, latest = scores.choice, scores.latest
+    if choice.room(point) < 0:
+        return "It would then miss a goal." if choice.room(choice.curve.today) >= 0 else ""
+    if latest and latest.room(same_on(latest, point)) < -CLEAR:
+        return f"On the last {latest.curve.days} days alone it would miss a goal, so look at what changed."
+    return ""

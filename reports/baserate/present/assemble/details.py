@@ -121,10 +121,13 @@ def _scores(a: Assessment, model: str, trend_days: Sequence[date]) -> ScoreFigur
     curve = scores.curve
     return ScoreFigures(
         conclusion=threshold_sentences.conclusion(scores, a.source.dated),
+        recommended=scores.recommendation.point,
+        grounds=threshold_sentences.grounds(scores),
         threshold=scores.threshold,
+        threshold_is_new=scores.threshold_is_new,
         curve=curve,
-        holdout=scores.holdout,
-        tuning_days=None if scores.holdout is curve else scores.tuning.days,
+        days=scores.days,
+        is_binary=len(scores.classes) <= 2,
         auc_binning_error=scores.auc_binning_error,
         base_rate_brier=curve.prevalence * (1 - curve.prevalence),
         reliability=scores.reliability,

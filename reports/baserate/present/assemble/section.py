@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from baserate.data.curves import Advice
 from baserate.data.keys import SliceKey
 from baserate.judge.assessment import Assessment
 from baserate.judge.caveats import caveats
@@ -104,10 +103,9 @@ def _model(a: Assessment, name: str, detail: ModelDetail | None, caveat: str | N
         lacks_labels=bool(slices.lacks_labels()[i]),
         estimates=bias.estimates if bias else None,
         labels_to_halve_recall=a.labels_to_halve_recall(name),
-        advice=[_withheld(each) if bias else each for each in (scores.advice if scores else ())],
+        thresholds=[
+            each._replace(point=None) if bias else each for each in (scores.best_for_aims if scores else ())
+        ],
+        recommended_threshold=scores.recommendation.threshold if scores and not bias else None,
         detail=detail,
     )
-
-
-def _withheld(advice: Advice) -> Advice:
-    return Advice(advice.aim, advice.title, None, None, False, "The labels are a biased sample.")

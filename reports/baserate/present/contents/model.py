@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from baserate.data.curves import Advice, CalibrationBin, Curve
+from baserate.data.curves import BestFor, CalibrationBin, Curve, OperatingPoint
 from baserate.data.figures import Estimate, Figure
 from baserate.data.segments import Gap, WeakSpot
 
@@ -98,10 +98,15 @@ class ScoreFigures:
     """What is drawn of a model's scores."""
 
     conclusion: str
+    recommended: OperatingPoint | None  # None to keep today's threshold
+    grounds: str  # the remark on the recommended threshold, new or today's; empty without advice
     threshold: float | None  # the one in use, where it is known
+    threshold_is_new: (
+        bool  # some rows were decided otherwise, so today's figures are what it would have given
+    )
     curve: Curve  # over the window
-    holdout: Curve  # over the days on which the advice was checked
-    tuning_days: int | None  # None when the advice was chosen on those same days
+    days: Sequence[date]  # those that the curve covers
+    is_binary: bool  # there are two true classes, so the curve also gives the accuracy
     auc_binning_error: float
     base_rate_brier: float  # the Brier score of always giving the prevalence
     reliability: list[CalibrationBin]  # empty unless the scores are probabilities
@@ -146,5 +151,6 @@ class ModelFigures:
     lacks_labels: bool  # it has rows that no label stands for
     estimates: Mapping[str, Figure] | None  # if its labels are biased: the corrected figures that can be had
     labels_to_halve_recall: int | None
-    advice: list[Advice]  # on thresholds; empty without scores, and with no point if the labels are biased
+    thresholds: list[BestFor]  # empty without scores, and with no point if the labels are biased
+    recommended_threshold: float | None  # None to keep today's
     detail: ModelDetail | None

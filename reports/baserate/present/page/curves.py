@@ -1,25 +1,22 @@
 """The charts of a model's scores."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from baserate import formatting as fmt
-from baserate.data.curves import Advice, Curve, OperatingPoint
+from baserate.data.curves import Curve, OperatingPoint
 from baserate.data.figures import Floats
 from baserate.present.contents.model import ScoreFigures
 from baserate.present.page import charts
 from baserate.present.page.charts import Chart
 
-_STOPS = 160  # along the curves, besides the round thresholds
+_POINTS = 100  # along the curves
 _BARS = 25
 
 
-def stops_along(scores: ScoreFigures, advice: Sequence[Advice]) -> list[OperatingPoint]:
-    """Thresholds from low to high, spread evenly along the curves, with the ones that the page names."""
-    curve = scores.curve
+def spread_along(curve: Curve, count: int) -> list[int]:
+    """Up to `count` entries of a curve, with both ends, at even steps along its charts."""
     flagged = curve.tp + curve.fp
     moves = [
         curve.tp / (curve.positives or 1),
@@ -27,26 +24,15 @@ def stops_along(scores: ScoreFigures, advice: Sequence[Advice]) -> list[Operatin
         np.divide(curve.tp, flagged, out=np.ones(len(flagged)), where=flagged != 0),
     ]
     travelled = np.concatenate([[0], np.cumsum(np.abs(np.diff(moves)).sum(axis=0))])
-    spread = np.searchsorted(travelled, np.linspace(0, travelled[-1], _STOPS)).clip(0, len(travelled) - 1)
-    named = [each.result.threshold for each in advice if each.result]
-    rounds = [i / 100 for i in range(101)] if scores.reliability else []
-    points = {
-        threshold: curve.at(threshold)
-        for threshold in [*curve.thresholds[[0, -1, *spread]].tolist(), *named, *rounds]
-        if threshold is not None
-    }
-    today = curve.today
-    if scores.threshold is not None:
-        # A threshold between two edges splits a bin, so the real decisions are more exact than the curve.
-        binned = curve.at(scores.threshold)
-        split = curve.position(scores.threshold) + 1
-        within = (
-            split < len(curve.tp)
-            and binned.tp <= today.tp <= curve.tp[split]
-            and binned.fp <= today.fp <= curve.fp[split]
-        )
-        points[scores.threshold] = replace(today, threshold=scores.threshold) if within else binned
-    return [points[threshold] for threshold in sorted(points)]
+    last = len(travelled) - 1
+    spread = np.searchsorted(travelled, np.linspace(0, travelled[-1], count)).clip(0, last)
+    return sorted({0, last, *spread.tolist()})
+
+
+def points_to_draw(curve: Curve, axis: charts.Axis) -> list[OperatingPoint]:
+    """Enough thresholds, from low to high, for smooth lines against recall and against the score."""
+    by_score = np.linspace(axis.low, axis.high, _BARS + 1).round(12).tolist()
+    return [curve.at(each) for each in sorted({*curve.thresholds[spread_along(curve, _POINTS)], *by_score})]
 
 
 def score_axis(scores: ScoreFigures) -> charts.Axis:

@@ -1,19 +1,29 @@
-"""A model's scores on the page: their figures, the advice, and the data behind the threshold slider."""
+"""A model's scores on the page: their figures, the recommendation and the table of thresholds."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from baserate import formatting as fmt
 from baserate.data.curves import Curve, OperatingPoint
+from baserate.judge.thresholds.sentences import daily
 from baserate.present.cards import Tile
 from baserate.present.contents.model import ModelFigures, ScoreFigures
 from baserate.present.contents.source import SourceFigures
-from baserate.present.page import curves
+from baserate.present.page import curves, slider
 from baserate.present.page.charts import Chart
 
+_RECALLS = (0.99, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)  # the rows that stand in for the slider
+_COLUMNS = {
+    "threshold": "Threshold",
+    "recall": "Recall",
+    "precision": "Precision",
+    "tp": "Found",
+    "fp": "False alarms",
+    "flagged": "Flagged",
+    "cost": "Cost",
+}
 _BINNING_ERROR_WORTH_SAYING = 0.005
 
 
@@ -22,7 +32,7 @@ class ThresholdRow:
     """One row of a table of thresholds."""
 
     title: str
-    cells: list[str]
+    figures: dict[str, str]
     remark: str = ""
     stands_out: bool = False
 
@@ -33,67 +43,101 @@ class ScorePanel:
 
     conclusion: str
     tiles: list[Tile]
-    columns: list[str]
-    advice: list[ThresholdRow]
-    basis: str
-    costs: str
-    fixed_thresholds: list[ThresholdRow]  # shown in place of the slider when scripts are off
+    columns: dict[str, str]  # titles, by the key of a row's figure
+    unit: str  # the period and the unit of every figure in the tables and the slider
+    rows: list[ThresholdRow]
+    notes: list[str]
+    stand_in: list[ThresholdRow]  # shown in place of the slider when scripts are off
     charts: list[Chart]
     more_charts: list[Chart]
-    slider: dict[str, Any]
+    slider: str  # JSON, fit for a script element
+    shows_accuracy: bool
 
 
 def score_panel(source: SourceFigures, model: ModelFigures, scores: ScoreFigures) -> ScorePanel:
     """The panel for one model."""
-    curve, holdout = scores.curve, scores.holdout
-    stops, axis = curves.stops_along(scores, model.advice), curves.score_axis(scores)
+    curve, axis = scores.curve, curves.score_axis(scores)
+    drawn, today = curves.points_to_draw(curve, axis), replace(curve.today, threshold=scores.threshold)
     main = [
-        curves.precision_recall(curve, stops),
-        curves.by_threshold(scores, stops, axis),
+        curves.precision_recall(curve, drawn),
+        curves.by_threshold(scores, drawn, axis),
         curves.distributions(scores, source.positive, axis),
     ]
-    per = " a day" if source.dated else ""
-    columns = ["Threshold", "Recall", "Precision", "Found", "False alarms", f"Flagged{per}"]
-    best = next((each for each in model.advice if each.recommended), None)
-    advice = [
-        ThresholdRow(
-            each.title, _cells(each.result, holdout) if each.result else [], each.remark, each is best
-        )
-        for each in model.advice
-    ]
-    fixed = dict.fromkeys(curve.position(tick) for tick in np.linspace(axis.low, axis.high, 11).round(10)[1:])
+    points = [today, scores.recommended, *(each.point for each in model.thresholds)]
+    named = {point: _figures(point, curve) for point in points if point}
+    by_recall = dict.fromkeys(int(np.argmax(curve.tp >= each * curve.positives)) for each in _RECALLS)
     return ScorePanel(
         conclusion=scores.conclusion,
         tiles=_tiles(source, model, scores),
-        columns=[*columns, *([f"Cost{per}"] if curve.cost is not None else [])],
-        advice=[ThresholdRow("Today", _cells(holdout.today, holdout, scores.threshold)), *advice],
-        basis=_basis(scores) + (" Found and false alarms are estimated." if source.is_estimated else ""),
-        costs=_costs(curve),
-        fixed_thresholds=[ThresholdRow("", _cells(curve.point(i), curve)) for i in fixed],
+        columns={key: title for key, title in _COLUMNS.items() if key in named[today]},
+        unit=_unit(source, scores),
+        rows=_rows(model, scores, today),
+        notes=_notes(source, scores),
+        stand_in=[ThresholdRow("", _figures(curve.point(i), curve)) for i in by_recall],
         charts=main,
         more_charts=[
-            curves.roc(curve, stops),
+            curves.roc(curve, drawn),
             *([curves.reliability(scores, source.positive)] if scores.reliability else []),
         ],
-        slider=_slider(scores, stops, main),
+        slider=slider.data(scores, named, axis),
+        shows_accuracy=scores.is_binary,
     )
 
 
-def _basis(scores: ScoreFigures) -> str:
-    if scores.tuning_days is None:
-        return "Each threshold was chosen and measured on the same rows, so expect a slightly smaller gain."
-    tuning, holdout = fmt.plural(scores.tuning_days, "day"), fmt.plural(scores.holdout.days, "day")
-    return f"Each threshold was chosen on the first {tuning}. Its figures are from the last {holdout}."
+def _rows(model: ModelFigures, scores: ScoreFigures, today: OperatingPoint) -> list[ThresholdRow]:
+    """Today's threshold, the recommended one, and then each other that is the best for some aim."""
+    curve, best = scores.curve, scores.recommended
+    now = ThresholdRow("Today", _figures(today, curve))
+    if best:
+        rows = [now, ThresholdRow("Recommended", _figures(best, curve), scores.grounds, stands_out=True)]
+    else:
+        rows = [replace(now, remark=scores.grounds, stands_out=bool(scores.grounds))]
+    # The best for the goal differs from a recommended one only in the room that it leaves.
+    others = (each for each in model.thresholds if each.point != best and not (best and each.aim == "goal"))
+    return rows + [
+        ThresholdRow(each.title, _figures(each.point, curve), "For reference")
+        for each in others
+        if each.point
+    ]
 
 
-def _costs(curve: Curve) -> str:
-    if curve.cost is None:
-        return ""
-    today, nothing, everything = map(fmt.decimal, (curve.today.cost, curve.cost[0], curve.cost[-1]))
-    return (
-        f"Over the whole period the model's errors cost {today}. "
-        f"Flagging nothing would cost {nothing}, and flagging everything {everything}."
-    )
+def _figures(point: OperatingPoint, curve: Curve) -> dict[str, str]:
+    """A threshold's figures as the tables show them. `slider.js` works out the same for any other."""
+    return {
+        "threshold": fmt.threshold(point.threshold),
+        "recall": fmt.percent(point.recall),
+        "precision": fmt.percent(point.precision),
+        **{key: daily(getattr(point, key), curve) for key in ("tp", "fp", "flagged")},
+        **({} if point.cost is None else {"cost": daily(point.cost, curve)}),
+    }
+
+
+def _unit(source: SourceFigures, scores: ScoreFigures) -> str:
+    what = "Counts" if scores.curve.cost is None else "Counts and costs"
+    if not source.dated:
+        return f"{what} are totals over all the rows."
+    period = fmt.days(scores.days[0], scores.days[-1])
+    if len(scores.days) == 1:
+        return f"{what} are totals for {period}."
+    return f"{what} are per day, averaged over {len(scores.days):,} days: {period}."
+
+
+def _notes(source: SourceFigures, scores: ScoreFigures) -> list[str]:
+    curve, notes = scores.curve, []
+    if scores.threshold_is_new:
+        notes.append(
+            "Some rows were not decided by today's threshold. Its figures are what it would have given."
+        )
+    if source.is_estimated:
+        notes.append("All but the flagged rows are estimated from a sample.")
+    elif curve.has_unlabelled:
+        notes.append("Only the flagged rows include those that have no label.")
+    if scores.recommended:
+        notes.append("The recommendation rests on these same rows, so expect a slightly smaller gain.")
+    if curve.cost is not None:
+        nothing, everything = (daily(curve.cost[i], curve) for i in (0, -1))
+        notes.append(f"Flagging nothing would cost {nothing}, and flagging everything {everything}.")
+    return notes
 
 
 def _tiles(source: SourceFigures, model: ModelFigures, scores: ScoreFigures) -> list[Tile]:
@@ -116,41 +160,3 @@ def _tiles(source: SourceFigures, model: ModelFigures, scores: ScoreFigures) -> 
                 )
             )
     return tiles
-
-
-def _cells(point: OperatingPoint, curve: Curve, threshold: float | None = None) -> list[str]:
-    flagged = point.flagged / curve.days
-    cells = [
-        fmt.threshold(threshold if point.threshold is None else point.threshold),
-        fmt.percent(point.recall),
-        fmt.percent(point.precision),
-        fmt.count(point.tp),
-        fmt.count(point.fp),
-        fmt.count(flagged) if flagged >= 10 else f"{flagged:.2g}",
-    ]
-    return cells if point.cost is None else [*cells, fmt.decimal(point.cost / curve.days)]
-
-
-def _slider(scores: ScoreFigures, stops: list[OperatingPoint], main: list[Chart]) -> dict[str, Any]:
-    """Each stop is [threshold, tp, fp, cost, x and y on the precision-recall curve, x on the score axis]."""
-    curve, today, (precision_recall, by_threshold, _) = scores.curve, scores.curve.today, main
-    distances = [
-        abs((stop.threshold or 0) - scores.threshold)
-        if scores.threshold is not None
-        else abs(stop.tp + stop.fp - today.tp - today.fp)
-        for stop in stops
-    ]
-    rows = [
-        [
-            fmt.threshold(stop.threshold),
-            round(stop.tp),
-            round(stop.fp),
-            "" if stop.cost is None else fmt.decimal(stop.cost),
-            precision_recall.across(stop.recall or 0),
-            None if stop.precision is None else precision_recall.up(stop.precision),
-            by_threshold.across(stop.threshold or 0),
-        ]
-        for stop in stops
-    ]
-    totals = {"positives": round(curve.positives), "negatives": round(curve.negatives)}
-    return {"stops": rows, "start": int(np.argmin(distances)), **totals}

@@ -7,5 +7,10 @@
 {% include "count/binned.sql" %}
 
 {% endif %}
+{% if "coarse_edge" in keys %}
+
+{% include "count/coarse.sql" %}
+
+{% endif %}
 
 {% include "count/grouped.sql" %}

@@ -31,7 +31,7 @@ baserate_keyed as{{ d.read_once if groupings | length > 1 }} (
 {% for name in keys + summed %}
         {{ d.exact(name) if name in text_keys else name }} as {{ name }}{{ "," if not loop.last }}
 {% endfor %}
-    from {{ "baserate_binned" if "score" in summed else "baserate_predictions" }}
+    from baserate_{{ "coarse" if "coarse_edge" in keys else "binned" if "score" in summed else "predictions" }}
 )
 
 {% if d.use_grouping_sets and groupings | length > 1 %}

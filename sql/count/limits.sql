@@ -19,6 +19,9 @@ from (
     group by rollup (day)
 )
 
+-- name: sample
+select {% for role in roles %}cast({{ role }} as varchar), {% endfor %} from baserate_log limit {{ most }}
+
 -- name: groups
 select count(*) from {{ counted.table }}
 

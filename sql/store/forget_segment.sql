@@ -32,19 +32,30 @@ from own
 group by day, model, actual, predicted, stratum, segment
 having not bool_and(stays);
 
--- name: version
-delete from kept.{{ grain }} where source = $source and coalesce(version, $none) = $value;
+-- name: grain
+-- Gives the number of days on which other rows had to go too. A row that is kept by the segment goes only if it
+-- has the value. Of the rest, part of a model's day would be a biased sample, so all of it goes.
+{% if "segment" in grain.keys %}
+{% set is_by_segment, value = "lower(t.segment) = lower($segment)", "t.value" %}
+{% elif "version" in grain.keys %}
+{% set is_by_segment, value = "lower($segment) = 'version'", "t.version" %}
+{% else %}
+{% set is_by_segment, value = "false", "null" %}
+{% endif %}
+delete from kept.{{ grain.name }} t
+where t.source = $source and {{ is_by_segment }} and coalesce({{ value }}, $none) = $value;
 
--- name: mixed_days
 create or replace temp table mixed as
 select distinct t.day, t.model
-from kept.{{ grain }} t join losing g on {% include "store/forget_segment.sql#same_group" %} and g.is_mixed;
-select count(distinct day) from mixed;
+from kept.{{ grain.name }} t join losing g on {% include "store/forget_segment.sql#same_group" %} and g.is_mixed
+where not ({{ is_by_segment }});
 
--- name: grain
--- A grain that is not kept by the segment. Part of a model's day would be a biased sample, so all of it goes.
-delete from kept.{{ grain }} t using mixed m where t.source = $source and t.day = m.day and t.model = m.model;
-delete from kept.{{ grain }} t using losing g where {% include "store/forget_segment.sql#same_group" %};
+delete from kept.{{ grain.name }} t using mixed m
+where t.source = $source and t.day = m.day and t.model = m.model and not ({{ is_by_segment }});
+delete from kept.{{ grain.name }} t using losing g
+where {% include "store/forget_segment.sql#same_group" %} and not ({{ is_by_segment }});
+
+select count(distinct day) from mixed;
 
 -- name: cells
 -- The crossed segments' slices that lose rows.

@@ -5,6 +5,7 @@ select distinct source, unnest(days) as day from kept.set_aside;
 -- Each grain has a table. Its `named_` view applies `model_map`, and marks the provisional days. Its `clean_` view
 -- also has class names in place of spellings: it leaves out rejected rows, and gives an unlabelled row a null
 -- `actual`. One class or model may have several spellings, so sum before use.
+{% set is_turned = "c.complement_edge is not null and predicted.side = 'negative'" %}
 {% for grain in grains %}
 create table if not exists kept.{{ grain.name }} (
 {% for column, type in grain.columns.items() %}
@@ -37,8 +38,9 @@ select
 {% endfor %}
 {% if "complement_edge" in grain.keys %}
         {# A confidence in the negative class is 1 minus the positive class's score. #}
-{% set is_turned = "c.complement_edge is not null and predicted.side = 'negative'" %}
         , case when {{ is_turned }} then c.complement_edge else c.edge end as edge
+{% endif %}
+{% if "complement_edge" in grain.keys and "score_sum" in grain.sums %}
         , case when {{ is_turned }} then c.weight - c.score_sum else c.score_sum end as score_sum
         , case when {{ is_turned }} then c.weight - 2 * c.score_sum + c.score_squares else c.score_squares end
             as score_squares

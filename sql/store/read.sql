@@ -61,6 +61,12 @@ select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" 
 from {{ kept }}scores
 where source = $source and day in (select unnest($days::date[]));
 
+-- name: segment_scores
+select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" %}
+    , segment::segment_name as segment, value::segment_value as value, edge
+from {{ kept }}segment_scores
+where source = $source and day in (select unnest($days::date[]));
+
 -- name: score_days
 select * exclude (source) replace (model::model_name as model)
 from kept.daily_scores

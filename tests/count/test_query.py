@@ -1,6 +1,8 @@
 """The counting query on DuckDB, from rows that a reader has already selected."""
 
 import math
+from bisect import bisect
+from collections import Counter
 from dataclasses import replace
 from datetime import date
 
@@ -70,6 +72,31 @@ def test_at_every_edge_the_histogram_equals_a_direct_count(width):
     assert at_or_above[distinct].tolist() == direct[distinct].tolist()
 
 
+@pytest.mark.parametrize("width", [np.float64, np.float32])
+def test_a_coarse_bin_is_whole_fine_bins(width):
+    typed = [float(f"{digits}e{power}") for digits in range(-1000, 1000, 5) for power in range(-10, 9)]
+    near = [math.nextafter(score, side) for score in typed for side in (-math.inf, math.inf)]
+    crowded = np.random.default_rng(0).random(2000) ** 12
+    scores = np.concatenate([typed, near, crowded, 1 - crowded]).astype(width)
+    db = count({"score_0": scores, "segment_0": "a"}, SCORED | {"segments": "r"}, single=width is np.float32)
+    fine, coarse = by(db, "edge", "scores"), by(db, "coarse_edge", "segment_0_scores")
+    edges = sorted(coarse)
+    assert Counter(coarse) == sum(
+        (Counter({edges[bisect(edges, edge) - 1]: n}) for edge, n in fine.items()), Counter()
+    )
+    assert [edge for edge in edges if 0.08 < edge < 0.25] == [0.09, 0.1, 0.15, 0.2]
+    assert all(edge == float(f"{edge:.{9 if 0.9 < abs(edge) < 1 else 2}g}") for edge in edges)
+
+
+@pytest.mark.parametrize(
+    ("score", "edge"),
+    [(0.00037, 0.0003), (0.29, 0.25), (0.9, 0.9), (0.99949, 0.9994), (620.7, 600), (-2.345, -2.5), (72, 70)],
+)
+def test_a_coarse_edge_is_a_round_number(score, edge):
+    db = count({"score_0": [score], "segment_0": "a"}, SCORED | {"segments": "r"})
+    assert by(db, "coarse_edge", "segment_0_scores") == {edge: 1}
+
+
 def test_a_32_bit_score_on_the_threshold_is_positive():
     db = count({"score_0": np.float32([0.7, 0.6999999])}, SCORED, single=True, threshold=0.7)
     assert by(db, "predicted") == {"1": 1, "0": 1}
@@ -85,7 +112,7 @@ def test_every_grain_holds_every_row_once():
     log = {"segment_0": list("aab"), "separate_0": list("xyz"), "score_0": [0.1, 0.6, None], "score_1": 0.9}
     columns = {"actual": "y", "score": {"old": "a", "new": "b"}, "segments": "r", "separate_segments": "m"}
     totals = count(log, columns).execute("select grain, sum(n) from counted group by grain").fetchall()
-    assert dict(totals) == {"cells": 6, "separate_0": 6, "scores": 6, "pairs": 6}
+    assert dict(totals) == {"cells": 6, "separate_0": 6, "scores": 6, "segment_0_scores": 6, "pairs": 6}
 
 
 def test_the_latest_label_wins_and_multiplies_no_row():

@@ -30,7 +30,7 @@ EXEMPT = {
     "how rows are reached": "path labels.path recount_days chunk_days timeout_seconds max_rejected",
     "applied when the store is read": "positive classes label_map predicted_map case_sensitive model_map "
     "label_delay_days",
-    "applied from then on, or kept apart": "threshold start renamed_from",
+    "applied from then on, or kept apart": "threshold start renamed_from segment_scores",
     "for judging and sending": "goal class_goals segment_goals max_gap beta review_capacity acknowledge "
     "min_drop accept_changes to",
     "tested below": "url costs",

@@ -30,6 +30,7 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
     labels: LabelSettings | None = None
     label_delay_days: DayCount = 0
     sampled_by: Annotated[list[Text], BeforeValidator(as_list)] = Field(default_factory=list)
+    segment_scores: Annotated[tuple[Text, ...], BeforeValidator(as_list)] | None = None
     retry_days: DayCount = 1
     threshold: Number | dict[str, Number] | None = None
     max_rejected: Number = Field(0.05, ge=0, le=1)
@@ -46,6 +47,20 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
     @classmethod
     def _strata_are_counted(cls, names: list[str], info: ValidationInfo) -> list[str]:
         return checked_sampled_by(names, info.data["columns"]) if "columns" in info.data else names
+
+    @field_validator("segment_scores")
+    @classmethod
+    def _are_segments(cls, names: tuple[str, ...] | None, info: ValidationInfo) -> tuple[str, ...] | None:
+        if not names or "columns" not in info.data:
+            return names
+        known = [*info.data["columns"].crossed, *info.data["columns"].separate_segments]
+        unknown = [name for name in names if name not in known]
+        if unknown and names != ("none",):
+            hint = suggest(unknown[0], known, "segments") if known else "Name it as a segment too."
+            raise ValueError(
+                f"{fmt.quoted(unknown[0])} is not one of the source's segments. {hint} For no segment, write none."
+            )
+        return () if unknown else names
 
     @model_validator(mode="after")
     def _weight_is_named_once(self) -> Self:
@@ -90,8 +105,8 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
 
     @model_validator(mode="after")
     def _scores_are_there(self) -> Self:
-        for key in ("threshold", "review_capacity"):
-            if getattr(self, key) is not None and not self.columns.scored:
+        for key in ("threshold", "review_capacity", "segment_scores"):
+            if getattr(self, key) not in (None, ()) and not self.columns.scored:
                 raise ValueError(f"`{key}` applies to a score. Name the score's column, or remove `{key}`.")
         return self
 

@@ -60,6 +60,10 @@ class ReportOptions(TypedDict, total=False):
     separate_segment: Annotated[
         Columns | None, _columns("separate_segments", "The same, for one with many values.")
     ]
+    segment_scores: Annotated[
+        str | Sequence[str] | None,
+        Option("segment_scores", "A segment whose values get threshold advice, or none.", "NAME", "list"),
+    ]
     count: Annotated[str | None, _column("count", "How many rows each line stands for.")]
     weight: Annotated[str | None, _column("weight", "Each row's weight, in a sampled log.")]
     id: Annotated[str | None, _column("id", "The row's id, to join labels and to count a retry once.")]

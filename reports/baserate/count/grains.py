@@ -23,6 +23,8 @@ KEY_TYPES = {
     "rival": "varchar",  # the first model's prediction for the same row
     "edge": "double",  # the lower edge of the score's bin
     "complement_edge": "double",  # for a confidence: that of the bin of 1 minus it
+    "coarse_edge": "double",  # the same two for the wider bins of a segment's values
+    "coarse_complement_edge": "double",
     "labelled_on": "date",
     "file": "bigint",  # the number of the row's file
     "label_file": "bigint",
@@ -127,6 +129,21 @@ def scores(plan: Plan) -> Iterator[Rollup]:
     if plan.columns.scored:
         keys = ("edge", "complement_edge") if plan.columns.confidence else ("edge",)
         yield Rollup(Grouping("scores", keys), keys, where="problem is null and edge is not null")
+
+
+@grain(
+    {"segment": "varchar", "value": "varchar", "edge": "double", "complement_edge": "double"},
+    (*_ROWS, *_COSTS),
+)
+def segment_scores(plan: Plan) -> Iterator[Rollup]:
+    """By coarse score bin, for one segment at a time. A null edge holds the rows that have no score."""
+    edges = ("edge", "complement_edge") if plan.columns.confidence else ("edge",)
+    coarse = {edge: f"coarse_{edge}" for edge in edges}
+    for column, name in plan.binned.items():
+        keys = (column, *coarse.values())
+        yield Rollup(
+            Grouping(f"{column}_scores", keys), keys, {"segment": literal(name), "value": column} | coarse
+        )
 
 
 @grain({"rival_model": "varchar", "rival": "varchar"}, label_keys=("rival",))

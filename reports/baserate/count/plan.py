@@ -61,6 +61,7 @@ class Plan:
     costs: Costs | None = None
     given_threshold: Threshold | None = None  # as the config has it; see `threshold`
     sampled_by: tuple[str, ...] = ()
+    segment_scores: tuple[str, ...] | None = None  # as the config has it; see `binned`
     retry_days: int = 1
     label_delay_days: int = 0
     max_rejected: float = 0.05
@@ -81,6 +82,7 @@ class Plan:
             costs=source.costs,
             given_threshold=_with_old_names(source.threshold, source.model_map),
             sampled_by=tuple(source.sampled_by),
+            segment_scores=source.segment_scores,
             retry_days=source.retry_days,
             label_delay_days=source.label_delay_days,
             max_rejected=source.max_rejected,
@@ -133,6 +135,13 @@ class Plan:
     def separate(self) -> dict[str, str]:
         """The same for the segments that are counted one at a time."""
         return {f"separate_{i}": name for i, name in enumerate(self.columns.separate_segments)}
+
+    @property
+    def binned(self) -> dict[str, str]:
+        """The same for the segments that get score bins. `segment_bins.py` narrows the default for a count."""
+        names = self.columns.crossed if self.segment_scores is None else self.segment_scores
+        segments = self.segments | self.separate if self.columns.scored else {}
+        return {column: name for column, name in segments.items() if name in names}
 
     @property
     def strata(self) -> dict[str, StratumKey]:

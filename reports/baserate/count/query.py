@@ -84,7 +84,8 @@ def _step_values(
     plan: Plan, log: Rows, labels: Rows | None, keys: list[str], more: list[str]
 ) -> dict[str, object]:
     """What `count/steps.sql` needs to give each prediction with these keys and further columns."""
-    derived = {"predicted", "rival", "score", "edge", "complement_edge", "problem", "frequency", *plan.strata}
+    edges = (key for key in keys if key.endswith("edge"))
+    derived = {"predicted", "rival", "score", *edges, "problem", "frequency", *plan.strata}
     if plan.columns.models:
         derived.add("model")
     if plan.labels_have_weights:

@@ -67,6 +67,7 @@ class CountReader:
         age_days = sorted({*version_days, *(day for day in history if (first - day).days <= AGE_DAYS)})
         has_estimates = source.has_scores and window.provisional and since is None
         learning_days = [day for day in history if window.estimated_from <= day < first]
+        gives_advice = source.has_scores and since is None
         span = {"first": first, "last": window.date}
         return SourceCounts(
             source=source,
@@ -77,6 +78,7 @@ class CountReader:
             slices=self.slices(history),
             cells=self._table("cells", recent) if columns.segments else None,
             scores=self.scores(recent) if source.has_scores else None,
+            segment_scores=self._table("segment_scores", window.days) if gives_advice else None,
             earlier_scores=self.scores(learning_days) if has_estimates else None,
             score_days=self.store.frame("read.score_days", **self._values, **span)
             if source.has_scores

@@ -5,13 +5,15 @@ from datetime import date, timedelta
 
 import duckdb
 
+from baserate import formatting as fmt
+from baserate.count import segment_bins
 from baserate.count.counted import Counted
 from baserate.count.plan import Plan
 from baserate.count.query import Rows, candidates_query, counting_query
 from baserate.count.values import FIRST_DAY, LAST_DAY
 from baserate.errors import SourceError, UsageError
 from baserate.sources.database.connection import Database, Refused, Result
-from baserate.sources.database.counted import add_to_counted
+from baserate.sources.database.counted import add_to_counted, text
 from baserate.sources.database.relation import Relation
 from baserate.sources.database.table_columns import TableColumns, agree_on_ids
 from baserate.sources.database.time_column import TimeColumn
@@ -26,6 +28,7 @@ class TableReader:
     def __init__(self, plan: Plan, database: Database, today: date) -> None:
         source = plan.log
         self.plan, self.database, self.today = plan, database, today
+        self._bins_failed = False
         self.start = max(source.start or FIRST_DAY, FIRST_DAY)
         relation = Relation(database, source.table, source.query)
         relation.derive(source.derived)
@@ -47,7 +50,7 @@ class TableReader:
 
     def statement(self, first: date, last: date) -> str:
         """The query that counts these days. Its result may hold parts of the days around them."""
-        return self._counting(*self._days(first, last), first)
+        return self._counting(self._affordable(first, last), *self._days(first, last), first)
 
     def candidates(self, db: duckdb.DuckDBPyConnection, most: Mapping[date, int]) -> Counted:
         """A random few of each group of these days' rows."""
@@ -67,9 +70,19 @@ class TableReader:
         return found
 
     def count(self, db: duckdb.DuckDBPyConnection, first: date, last: date) -> Counted:
-        """The counts of these days."""
-        counted = Counted(db, self.plan)
-        self._add_days(counted, first, last)
+        """The counts of these days. If a count with scores by segment fails, the run goes on without those."""
+        counted, plan = Counted(db, self.plan), self._affordable(first, last)
+        try:
+            self._add_days(counted, plan, first, last)
+        except SourceError as error:
+            if not plan.binned or error.key == "url":
+                raise
+            self._bins_failed = True
+            counted = self.count(db, first, last)
+            counted.notes.append(
+                f"Scores by segment were not kept from {fmt.day(first, year=True)} on, since the count was too "
+                "large or too slow with them. Name fewer segments in `segment_scores`, or set it to none."
+            )
         return counted
 
     def count_undated(self, db: duckdb.DuckDBPyConnection) -> Counted:
@@ -77,7 +90,9 @@ class TableReader:
         no_day = self.database.d.date("null")
         times = {"day": no_day, "moment": no_day}
         unusable = self.time.unusable(self._years() if self.time.may_be_impossible else ())
-        result = self._fetch(self._counting(times, unusable, self.today))
+        result = self._fetch(
+            self._counting(segment_bins.without_bins(self.plan), times, unusable, self.today)
+        )
         if result is None:
             raise _too_many_groups()
         counted = Counted(db, self.plan)
@@ -94,10 +109,23 @@ class TableReader:
         found = self._edge(self.start, through, last=True)
         return self.time.days_around(found) if found is not None else None
 
-    def _add_days(self, counted: Counted, first: date, last: date) -> None:
+    def _affordable(self, first: date, last: date) -> Plan:
+        def sample(roles: list[str]) -> list[list[str | None]]:
+            columns = {role: self.log.expression(role) for role in roles}
+            query = self.log.select(columns, [self.time.within(first, last)])
+            try:
+                found = self.database.fetch(query, segment_bins.SAMPLED_ROWS, self.log.relation.key)
+            except Refused:  # the count will be refused too, and explains why
+                return []
+            return [list(map(text, row)) for row in found.rows]
+
+        plan = segment_bins.without_bins(self.plan) if self._bins_failed else self.plan
+        return segment_bins.affordable(plan, sample)
+
+    def _add_days(self, counted: Counted, plan: Plan, first: date, last: date) -> None:
         """Halves the range for as long as its result has too many groups."""
         try:
-            result = self._fetch(self.statement(first, last))
+            result = self._fetch(self._counting(plan, *self._days(first, last), first))
         except Refused:
             self.log.check_derived(self._days(first, last)[1])
             raise
@@ -105,8 +133,8 @@ class TableReader:
             add_to_counted(counted, result, (first, last))
         elif first < last:
             middle = first + (last - first) // 2
-            self._add_days(counted, first, middle)
-            self._add_days(counted, middle + timedelta(1), last)
+            self._add_days(counted, plan, first, middle)
+            self._add_days(counted, plan, middle + timedelta(1), last)
         else:
             raise _too_many_groups()
 
@@ -130,9 +158,9 @@ class TableReader:
             first, last
         )
 
-    def _counting(self, times: dict[str, str], condition: str, first: date) -> str:
+    def _counting(self, plan: Plan, times: dict[str, str], condition: str, first: date) -> str:
         log, labels = self._log_rows(times, condition), self._labels(condition, first)
-        return counting_query(self.plan, log, labels, self.database.dialect, bind)
+        return counting_query(plan, log, labels, self.database.dialect, bind)
 
     def _log_rows(self, given: dict[str, str], condition: str) -> Rows:
         columns, labels = given | self.log.expressions(), self.plan.labels

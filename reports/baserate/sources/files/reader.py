@@ -14,7 +14,7 @@ import duckdb
 
 from baserate import formatting as fmt
 from baserate import resources
-from baserate.count import limits
+from baserate.count import limits, segment_bins
 from baserate.count.counted import Counted
 from baserate.count.plan import Plan
 from baserate.count.query import candidates_query, counting_query
@@ -63,10 +63,11 @@ class FileReader:
         opened = self._last_counted = self._open(files, label_files)
         if not _is_small(files):
             limits.probe(lambda query: _query_rows(opened, query), self._plan)
+        plan = self._affordable(opened, files)
         while True:
             counted = Counted(self._db, self._plan)
             with _importing_pandas():
-                opened.fetch(lambda: f"insert into {Counted.table} by name {self._statement(opened)}")
+                opened.fetch(lambda: f"insert into {Counted.table} by name {_statement(plan, opened)}")
             if not self._needs_recount(opened.log):
                 break
         limits.check_counted(counted)
@@ -176,7 +177,8 @@ class FileReader:
         self, files: "Sequence[LogFile] | pd.DataFrame", label_files: Sequence[LogFile] = ()
     ) -> str:
         """The counting query, for the user to read or run."""
-        return self._statement(self._open(files, label_files))
+        opened = self._open(files, label_files)
+        return _statement(self._affordable(opened, files), opened)
 
     def rows_view_is_current(self) -> bool:
         """After a count: whether the stored view covers its files. Rebuilding it opens every Parquet file."""
@@ -208,8 +210,13 @@ class FileReader:
         log = self._log.open(files) if isinstance(files, Sequence) else self._log.open_frame(files)
         return LabelledLog(log, self._labels.open(label_files) if self._plan.labels else None)
 
-    def _statement(self, opened: LabelledLog) -> str:
-        return counting_query(self._plan, opened.log_rows(), opened.label_rows())
+    def _affordable(self, opened: LabelledLog, files: "Sequence[LogFile] | pd.DataFrame") -> Plan:
+        def sample(roles: list[str]) -> Fetched:
+            query = resources.named_sql("count/limits.sample", roles=roles, most=segment_bins.SAMPLED_ROWS)
+            return _query_rows(opened, query)
+
+        size = sum(file.size for file in files) if isinstance(files, Sequence) else 0
+        return segment_bins.affordable(self._plan, sample, size)
 
     def _needs_recount(self, log: FileSet) -> bool:
         """Looks into the rows that could not be used, and says whether another count would do better."""
@@ -223,6 +230,10 @@ class FileReader:
         if found and not any(has_dated for _, has_dated, _, _ in found):
             inference.refuse_unread_times(log)
         return False
+
+
+def _statement(plan: Plan, opened: LabelledLog) -> str:
+    return counting_query(plan, opened.log_rows(), opened.label_rows())
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from baserate import formatting as fmt
 from baserate.count.grains import GRAINS
-from baserate.data.keys import VERSION
 from baserate.store.connection import Store
 from baserate.store.forget.tables import tables_with
 from baserate.store.forget.target import Target, model_names
@@ -77,7 +76,7 @@ def _subtract_segment(store: Store, values: dict[str, Any]) -> ErasedCounts:
         name: days
         for name, grain in GRAINS.items()
         if name not in ("cells", "slices")
-        and (days := _erase_from_grain(store, name, VERSION in grain.keys, values))
+        and (days := store.rows("forget_segment.grain", grain=grain, **values)[0][0])
     }
     store.run("forget_segment.cells", **values)
     [(uncrossed,)] = store.rows("forget_segment.uncrossed_days", **values)
@@ -89,16 +88,6 @@ def _subtract_segment(store: Store, values: dict[str, Any]) -> ErasedCounts:
     return ErasedCounts(
         {}, lost | ({"cells": uncrossed} if uncrossed else {}), segments, uncosted, unsegmented
     )
-
-
-def _erase_from_grain(store: Store, grain: str, has_version: bool, values: dict[str, Any]) -> int:
-    """Returns the number of days on which the other rows had to go too."""
-    if has_version and values["segment"].lower() == VERSION:
-        store.run("forget_segment.version", grain=grain, **values)
-        return 0
-    [(days,)] = store.rows("forget_segment.mixed_days", grain=grain, **values)
-    store.run("forget_segment.grain", grain=grain, **values)
-    return int(days)
 
 
 def _erase_spellings(store: Store, source: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 LOG = """
 select timestamp '2026-01-01' - to_microseconds(((1 - i / {rows}) * {days} * 86400e6)::bigint) as ts,
-    'model-' || draw(i, 0) % 3 as model, {segments},
+    'model-' || draw(i, 0) % {models} as model, {segments},
     {truth} as y,
     {said} as p,
     round(1 / (1 + exp(4.5 - 7 * y - ln((draw(i, 3) % 9999 + 1) / (9999 - draw(i, 3) % 9999)))), 6) as score
@@ -14,7 +14,7 @@ from range({rows}) numbers(i)
 """
 
 
-def generate(target, rows, days=30, values=(8, 4, 3), classes=2, by_day=False, some_labels=False):
+def generate(target, rows, days=30, values=(8, 4, 3), classes=2, models=3, by_day=False, some_labels=False):
     """A seeded log that ends on 31 December 2025. With two classes, 2% of the rows are positive."""
     import duckdb
 
@@ -24,7 +24,7 @@ def generate(target, rows, days=30, values=(8, 4, 3), classes=2, by_day=False, s
     if classes > 2:
         truth = f"(draw(i, 1) % {classes})::int"
         said = f"if(draw(i, 2) % 8 = 0, (y + 1 + draw(i, 15) % 3) % {classes}, y)::int"
-    log = LOG.format(rows=rows, days=days, segments=segments, truth=truth, said=said)
+    log = LOG.format(rows=rows, days=days, models=models, segments=segments, truth=truth, said=said)
     if classes > 2:
         log = f"select * exclude (score) from ({log.replace('7 * y', '0')})"
     if some_labels:

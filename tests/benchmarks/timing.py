@@ -20,6 +20,7 @@ REPEATS = 5
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def timed(*command, cwd=None):
@@ -30,16 +31,19 @@ def timed(*command, cwd=None):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"{command} failed")
-    return Cost(
-        time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    )
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    return Cost(time.perf_counter() - started, megabytes, usage.ru_utime + usage.ru_stime)
 
 
 def side_by_side(*steps, repeats=REPEATS):
     """Each step's median time and peak memory. They take turns, so that a slow minute slows them all."""
     rounds = [[step() for step in steps] for _ in range(repeats)]
     return [
-        Cost(median(each.seconds for each in costs), max(each.megabytes for each in costs))
+        Cost(
+            median(each.seconds for each in costs),
+            max(each.megabytes for each in costs),
+            median(each.cpu_seconds for each in costs),
+        )
         for costs in zip(*rounds, strict=True)
     ]
 
@@ -48,10 +52,10 @@ def program(name, **arguments):
     return timed(sys.executable, PROGRAMS, name, json.dumps(arguments, default=str))
 
 
-def configure(folder, log, **columns):
+def configure(folder, log, settings=None, **columns):
     folder.mkdir(exist_ok=True)
     mail = {"host": "localhost", "from": "a@example.com", "to": "b@example.com"}
-    source = {"path": str(log), "columns": COLUMNS | columns}
+    source = {"path": str(log), "columns": COLUMNS | columns, **(settings or {})}
     (folder / "config.yaml").write_text(json.dumps({"sources": {"log": source}, "email": mail}))
     return folder
 

@@ -63,11 +63,18 @@ def literal(value: object) -> str:
     return "'" + str(value).replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
+def shown_text(text: str) -> str:
+    """Text for SQL that a person copies. A control character is written by its code, so that it survives."""
+    return re.sub(
+        r"[^ -~]", lambda c: c[0] if c[0].isprintable() else f"' || chr({ord(c[0])}) || '", literal(text)
+    )
+
+
 @cache
 def sql_environment() -> jinja2.Environment:
     """The Jinja environment for `sql/`, with the filters that quote names and values."""
     found = environment("sql", escape=False)
-    found.filters.update(identifier=identifier, literal=literal)
+    found.filters.update(identifier=identifier, literal=literal, shown_text=shown_text)
     return found
 
 

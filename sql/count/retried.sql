@@ -1,7 +1,7 @@
 -- The day on which a row's model next wrote the same id. Rows of one moment are ordered by their content.
 baserate_retried as (
     select baserate_log.*, lead(day) over (
-        partition by id{{ ", " ~ d.exact("trim(%s)" % d.text("model")) if plan.columns.model }}
+        partition by id{{ ", " ~ d.exact("trim(%s)" % d.text("model")) if plan.columns.model }}{{ ", listed_day" if "listed_day" in carried }}
         order by case when day is null then 1 else 0 end{{ ", moment" if plan.columns.time }}
 {% for role in plan.roles if role.kind not in ("time", "id") and role.name != "model" %}
             , {{ d.nulls_first(d.exact(d.text(role.name)) if role.kind == "value" else role.name) }}

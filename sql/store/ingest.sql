@@ -1,29 +1,15 @@
 -- name: stage
 -- A count's groups, tidied. The result is small, so cleaning it costs nothing per row.
-{% macro tidy(text) %}
-{# Trimming a set of characters is slow, and most values are plain. #}
-case when regexp_full_match({{ text }}, '[!-~]([ -~]*[!-~])?') then {{ text }}
-        else nullif(nfc_normalize(trim({{ text }}, {{ blanks | literal }})), '') end
-{%- endmacro %}
+{% from "store/spelling.sql" import answer, tidy, truth with context %}
 create or replace temp table staged as
 select * replace (
     coalesce({{ tidy("model") }}, {{ nameless | literal }}) as model,
 {% for column in segments %}
     {{ tidy(column) }} as {{ column }},
 {% endfor %}
-{% if missing %}
-    coalesce(nullif(trim(actual), ''), if(coalesce(eligible, 1) = 1, {{ missing | literal }}, '')) as actual,
-{% else %}
-    coalesce(actual, '') as actual,
-{% endif %}
-{% for column in ("predicted", "rival") %}
-{% if by_threshold %}
-    case {{ column }}::double when 1 then {{ above | literal }} when 0 then {{ below | literal }} else '' end
-{% else %}
-    coalesce({{ column }}, '')
-{% endif %}
-        as {{ column }},
-{% endfor %}
+    {{ truth("actual", "eligible") }} as actual,
+    {{ answer("predicted") }} as predicted,
+    {{ answer("rival") }} as rival,
     if(day is null and problem is distinct from 'malformed', 'time', problem) as problem,
     coalesce(weight, n) as weight,
     coalesce(weight_squares, n) as weight_squares

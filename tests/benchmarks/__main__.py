@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-NAMES = ("speed", "scale", "night", "backtest", "segments", "postgres", "alerts", "histories", "estimates", "audit")
+NAMES = (
+    "speed",
+    "scale",
+    "night",
+    "backtest",
+    "segments",
+    "postgres",
+    "alerts",
+    "histories",
+    "estimates",
+    "audit",
+)
 
 for name in sys.argv[1:] or NAMES[:3]:
     if name not in NAMES:

@@ -4,8 +4,11 @@ BASERATE_SEEDS=300 tries the first 300 seeds, and BASERATE_SEEDS=41:42 only the 
 """
 
 import os
+import re
 from collections import Counter
 from datetime import timedelta
+
+import duckdb
 
 from baserate.errors import BaserateError
 from baserate.pipeline.backtest import backtest
@@ -32,6 +35,15 @@ def gives_result(command):
         return False
 
 
+def check_queries(report, folder):
+    """Each finding's query runs, and one that lists rows gives as many as the store counted."""
+    with duckdb.connect(str(folder / "baserate.duckdb"), read_only=True) as store:
+        for query in filter(None, (each.query for each in report.findings)):
+            found = store.execute(query).fetchdf()
+            if counted := re.search(r"-- The report counted ([\d,]+)", query):
+                assert f"{found['n'].sum():,}" == counted[1], query
+
+
 def commands_with_results(seed, folder):
     made, config = Combination(seed), folder / "config.yaml"
     last = day(made.days)
@@ -39,6 +51,7 @@ def commands_with_results(seed, folder):
     def run(night):
         result = run_night(config, night, send=False)
         assert FAULT not in str([*result.errors, *log_lines(result.report)])
+        check_queries(result.report, folder)
         return not result.errors
 
     def replay():

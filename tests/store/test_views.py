@@ -90,10 +90,11 @@ def test_every_view_and_column_has_a_comment(stored):
             "select view_name, comment from duckdb_views() where schema_name = 'main' and not internal"
         )
     )
-    assert len(views) == 10 and all(views.values())
+    assert len(views) == 11 and all(views.values())
     columns = stored.sql(
         "select column_name from duckdb_columns() where schema_name = 'main' and not internal "
-        "and table_name <> 'pay_rows' and (comment is null or comment like 'A segment;%')"
+        "and table_name not in ('pay_rows', 'pay_cases') "
+        "and (comment is null or comment like 'A segment;%')"
     )
     assert set(columns) == {("shop",)}
 

@@ -57,9 +57,8 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
         unknown = [name for name in names if name not in known]
         if unknown and names != ("none",):
             hint = suggest(unknown[0], known, "segments") if known else "Name it as a segment too."
-            raise ValueError(
-                f"{fmt.quoted(unknown[0])} is not one of the source's segments. {hint} For no segment, write none."
-            )
+            name = fmt.quoted(unknown[0])
+            raise ValueError(f"{name} is not one of the source's segments. {hint} For none, write none.")
         return () if unknown else names
 
     @model_validator(mode="after")

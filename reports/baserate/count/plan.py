@@ -138,7 +138,7 @@ class Plan:
 
     @property
     def binned(self) -> dict[str, str]:
-        """The same for the segments that get score bins. `segment_bins.py` narrows the default for a count."""
+        """The same for the segments that get score bins. `segment_bins.py` narrows the default."""
         names = self.columns.crossed if self.segment_scores is None else self.segment_scores
         segments = self.segments | self.separate if self.columns.scored else {}
         return {column: name for column, name in segments.items() if name in names}

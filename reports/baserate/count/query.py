@@ -1,7 +1,7 @@
-"""Builds the counting query, and the query for rows to label. Each engine adds only its macros."""
+"""Builds the counting query, and those that list its rows. Each engine adds only its macros."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from baserate import resources
@@ -9,6 +9,9 @@ from baserate.count.dialect import macros
 from baserate.count.grains import GRAINS
 from baserate.count.plan import Plan
 from baserate.count.strata import SCORE_BANDS
+
+# With more `retry_days`, repeating each row for each of them costs more than sorting the whole log.
+_MOST_DAYS_REPEATED = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,14 @@ class Rows:
     sql: str
     from_files: bool = False
     single_scores: frozenset[str] = frozenset()  # the score roles that are 32-bit floats
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A SELECT with one row for each prediction that is counted, as the log spells it."""
+
+    sql: str
+    own: Mapping[str, str]  # the names of the log's own columns, by their names in it
 
 
 @dataclass
@@ -78,6 +89,20 @@ def candidates_query(
         most=most,
         shown_id=d.text("id") if log.from_files else "shown",
     )
+
+
+def listing_query(plan: Plan, log: Rows, labels: Rows | None, own: Mapping[str, str]) -> Listing:
+    """The rows that the counting query would sum, for DuckDB. `log` also has the columns of `own`."""
+    more = [*plan.segments, *plan.separate, *own]
+    more += ["labelled_on"] if plan.labels and plan.labels.time else []
+    if plan.columns.id and plan.retry_days <= _MOST_DAYS_REPEATED:
+        log = replace(log, sql=resources.named_sql("count/listed.by_day", log=log, days=plan.retry_days))
+        more.append("listed_day")
+    values = _step_values(plan, log, labels, _shared_keys(plan), more)
+    sql = resources.named_sql(
+        "count/listed.predictions", **values, d=macros("duckdb"), bind=resources.literal
+    )
+    return Listing(sql, own)
 
 
 def _step_values(

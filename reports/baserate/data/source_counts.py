@@ -92,8 +92,8 @@ class SourceCounts:
     scores: pd.DataFrame | None = None  # `edge` of the score's bin, `score_sum`, `score_squares`, the costs
     pairs: pd.DataFrame | None = None  # `reference`: the first model's prediction for the same rows
     assumed: pd.DataFrame | None = None  # the whole models' rows that took `labels.missing`
-    # The window alone, and not in a replay: `segment`, `value`, the costs, and the `edge` of a coarse bin, which
-    # is NaN for rows without a score. Any day may lack a model's bins for a segment, and then lacks them all.
+    # Not in a replay: `segment`, `value`, the costs, and the `edge` of a coarse bin, which is NaN for rows
+    # without a score. Any day may lack a model's bins for a segment, and then lacks them all.
     segment_scores: pd.DataFrame | None = None
     # Like `scores`, for the days before the window that estimates learn from.
     earlier_scores: pd.DataFrame | None = None

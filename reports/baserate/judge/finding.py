@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from baserate.data.keys import SliceKey
+from baserate.data.selection import Days
 
 Level = Literal["alert", "warning", "note"]
 Status = Literal["new", "ongoing", "resolved"]
@@ -122,6 +123,9 @@ class Finding:
     status: Status = "new"
     since: date | None = None
     query: str | None = None  # SQL that lists the rows behind it, or else its counts
+    # The store does not keep these two.
+    days: Days | None = field(default=None, compare=False)  # those that it counts, if not its `period`'s
+    is_carried_over: bool = field(default=False, compare=False)  # its figures are from an earlier night
 
     @cached_property
     def id(self) -> str:
@@ -178,6 +182,7 @@ class Finding:
             "message": self.message,
             "next_step": self.next_step,
             "details": self.details,
+            "query": self.query,
         }
 
 

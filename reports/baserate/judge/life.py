@@ -70,7 +70,9 @@ class Night:
     def follow(self, raised: Sequence[Finding], previous: Sequence[Finding]) -> list[Finding]:
         """The night's findings with their status, worst first, from the rules' and the last report's."""
         before = {
-            each.id: each for each in previous if each.status != "resolved" and not each.details.get("once")
+            each.id: replace(each, is_carried_over=True)
+            for each in previous
+            if each.status != "resolved" and not each.details.get("once")
         }
         current, ended = {each.id: each for each in raised}, []
         for key, earlier in before.items():

@@ -16,6 +16,7 @@ from baserate.judge.life import Checked, Night
 from baserate.judge.period import findings_of_period
 from baserate.judge.rules import findings_of
 from baserate.judge.rules.rows import source_failed
+from baserate.judge.selections import selection_of
 from baserate.measure.slices import METRICS
 from baserate.pipeline import daily_metrics
 from baserate.pipeline.stored_source import StoredSource
@@ -25,6 +26,7 @@ from baserate.present.report import Report, Section
 from baserate.store import reports, views
 from baserate.store.connection import Store
 from baserate.store.daily_metrics import add_columns, replace_estimates
+from baserate.store.finding_query import QueryWriter
 from baserate.store.state import load_state, stored_days
 
 
@@ -112,8 +114,19 @@ def _section(
     previous: list[Finding] | None,
     judge: Callable[[Assessment, Sequence[Finding]], list[Finding]] = findings_of,
 ) -> Section:
-    """One read of the store. All that follows it is pure. `previous` is None for a one-off report."""
+    """Reads the counts once, and judges them. `previous` is None for a one-off report."""
     run, nightly = stored.run_record(window, updated), previous is not None
     counts = stored.reader.counts(stored.days, window, nightly=nightly, label_feed=stored.label_feed, run=run)
     assessment = assess(counts, objectives=stored.settings, alerts=stored.settings)
-    return build_section(assessment, judge(assessment, previous or ()))
+    findings = judge(assessment, previous or ())
+    return build_section(assessment, _with_queries(stored, assessment, findings) if nightly else findings)
+
+
+def _with_queries(stored: StoredSource, assessment: Assessment, findings: list[Finding]) -> list[Finding]:
+    """The findings, each with the SQL for what lies behind it. The store must outlast the report."""
+    writer = QueryWriter(stored.store, stored.plan, stored.state)
+    selections = (selection_of(assessment, each) for each in findings)
+    return [
+        replace(finding, query=writer.query(selection) if selection else None)
+        for finding, selection in zip(findings, selections, strict=True)
+    ]

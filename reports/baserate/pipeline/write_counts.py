@@ -12,7 +12,7 @@ from baserate.count.reading import LabelMatch, Rejected
 from baserate.pipeline.shortfalls import Shortfalls
 from baserate.pipeline.updated import Updated
 from baserate.sources.location import Batch, Changes, Locations, Progress, Request
-from baserate.store import checks, holds, rejected, set_aside, views
+from baserate.store import checks, holds, rejected, row_views, set_aside
 from baserate.store.file import WorkingCopy
 from baserate.store.ingest import Ingest
 from baserate.store.rejection_limit import RejectionLimit
@@ -169,8 +169,8 @@ class CountWriter:
 
     def _publish_rows(self) -> None:
         log, read_all = self.locations.log, self.progress.settings_changed or self.request.since is not None
-        if self.store.path and (read_all or not log.rows_view_is_current()):
-            views.publish_rows(self.store, self.plan.name, log.rows_view())
+        if self.store.path and (read_all or not log.row_views_are_current()):
+            row_views.publish(self.store, self.plan, log.row_views())
             self._save_cursors()
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from baserate.count.counted import Counted
 from baserate.count.faults import Salvage
+from baserate.count.query import Listing
 from baserate.count.reading import LabelMatch, Rejected
 from baserate.errors import SourceError
 from baserate.sources.cursor import Cursor, SavedCursor
@@ -76,6 +77,14 @@ class Batch:
     ends_backfill: bool = False  # it is the last of a count of the whole history, which may span runs
 
 
+@dataclass(frozen=True)
+class RowViews:
+    """The SELECTs that give a log's rows inside the store. Each is None where there can be none."""
+
+    rows: str | None = None  # as they are logged
+    cases: Listing | None = None  # as they are counted, with their labels
+
+
 class Integrity(Enum):
     """Whether a location still holds what a stored day was counted from."""
 
@@ -135,13 +144,13 @@ class Log(Location):
         """After a count: those of these days that the log is known to have no rows for."""
         return set()
 
-    def rows_view_is_current(self) -> bool:
-        """Whether the last `rows_view` still gives every row."""
+    def row_views_are_current(self) -> bool:
+        """Whether the last `row_views` still give every row."""
         return True
 
-    def rows_view(self) -> str | None:
-        """A SELECT that gives the log's rows inside the store, if there can be one."""
-        return None
+    def row_views(self) -> RowViews:
+        """What the store's views of the log's rows are made from."""
+        return RowViews()
 
 
 @dataclass(frozen=True)

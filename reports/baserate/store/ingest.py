@@ -12,7 +12,6 @@ from baserate.count.faults import CountFailed
 from baserate.count.grains import GRAINS
 from baserate.count.plan import Plan
 from baserate.count.reading import REASONS
-from baserate.count.spellings import BLANKS
 from baserate.count.strata import band_names
 from baserate.errors import SourceError
 from baserate.sources.location import Changes
@@ -21,8 +20,9 @@ from baserate.store.connection import Store
 from baserate.store.labels.checks import check_predictions, days_at_fault
 from baserate.store.labels.meanings import Meaning
 from baserate.store.labels.relabel import relabel, stored_meanings, vocabulary_of
-from baserate.store.labels.vocabulary import ABOVE, BELOW, MISSING
+from baserate.store.labels.vocabulary import MISSING
 from baserate.store.rejection_limit import Tally
+from baserate.store.spelling import spelling_slots
 from baserate.store.state import State, add_label_feed, counting_settings
 
 SCORE_BINS_VERSION = 1
@@ -34,15 +34,10 @@ def tidy(store: Store, counted: Counted) -> None:
     store.run(
         "ingest.stage",
         counted=counted,
-        blanks=BLANKS,
-        nameless=fmt.MISSING_VALUE if plan.columns.model else plan.name,
         no_value=fmt.MISSING_VALUE,
         segments=[*plan.segments, *plan.separate],
         bands=band_names(),
-        missing=plan.assumes_labels and MISSING,
-        by_threshold=plan.threshold is not None,
-        above=ABOVE,
-        below=BELOW,
+        **spelling_slots(plan),
     )
 
 

@@ -78,7 +78,7 @@ class CountReader:
             slices=self.slices(history),
             cells=self._table("cells", recent) if columns.segments else None,
             scores=self.scores(recent) if source.has_scores else None,
-            segment_scores=self._table("segment_scores", window.days) if gives_advice else None,
+            segment_scores=self._table("segment_scores", recent) if gives_advice else None,
             earlier_scores=self.scores(learning_days) if has_estimates else None,
             score_days=self.store.frame("read.score_days", **self._values, **span)
             if source.has_scores

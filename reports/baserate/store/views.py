@@ -1,12 +1,10 @@
 """The views and macros that people query. They are rebuilt on each run, from what is kept."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-
-import duckdb
 
 from baserate import resources
 from baserate.store.connection import Store
+from baserate.store.row_views import ROW_VIEWS
 from baserate.store.state import State, load_state, stored_sources
 
 VIEWS = {
@@ -15,6 +13,7 @@ VIEWS = {
     "_predictions": "All sound rows, labelled or not, by day, model, crossed segments and predicted class.",
     "_thresholds": "The counts by day and model if scores from each threshold up were flagged.",
     "_rows": "The log's own rows, read from its files, to go from a count to the rows behind it.",
+    "_cases": "Each prediction in the log's files, with its model, segments and classes as in the counts.",
     "daily_metrics": "Every metric by source, day, model and slice. Do not average these: sum the counts.",
     "daily_estimates": "Estimates, not measurements, for the days that still await labels.",
     "class_metrics": "Precision, recall and F1 by source, day, model and class.",
@@ -93,16 +92,6 @@ def publish(store: Store, metrics: Mapping[str, str]) -> None:
     _comment(store, COLUMNS | dict(metrics))
 
 
-def publish_rows(store: Store, source: str, select: str | None) -> None:
-    """Makes the view `<source>_rows` from a query on the log's files, or drops it when there is none."""
-    name = resources.identifier(f"{source}_rows")
-    store.db.execute(f"drop view if exists {name}")
-    # The view is a convenience: a file that has just rotated away must not fail the night.
-    with suppress(duckdb.Error):
-        if select:
-            store.db.execute(f"create view {name} as {select}")
-
-
 def _source_views(source: str, state: State) -> str:
     return resources.sql(
         "store/source_views",
@@ -122,7 +111,7 @@ def _comment(store: Store, meanings: Mapping[str, str]) -> None:
         if ending:
             name = resources.identifier(view)
             statements[f"comment on view {name}"] = VIEWS[ending]
-            if ending != "_rows":
+            if ending not in ROW_VIEWS:
                 usual = meanings.get(column, "A segment; null where the log had none")
                 about = _OWN_COLUMNS.get(ending, {}).get(column, usual)
                 statements[f"comment on column {name}.{resources.identifier(column)}"] = about

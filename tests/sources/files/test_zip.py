@@ -43,7 +43,7 @@ def test_a_zip_is_read_as_a_folder_is(bench):
     bench.write("all.zip", zipped(*logs.items(), *others.items()))
     assert bench.count(columns={"segments": ["city"]}).by("segment_0") == {"Bern": 2, None: 10}
     assert "in logs/all.zip were read as one log" in bench.notes[0]
-    assert bench.reader.rows_view(bench.files()) is None
+    assert bench.reader.row_views().rows is None
 
 
 def test_a_rejected_row_names_its_member_which_is_unpacked_once(bench):

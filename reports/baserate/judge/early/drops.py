@@ -13,6 +13,7 @@ import pandas as pd
 
 from baserate.config.alerts import AlertSettings
 from baserate.data.figures import RecallCounts
+from baserate.data.selection import Days
 from baserate.data.source_counts import SourceCounts
 from baserate.judge.changes import episodes
 from baserate.judge.changes.episodes import Episode
@@ -49,6 +50,12 @@ class EarlyDrop(NamedTuple):
     def last(self) -> date:
         """The date of `day`."""
         return self.series.date_of(self.day)
+
+    @property
+    def days(self) -> Days:
+        """From `began` to `last`, but for days with no label at this age, or that reached it in a stall."""
+        idle = (day for day in range(self.episode.began, self.day + 1) if not self.series.is_active[day])
+        return Days(self.began, self.last, frozenset(map(self.series.date_of, idle)))
 
     @property
     def baseline_from(self) -> date:

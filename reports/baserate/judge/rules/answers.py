@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from baserate import formatting as fmt
 from baserate.config.options import as_flags
 from baserate.config.yaml_text import flow_map
+from baserate.data.selection import Days
 from baserate.judge import unknown_answers
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
@@ -76,4 +77,5 @@ def _finding(a: Assessment, model: str) -> Finding:
             "answers": {name: int(n) for name, n in list(rows.items())[:_MOST_NAMED]},
             **({"flags": as_flags("predicted_map", entries)} if entries else {}),
         },
+        days=Days(first, a.window.last),
     )

@@ -92,6 +92,7 @@ def _drop_finding(a: Assessment, drop: EarlyDrop) -> Finding:
             "after": drop.since._asdict(),
         },
         since=drop.began,
+        days=drop.days,
     )
 
 

@@ -112,6 +112,7 @@ class _Wording:
                 "also_fell": [{"segment": each.segment, "value": each.value} for each in followers[:20]],
             },
             since=began,
+            days=a.history.biased_days.fair_days(key.slice.model, began, last),
         )
 
     @property

@@ -69,6 +69,7 @@ class _Decay:
             next_step=f"{step} {IF_LASTING}",
             details={"before": before, "after": after},
             since=began,
+            days=a.history.biased_days.fair_days(self.model, began, series.date_of(self.day)),
         )
 
     def _words(self, before: dict[str, float], after: dict[str, float], label: str) -> tuple[str, str, str]:

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from baserate.data.selection import Days
 from baserate.data.source_counts import SourceInfo
 from baserate.judge.sampling.evenness import Stratified
 from baserate.judge.sampling.search import weights_stand_for_the_rest
@@ -46,6 +47,10 @@ class BiasedDays:
     def removed_from(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table without these days."""
         return tables.where(table, ~self.covers(table)) if self.pairs else table
+
+    def fair_days(self, model: str, first: date, last: date) -> Days:
+        """A span of a model's days, without these."""
+        return Days(first, last, frozenset(day for name, day in self.pairs if name == model))
 
     def any_before(self, model: str, first: date, days: int) -> bool:
         """Whether a model has such a day among so many before `first`."""

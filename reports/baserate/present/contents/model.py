@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 from baserate.data.curves import BestFor, CalibrationBin, Curve, OperatingPoint

@@ -70,7 +70,7 @@ class TableReader:
         return found
 
     def count(self, db: duckdb.DuckDBPyConnection, first: date, last: date) -> Counted:
-        """The counts of these days. If a count with scores by segment fails, the run goes on without those."""
+        """The counts of these days. If it fails with scores by segment, it is repeated without."""
         counted, plan = Counted(db, self.plan), self._affordable(first, last)
         try:
             self._add_days(counted, plan, first, last)
@@ -80,8 +80,8 @@ class TableReader:
             self._bins_failed = True
             counted = self.count(db, first, last)
             counted.notes.append(
-                f"Scores by segment were not kept from {fmt.day(first, year=True)} on, since the count was too "
-                "large or too slow with them. Name fewer segments in `segment_scores`, or set it to none."
+                f"Scores by segment were not kept from {fmt.day(first, year=True)} on, since the count "
+                "failed with them. Name fewer segments in `segment_scores`, or set it to none."
             )
         return counted
 

@@ -39,6 +39,7 @@ class Inferred:
     first_values: dict[tuple[int, str], list[str]] = field(
         default_factory=dict
     )  # of paths and derived columns
+    is_revised: bool = False  # later rows showed times or numbers that the first ones did not
 
 
 class FileSet:
@@ -71,6 +72,15 @@ class FileSet:
         types = self.inferred.use_types
         compared = [use.column for use, kind in types.items() if kind in ("number", "truncated")]
         return list(dict.fromkeys([*roles, *compared]))
+
+    def is_repaired(self, number: int) -> bool:
+        """Whether reading a file took more than a view could do, which goes by its first rows.
+
+        A last line that is still being written does not count.
+        """
+        table = self.tables[number]
+        is_copied = table.stored != table.path and not (table.is_unfinished or table.is_empty)
+        return is_copied or (table.layout.is_json and table.layout.is_tolerant) or self.inferred.is_revised
 
     def names(self, most: int) -> str:
         """The first few files, for a message."""
@@ -134,6 +144,7 @@ class FileSet:
         inferred = numbers.infer_marks(self.tables, found, keys, self.conventions)
         is_new = not inferred.items() <= self.inferred.decimal_marks.items()
         self.inferred.decimal_marks.update(inferred)
+        self.inferred.is_revised |= is_new
         return is_new
 
     def check_formulas(self) -> None:

@@ -57,6 +57,22 @@ class FileSetCache:
             self._sets[key] = self._prepare([tables[file] for file in files])
         return self._sets[key]
 
+    def opened(self) -> FileSet:
+        """All the `tables` as one set. Of what was inferred, it has only the latest formats of times."""
+        files = FileSet(self.opener, list(self.tables.values()), self.settings, self.conventions)
+        for each in self._sets.values():
+            files.inferred.time_formats = each.inferred.time_formats
+        return files
+
+    def repaired(self) -> set[LogFile]:
+        """The files that any set says `is_repaired`."""
+        return {
+            file
+            for files, each in self._sets.items()
+            for number, file in enumerate(files)
+            if each.is_repaired(number)
+        }
+
     def open_frame(self, frame: "pd.DataFrame") -> FileSet:
         """The same for a DataFrame."""
         return self._prepare([typed.open_frame(self.opener.db, frame, self.opener.wanted)])

@@ -45,7 +45,9 @@ def infer_from_unread_times(files: FileSet, only: Collection[int]) -> bool:
 
     before = files.inferred.time_formats
     _infer_times(files, column, [value for (value,) in fetch(query, files)], may_scan=True)
-    return files.inferred.time_formats != before
+    is_new = files.inferred.time_formats != before
+    files.inferred.is_revised |= is_new
+    return is_new
 
 
 def refuse_unread_times(files: FileSet) -> None:

@@ -51,6 +51,11 @@ class Ledger:
         """The present files at these paths, or all of them."""
         return [self.present[path] for path in (self.present if paths is None else paths)]
 
+    def repaired(self) -> list[LogFile]:
+        """The present files that had to be repaired when they were read."""
+        known = self.cursor.files
+        return self.files(path for path in self.present if path in known and known[path].is_repaired)
+
     def holding(self, days: Collection[date]) -> list[str]:
         """The present files that are known to hold any of these days."""
         return [path for path in self.present if not self.days.get(path, frozenset()).isdisjoint(days)]
@@ -106,13 +111,18 @@ class Ledger:
                     for share in stored[day]
                 ]
 
-    def record_files(self, read: Iterable[str], unfinished: Collection[LogFile]) -> None:
+    def record_files(
+        self, read: Iterable[str], unfinished: Collection[LogFile], repaired: Collection[LogFile]
+    ) -> None:
         """Notes these files as read, with their `days`, and forgets the files that are gone."""
         known = self.cursor.files
         for path in read:
             file = self.present[path]
-            head = known[path].head if self._is_unchanged(path) else _head(self._first_bytes(path))
-            known[path] = KnownFile(file.size, file.modified, file.inode, self.days_of([path]), head)
+            is_same = self._is_unchanged(path)
+            head = known[path].head if is_same else _head(self._first_bytes(path))
+            is_repaired = file in repaired or (is_same and known[path].is_repaired)
+            days = self.days_of([path])
+            known[path] = KnownFile(file.size, file.modified, file.inode, days, head, is_repaired)
         self._read_again(path for path, file in self.present.items() if file in unfinished)
         for path in self.gone:
             known.pop(path, None)

@@ -33,6 +33,7 @@ from baserate.sources.location import (
     Moved,
     Progress,
     Request,
+    RowViews,
 )
 
 log = logging.getLogger("baserate")
@@ -109,7 +110,8 @@ class FileLog(Log):
     def advance(self, batch: Batch, replaced: Collection[date]) -> None:
         """Records the files that were read, and their share of each day that was replaced."""
         self._ledger.record_days(self._shares, batch.days, replaced)
-        self._ledger.record_files(batch.parts, self._files.reader.unfinished())
+        reader = self._files.reader
+        self._ledger.record_files(batch.parts, reader.unfinished(), reader.repaired())
         _check_in_place(self._files, self._request)
 
     def statement(self) -> str:
@@ -133,18 +135,25 @@ class FileLog(Log):
         ledger = self._ledger
         return set(days) - ledger.days_of([*ledger.present, *ledger.set_aside])
 
-    def rows_view_is_current(self) -> bool:
-        """Whether the view's glob also fits the files that were just read."""
-        if self._ledger.set_aside or not self._ledger.present.keys().isdisjoint(self._progress.suspects):
+    def row_views_are_current(self) -> bool:
+        """Whether their glob still finds just the log's files. They name each label file."""
+        ledger, labels = self._ledger, self._files.labels
+        if labels.changed or labels.gone or self._files.notes or ledger.repaired():
             return False
-        return not self._read or self._files.reader.rows_view_is_current()
+        for each in (ledger, labels):
+            if each.renamed or each.set_aside or each.present.keys() & self._progress.suspects:
+                return False
+        if self._read:
+            return self._files.reader.row_views_are_current()
+        return bool(self.cursor.conventions.view_fingerprint) or not ledger.gone
 
-    def rows_view(self) -> str | None:
-        """A SELECT over the files, unless DuckDB alone cannot read them."""
+    def row_views(self) -> RowViews:
+        """SELECTs over the files, unless DuckDB alone cannot read them."""
         files = self._files
         left_out = [*files.labels.files(), *files.labels.set_aside.values(), *self._ledger.set_aside.values()]
         others = [*self._request.own_files, *(file.path for file in left_out)]
-        return files.reader.rows_view(self._ledger.files(self._read), ignore=others)
+        repaired = [*self._ledger.repaired(), *files.labels.repaired()]
+        return files.reader.row_views(files.labels.files(), others, repaired)
 
     def _has_lost_retries(self, day: date) -> bool:
         """Whether duplicates would count again, since the later rows that replaced them are gone."""
@@ -224,7 +233,7 @@ class FileLabels(Location):
             path: days | ledger.days_of([path]) for path, days in days_by_file(self._shares).items()
         }
         ledger.record_days(self._shares, batch.days, replaced)
-        ledger.record_files(ledger.present, self._files.reader.unfinished())
+        ledger.record_files(ledger.present, self._files.reader.unfinished(), self._files.reader.repaired())
         _check_in_place(self._files, self._request)
 
     def _changed(self) -> list[str]:

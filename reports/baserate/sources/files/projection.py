@@ -24,10 +24,17 @@ class Projection:
     years: range  # those that most rows are in
     use_types: Mapping[ColumnUse, str]  # the type to give a column of text in the user's SQL
 
-    def rows(self, groups: Sequence[ScanGroup], text_ids: bool = True, with_text: bool = False) -> str:
+    def rows(
+        self,
+        groups: Sequence[ScanGroup],
+        text_ids: bool = True,
+        with_text: bool = False,
+        more: Sequence[Mapping[str, str]] = (),
+    ) -> str:
         """The SELECT that `count.query.Rows` describes.
 
         With `with_text`, each row also has its times and numbers as they are written, as `<role>_text`.
+        `more` gives further columns for each group.
         """
         roles = self.settings.roles
         if not groups:
@@ -55,7 +62,8 @@ class Projection:
                 found["eligible"] = macro("flag", self.formula(group, self.settings.missing_where))
             return found
 
-        return self.dated_rows((group, columns(group)) for group in groups)
+        pairs = zip(groups, more or [{}] * len(groups), strict=True)
+        return self.dated_rows((group, {**columns(group), **own}) for group, own in pairs)
 
     def dated_rows(self, selects: Iterable[tuple[ScanGroup, Mapping[str, str]]]) -> str:
         """`day`, `moment` and the given columns, of the rows that pass `where`."""

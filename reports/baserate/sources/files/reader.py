@@ -26,10 +26,11 @@ from baserate.sources.files.file_set import Fetched, FileSet, fetch
 from baserate.sources.files.file_set_cache import FileSetCache
 from baserate.sources.files.fingerprints import Sighting, look_for
 from baserate.sources.files.labels import LabelledLog, disagreements
-from baserate.sources.files.listing import LogFile
+from baserate.sources.files.listing import LogFile, find_files
 from baserate.sources.files.rejects import list_rejected
 from baserate.sources.files.settings import OPTIONAL_KEYS, ReadSettings
 from baserate.sources.files.table import fold
+from baserate.sources.location import RowViews
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,6 +114,10 @@ class FileReader:
         sets = [self._log, self._labels] if self._plan.labels else [self._log]
         return {file for each in sets for file, table in each.tables.items() if table.is_unfinished}
 
+    def repaired(self) -> set[LogFile]:
+        """The files that a view would not read as they were counted."""
+        return self._log.repaired() | (self._labels.repaired() if self._plan.labels else set())
+
     def try_logs(self, files: Sequence[LogFile]) -> bool:
         """Whether these files have rows. Raises if they cannot be counted. Nothing is learnt from them."""
         conventions = self._log_conventions.model_copy(deep=True)
@@ -180,18 +185,23 @@ class FileReader:
         opened = self._open(files, label_files)
         return _statement(self._affordable(opened, files), opened)
 
-    def rows_view_is_current(self) -> bool:
-        """After a count: whether the stored view covers its files. Rebuilding it opens every Parquet file."""
-        return view.is_current(self._plan, list(self._log.tables.values()), self._log_conventions)
+    def row_views_are_current(self) -> bool:
+        """After a count: whether the stored views cover its files. To make them opens every Parquet file."""
+        return view.is_current(self._plan, self._log.opened())
 
-    def rows_view(self, files: Sequence[LogFile], ignore: Sequence[Path] = ()) -> str | None:
-        """A SELECT of the rows in all the source's files; None if DuckDB alone cannot read them."""
-        log = self._log
-        counted = FileSet(log.opener, list(log.tables.values()), log.settings, log.conventions)
+    def row_views(
+        self,
+        label_files: Sequence[LogFile] = (),
+        ignore: Sequence[Path] = (),
+        repaired: Collection[LogFile] = (),
+    ) -> RowViews:
+        """The SELECTs of the rows in all the source's files, as far as DuckDB alone can read them."""
+        counted = LabelledLog(self._log.opened(), self._labels.opened() if self._plan.labels else None)
         try:
-            return view.rows_view(self._plan, counted, files, ignore)
+            files, _ = find_files(self._plan.log.path or [], ignore)
+            return view.row_views(self._plan, counted, files, label_files, repaired)
         except BaserateError:  # a file that was not counted in this run must not fail the run
-            return None
+            return RowViews()
 
     @cached_property
     def _log(self) -> FileSetCache:

@@ -55,7 +55,7 @@ class ScanGroup:
         added |= {f"derived_{i}": each.sql for i, each in enumerate(self.derived.values())}
         if not added:
             return scan
-        hidden = ["filename"] if self.view_paths else ["file_index"] if len(self.tables) > 1 else []
+        hidden = ["filename"] * bool(self.view_paths) + ["file_index"] * (len(self.tables) > 1)
         return resources.named_sql("files/rows.extended", scan=scan, added=added, hidden=hidden)
 
     def with_names(self, names: Iterable[str]) -> "ScanGroup":

@@ -66,7 +66,7 @@ def amend_cursors(store: Store, source: str, erased: Mapping[date, DayRows], is_
 
 
 def renew_rows_view(store: Store, source: str) -> None:
-    """Has the next run that reads a file make the view of the log's rows again."""
+    """Has the next run that reads a file make the views of the log's rows again."""
     if cursor := file_cursors(store, source).get("log"):
         cursor.conventions.view_fingerprint = None
         save_cursors(store, source, load_cursors(store, source) | {"log": cursor.saved()})

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from baserate import resources
-from baserate.store import views
+from baserate.store import row_views, views
 from baserate.store.connection import Store
 from baserate.store.forget import cursors, findings, weights
 from baserate.store.forget.counts import ErasedCounts, erase_counts
@@ -88,7 +88,7 @@ def _erase_source(store: Store, source: str, target: Target) -> tuple[ErasedSour
         if table not in amended:
             _erase_rows_naming(store, table, columns, is_named, source)
     paths = cursors.amend_cursors(store, source, counts.days, is_named)
-    _erase_rows_view(store, source, is_named)
+    _erase_row_views(store, source, is_named)
     return ErasedSource(source, counts, len(found), paths), names
 
 
@@ -108,12 +108,13 @@ def _erase_rows_naming(
         store.run("forget.rows_with_texts", texts=texts, **place)
 
 
-def _erase_rows_view(store: Store, source: str, is_named: cursors.Naming) -> None:
-    """The view's SQL may list the log's files by name."""
-    for (text,) in store.rows("forget.view", name=f"{source}_rows"):
-        if any(is_named(each.replace("''", "'")) for each in _SQL_STRING.findall(text)):
-            views.publish_rows(store, source, None)
-            cursors.renew_rows_view(store, source)
+def _erase_row_views(store: Store, source: str, is_named: cursors.Naming) -> None:
+    """Their SQL may name the log's files, and the models."""
+    for ending in row_views.ROW_VIEWS:
+        for (text,) in store.rows("forget.view", name=source + ending):
+            if any(is_named(each.replace("''", "'")) for each in _SQL_STRING.findall(text)):
+                row_views.drop(store, source, [ending])
+                cursors.renew_rows_view(store, source)
 
 
 def _sources_naming(store: Store, names: set[Name]) -> list[str]:

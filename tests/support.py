@@ -104,7 +104,7 @@ class Project:
 
     def run(self, number, **options):
         night = self.night(number, **options)
-        assert night.errors == []
+        assert night.errors == [], night.errors
         return night.report
 
     def error(self, number):

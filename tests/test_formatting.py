@@ -51,3 +51,11 @@ def test_long_names_keep_the_ends_that_tell_them_apart():
 )
 def test_an_estimate_shows_only_the_digits_that_it_needs(part, whole, shown):
     assert fmt.part_of(part, whole, True) == shown
+
+
+def test_a_name_that_ends_in_s_takes_only_an_apostrophe():
+    assert [fmt.possessive(each) for each in ("tickets", "fraud-v2", "s")] == [
+        "tickets'",
+        "fraud-v2's",
+        "s's",
+    ]

@@ -112,6 +112,12 @@ def name(text: str | None, longest: int = 80) -> str:
     return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
 
 
+def possessive(text: str | None) -> str:
+    """A user's name for something, as in "fraud's" or "tickets'"."""
+    shown = name(text)
+    return f"{shown}'" if len(shown) > 1 and shown.endswith("s") else f"{shown}'s"
+
+
 def quoted(text: str | None) -> str:
     """A user's text within straight quotes."""
     return f'"{name(text)}"'

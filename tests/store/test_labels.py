@@ -38,6 +38,10 @@ def test_what_was_merged_is_reported_and_case_can_matter():
     assert classes(evaluate(pairs, case_sensitive=True)) == {"a": 2, "A": 1, "b": 1}
 
 
+def test_a_boolean_is_spelt_as_its_file_format_does_without_a_note():
+    assert not of_kind(evaluate([("True", "true"), ("FALSE", "false"), ("False", "true")]), "merged_labels")
+
+
 def test_classes_make_na_a_class_and_reject_the_rest():
     report = evaluate(
         [("NA", "NA"), ("EU", "EU"), ("EU", "oops"), ("", "EU")], classes=["NA", "EU"], max_rejected=0.5

@@ -32,6 +32,15 @@ class OperatingPoint:
         """None when nothing is flagged."""
         return self.tp / (self.tp + self.fp) if self.tp + self.fp else None
 
+    def plus(self, other: "OperatingPoint", times: float) -> "OperatingPoint":
+        """The decisions on these rows, and on so many `times` the rows of another point."""
+        sums = {
+            name: max(own + times * getattr(other, name), 0)
+            for name, own in vars(self).items()
+            if name != "threshold" and own is not None
+        }
+        return replace(self, threshold=None, **sums)
+
     def f_score(self, beta: float = 1) -> float:
         """F-beta, and 0 when nothing is found."""
         gain = (1 + beta**2) * self.tp
@@ -82,6 +91,16 @@ class Curve:
         return OperatingPoint(
             float(self.thresholds[i]), tp, fp, fn, tn, float(self.flagged[i]), cost, *squares
         )
+
+    @property
+    def auc_bounds(self) -> tuple[float, float]:
+        """The least and the most that the ROC AUC can be, however the rows within each bin are ranked."""
+        shares = np.diff(self.fp) / (self.positives * self.negatives)
+        return float(shares @ self.tp[:-1]), float(shares @ self.tp[1:])
+
+    def finding(self, recall: float) -> OperatingPoint:
+        """The operating point of the highest threshold that has this recall."""
+        return self.point(int(np.argmax(self.tp >= recall * self.positives)))
 
     def position(self, threshold: float) -> int:
         """The entry that flags the bins from this threshold up."""

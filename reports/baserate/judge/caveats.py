@@ -93,5 +93,5 @@ def _expected_falls(a: Assessment) -> Iterator[Caveat]:
                     yield Caveat(
                         model,
                         "Estimate is lower",
-                        f"{fmt.name(model)}'s {name} is estimated to have fallen to {figures}",
+                        f"{fmt.possessive(model)} {name} is estimated to have fallen to {figures}",
                     )

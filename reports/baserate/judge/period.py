@@ -101,7 +101,7 @@ def _moved_thresholds(a: Assessment) -> Iterator[Finding]:
                 model=model,
                 period="day",
                 class_=a.source.positive,
-                headline=f"{fmt.name(model)}'s threshold moved from {fmt.threshold(move.before)}{to} "
+                headline=f"{fmt.possessive(model)} threshold moved from {fmt.threshold(move.before)}{to} "
                 f"on {fmt.day(move.began)}.",
                 evidence="This is read from the scores of the rows that it flagged and passed.",
                 details={"topic": f"{MOVED_THRESHOLD} {move.began}", "before": move.before, "after": after},

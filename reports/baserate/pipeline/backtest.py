@@ -40,7 +40,7 @@ def backtest(config_path: Path, first: date | None = None, last: date | None = N
     """
     if first and last and first > last:
         raise UsageError(f"--from {first} is after --to {last}. Swap them.")
-    config = job_config.load(config_path)
+    config = job_config.load(config_path, offline=True)
     nights: dict[date, list[Finding]] = {}
     spans = []
     with scratch_copy(config.store) as store:

@@ -1,6 +1,7 @@
 """A report as `summary.json`, and as the DataFrame of the Python API. Nothing is rounded."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ from baserate.data.curves import OperatingPoint
 from baserate.data.figures import UNMEASURED, Estimate
 from baserate.data.forecasts import Forecast
 from baserate.data.row_totals import RowTotals
+from baserate.judge.finding import Finding
 from baserate.present.contents.model import Cells
 from baserate.present.contents.report import ReportContents, Section
 from baserate.present.contents.source import SourceFigures
@@ -59,8 +61,23 @@ def _source(section: Section) -> dict[str, Any]:
         "last_day": days[-1].isoformat() if days else None,
         "withheld_estimates": _withheld(source) if source else {},
         "rows": (source.row_totals if source else RowTotals()).to_dict(),
-        "slices": _slices(source) if source else [],
+        "slices": _with_own_thresholds(_slices(source), section.findings) if source else [],
     }
+
+
+def _with_own_thresholds(slices: list[dict[str, Any]], findings: Sequence[Finding]) -> list[dict[str, Any]]:
+    """Gives each segment value the threshold that an open finding recommends for it."""
+    key = "recommended_threshold"
+    advised = {
+        (each.model, each.segment, each.value, each.period): each.details[key]
+        for each in findings
+        if key in each.details and each.status != "resolved"
+    }
+    scored = {each["model"] for each in slices if key in each}
+    for each in slices:
+        if each["segment"] is not None and each["period"] == "window" and each["model"] in scored:
+            each[key] = advised.get((each["model"], each["segment"], each["value"], "window"))
+    return slices
 
 
 def _withheld(source: SourceFigures) -> dict[str, dict[str, str]]:

@@ -48,7 +48,7 @@ def still_uneven(a: Assessment, earlier: Finding) -> Finding | None:
         return None
     return replace(
         earlier,
-        headline=f"{fmt.name(earlier.model)}'s labels are still a slightly biased sample.",
+        headline=f"{fmt.possessive(earlier.model)} labels are still a slightly biased sample.",
         evidence="A correction would now move its figures by 1 to 2 points, so nothing is withheld.",
     )
 
@@ -84,11 +84,12 @@ class _Wording:
 
     def _following(self, decider: str) -> Sentences:
         """For a model whose labels another one decides."""
-        columns = f"Give each model a column of its own, with {decider}'s first, and {self._setting()}."
+        whose = fmt.possessive(decider)
+        columns = f"Give each model a column of its own, with {whose} first, and {self._setting()}."
         return Sentences(
             f"{fmt.name(self.model)} cannot be judged: {decider} decides which of its rows get a label.",
             f"The two have the same labels, and the counts cannot correct for that. {_WITHHELD}",
-            f"List {decider}'s column first." if self.a.source.columns.models else columns,
+            f"List {whose} column first." if self.a.source.columns.models else columns,
         )
 
     def _correctable(self) -> Sentences:
@@ -98,7 +99,7 @@ class _Wording:
         figure = metric.in_sentence + (f" of {fmt.label(label)}" if label else "")
         basis = "with the weights as they are" if self.a.source.is_sampled else "on the labelled rows"
         return Sentences(
-            f"{fmt.name(self.model)}'s labels are a biased sample: its {figure} may be "
+            f"{fmt.possessive(self.model)} labels are a biased sample: its {figure} may be "
             f"{fmt.percent(estimate.value, 0)}, not {fmt.percent(seen, 0)}.",
             f"{self._shares()} Its {figure} is about {metric.show(estimate.value)} "
             f"({metric.show_interval(estimate)}) once that is corrected, and {metric.show(seen)} {basis}. "
@@ -112,7 +113,7 @@ class _Wording:
         unknown = f"So {fmt.listing(titles)} cannot be measured. {_WITHHELD}"
         rows, strata = self._without_labels()
         return Sentences(
-            f"{fmt.name(self.model)}'s {titles[0]} cannot be measured: {rows} get no label.",
+            f"{fmt.possessive(self.model)} {titles[0]} cannot be measured: {rows} get no label.",
             " ".join(filter(None, [self._shares(), strata, unknown, *self._known()])),
             self._holdout(),
         )

@@ -59,8 +59,8 @@ def _finding(a: Assessment, gap: Gap, limit: float, level: Level) -> Finding:
         model=gap.model,
         segment=gap.segment,
         metric=gap.metric,
-        headline=f"{fmt.name(gap.model)}'s {rate} differs by {size} points across {fmt.name(gap.segment)}, "
-        f"{against} its limit of {limit * 100:g}.",
+        headline=f"{fmt.possessive(gap.model)} {rate} differs by {size} points "
+        f"across {fmt.name(gap.segment)}, {against} its limit of {limit * 100:g}.",
         evidence=f"It is {lowest}, and {highest}. The true gap is likely {low} to {high} points{doubt}.",
         next_step="Compare the two groups' errors, and how well the training data covers each.",
         details={
@@ -84,7 +84,7 @@ def _unmeasured(a: Assessment, model: str, segment: str, metric: str) -> Finding
         model=model,
         segment=segment,
         metric=metric,
-        headline=f"{fmt.name(model)}'s gap in {info.title.lower()} across {fmt.name(segment)} "
+        headline=f"{fmt.possessive(model)} gap in {info.title.lower()} across {fmt.name(segment)} "
         "cannot be measured.",
         evidence="No class is the positive one."
         if lacks_positive

@@ -58,7 +58,7 @@ def labels_pending(a: Assessment) -> Iterator[Finding]:
     more = {model: n for model in a.models if gives_advice and (n := a.labels_to_halve_recall(model))}
     if more:
         model = min(more, key=more.__getitem__)
-        whose = f"{fmt.name(model)}'s " if len(a.models) > 1 else ""
+        whose = f"{fmt.possessive(model)} " if len(a.models) > 1 else ""
         labels = fmt.plural(fmt.rough(more[model]), "more label")
         sentences.append(f"About {labels} would halve the interval of {whose}recall.")
     if sentences:

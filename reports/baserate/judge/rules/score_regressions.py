@@ -64,7 +64,7 @@ class _Decay:
             period="day",
             class_=a.source.positive,
             metric="roc_auc" if is_ranking else "ece",
-            headline=f"{fmt.name(self.model)}'s scores {headline}.",
+            headline=f"{fmt.possessive(self.model)} scores {headline}.",
             evidence=f"From {fmt.days(began, series.date_of(self.day))} {now}; in the {span} before, {then}.",
             next_step=f"{step} {IF_LASTING}",
             details={"before": before, "after": after},

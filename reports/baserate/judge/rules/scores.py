@@ -42,14 +42,14 @@ def _sentences(a: Assessment, model: str, scores: ModelScores) -> Sentences:
     name, positive, auc = fmt.name(model), fmt.label(scores.positive), fmt.decimal(scores.auc)
     if _is_confidence(a, scores):
         return Sentences(
-            f"{name}'s score looks like that of whichever class it predicted.",
+            f"{fmt.possessive(name)} score looks like that of whichever class it predicted.",
             f"None is under 0.5, and rows that it did not call {positive} score as high as "
             f"those that it did. Its ROC AUC of {auc} then means nothing.",
             "Give the column as `confidence` (--confidence), in place of `score`.",
         )
     if _is_score(a, scores):
         return Sentences(
-            f"{name}'s confidence looks like the score of {positive}.",
+            f"{fmt.possessive(name)} confidence looks like the score of {positive}.",
             f"It is at least 0.5 on the rows that it called {positive}, and at most 0.5 on all others. "
             f"Its ROC AUC of {auc} then means nothing.",
             "Give the column as `score` (--score), in place of `confidence`.",

@@ -54,9 +54,9 @@ def _finding(a: Assessment, model: str, before: float, began: date) -> Finding |
         model=model,
         period="day",
         class_=a.source.positive,
-        headline=f"{name}'s decisions no longer follow its threshold of {old}."
+        headline=f"{fmt.possessive(name)} decisions no longer follow its threshold of {old}."
         if after is None
-        else f"{name}'s threshold moved from {old} to {fmt.threshold(after)}.",
+        else f"{fmt.possessive(name)} threshold moved from {old} to {fmt.threshold(after)}.",
         evidence=f"{'On' if began == tonight else 'Since'} {fmt.day(began)}, {contrary} went against the "
         "threshold that explains the days before.",
         next_step="The config's `threshold` has the new value, so no action is needed."

@@ -48,6 +48,21 @@ class Facts:
         return f"found {cases}{share}"
 
     @property
+    def mistaken_for(self) -> str:
+        """Among many classes, the sentence that gives the class's commonest wrong answers; else empty."""
+        mistakes = self._a.slices.commonest_mistakes(self._i, 2).get(self.label)
+        if self.true_classes <= 2 or not mistakes:
+            return ""
+        answers = (f"{fmt.label(answer)} ({fmt.percent(share, 0)})" for answer, share in mistakes)
+        return f" It most often mistook them for {fmt.listing(answers)}."
+
+    @property
+    def how_to_name(self) -> str:
+        """For a whole model whose two classes are 0 and 1, the sentence that says how to name them."""
+        is_unnamed = self.is_whole and self.true_classes == 2 and self.label in ("0", "1")
+        return f" To give {self.name} a name, set `label_map`." if is_unnamed else ""
+
+    @property
     def basis(self) -> str:
         """The end of a sentence whose counts are estimates; empty when they were counted."""
         return f", from {self.rows}" if self._a.is_estimated else ""
@@ -87,12 +102,12 @@ def _hidden_class(f: Facts) -> Sentences:
         headline = f"{f.model} is {f.accuracy} accurate, but {fails}."
         return Sentences(
             headline,
-            f"It {f.found}{f.basis}. {guess}",
+            f"It {f.found}{f.basis}.{f.mistaken_for} {guess}",
             f"Judge it by its recall of {f.name}, not by its accuracy.",
         )
     return Sentences(
         f"{f.model} {fails}{f.where}.",
-        f"It {f.found} there{f.basis}, although its accuracy is {f.accuracy}.",
+        f"It {f.found} there{f.basis}, although its accuracy is {f.accuracy}.{f.mistaken_for}",
         "Look at the missed rows, and at how their inputs differ.",
     )
 
@@ -112,7 +127,7 @@ def _no_skill(f: Facts) -> Sentences:
 
 def _flattering(f: Facts) -> Sentences:
     return Sentences(
-        f"{f.model}'s {f.accuracy} accuracy flatters it{f.where}.",
+        f"{fmt.possessive(f.model)} {f.accuracy} accuracy flatters it{f.where}.",
         f"Its balanced accuracy is {f.balanced}: it {f.found}{f.basis}.",
         "Quote balanced accuracy or recall." + f.how_to_clear,
     )
@@ -130,8 +145,8 @@ def _below_baseline(f: Facts) -> Sentences:
 def _weak_class(f: Facts) -> Sentences:
     return Sentences(
         f"{f.model} is much weaker on {f.name} than on the rest{f.where}.",
-        f"It {f.found}{f.basis}, while its accuracy is {f.accuracy}.",
-        f"See in the confusion matrix what {f.name} is mistaken for.",
+        f"It {f.found}{f.basis}, while its accuracy is {f.accuracy}.{f.mistaken_for}",
+        f"Read some of the missed {f.name} rows, and check how well the training data covers that class.",
     )
 
 

@@ -9,7 +9,8 @@ from baserate.judge.assessment import Assessment
 from baserate.judge.finding import VERDICT_KINDS, Finding, Level, place_of
 from baserate.judge.rules.registry import recheck, rule, unseen
 from baserate.judge.rules.verdict_sentences import VERDICT_SENTENCES, Facts
-from baserate.judge.thresholds import segments, steps
+from baserate.judge.thresholds import segment_steps, steps
+from baserate.judge.thresholds.segment_steps import Step
 from baserate.measure.arrays import Ints
 
 # Most good models of rare events get these verdicts, and a warning that can never be cleared gets ignored.
@@ -89,14 +90,7 @@ def _finding(a: Assessment, i: int, kind: str, facts: Facts) -> Finding:
     key = a.slices.key(i)
     headline, evidence, next_step = VERDICT_SENTENCES[kind](facts)
     level: Level = VERDICTS[kind] or "note"
-    if facts.is_whole and (scores := a.advisable_scores(key.model)):
-        next_step = steps.for_verdict(scores, kind, facts.label, next_step, a.source.dated)
-    elif (
-        kind == "hidden_class"
-        and facts.label == a.source.positive
-        and (scores := a.advisable_scores(key.model))
-    ):
-        evidence += " " + segments.fix_for_slice(scores, facts.support, a.source.dated)
+    step = _step(a, i, kind, facts, next_step)
     about_one_class = kind not in ("no_skill", "one_class")
     return Finding(
         kind=kind,
@@ -108,6 +102,19 @@ def _finding(a: Assessment, i: int, kind: str, facts: Facts) -> Finding:
         metric="recall" if kind in _OF_ONE_CLASS else "accuracy",
         headline=headline,
         evidence=evidence,
-        next_step=next_step,
-        details={"support": facts.support, "hits": facts.hits},
+        next_step=step.text + (facts.how_to_name if kind == "hidden_class" else ""),
+        details={"support": facts.support, "hits": facts.hits} | step.details,
     )
+
+
+def _step(a: Assessment, i: int, kind: str, facts: Facts, usual: str) -> Step:
+    """The next step as the scores give it, where they bear on the verdict."""
+    key = a.slices.key(i)
+    if a.slices.period(i) != "window" or not (scores := a.advisable_scores(key.model)):
+        return Step(usual)
+    if key.is_whole:
+        return Step(steps.for_verdict(scores, kind, facts.label, usual, a.source.dated))
+    is_missed = facts.label == a.source.positive and facts.hits < facts.support / 2
+    if is_missed and kind in (*_OF_ONE_CLASS, "no_skill"):
+        return segment_steps.for_misses(a.counts, key, scores, usual)
+    return Step(usual)

@@ -31,14 +31,23 @@ def in_use(counts: SourceCounts, model: str, scores: pd.DataFrame) -> InUse:
     if source.deciding_threshold is not None:
         used = {for_model(counts.thresholds[day], model) for day in window.days}
         return InUse(stated, stated is not None and used != {stated})
-    rows = tables.floats(scores["n"])
-    flagged = rows * tables.equals(scores["predicted"], source.positive)
-    decisions = scores[["day", "edge"]].assign(flagged=flagged, passed=rows - flagged)
-    if stated is not None:
-        return InUse(stated, _go_against(tables.between(decisions, window.first, window.last), stated))
-    cuts = Cuts.of(decisions)
+    if stated is None:
+        return followed(counts, scores)
+    decisions = tables.between(_decisions(scores, source.positive), window.first, window.last)
+    return InUse(stated, _go_against(decisions, stated))
+
+
+def followed(counts: SourceCounts, scores: pd.DataFrame) -> InUse:
+    """The threshold that the latest logged predictions in a table of score bins follow."""
+    cuts, window = Cuts.of(_decisions(scores, counts.source.positive)), counts.window
     found = _latest_cut(cuts)
     return InUse(found, found is not None and cuts.between(window.first, window.last).at(found) > 0)
+
+
+def _decisions(scores: pd.DataFrame, positive: str | None) -> pd.DataFrame:
+    rows = tables.floats(scores["n"])
+    flagged = rows * tables.equals(scores["predicted"], positive)
+    return scores[["day", "edge"]].assign(flagged=flagged, passed=rows - flagged)
 
 
 def _go_against(decisions: pd.DataFrame, threshold: float) -> bool:

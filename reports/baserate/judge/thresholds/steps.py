@@ -3,8 +3,6 @@
 The only new threshold that a step names is the recommended one, so no two findings can disagree.
 """
 
-import numpy as np
-
 from baserate import formatting as fmt
 from baserate.data.curves import OperatingPoint
 from baserate.judge.accuracy.verdict import VERDICTS, verdicts
@@ -13,7 +11,7 @@ from baserate.judge.thresholds.goals import Goal
 from baserate.judge.thresholds.scores import ModelScores
 from baserate.measure.slices import METRICS
 
-_RANKS_WELL = 0.75  # the ROC AUC from which another threshold is worth trying
+RANKS_WELL = 0.75  # the ROC AUC from which another threshold is worth trying
 _OF_LOW_RECALL = ("hidden_class", "weak_class", "no_skill", "flattering")
 _OBSTACLES = {
     "lacks_labels": "{usual}",
@@ -94,13 +92,13 @@ def _already_fixed(scores: ModelScores, effect: str) -> str:
 
 def _instead_of_a_threshold(scores: ModelScores, usual: str, dated: bool) -> str:
     """For a hidden positive class that the recommendation does not help."""
-    reason, latest, half = scores.recommendation.reason, scores.latest, _finding_half(scores)
+    reason, latest, half = scores.recommendation.reason, scores.latest, scores.curve.finding(0.5)
     if reason in _OBSTACLES:
         return _OBSTACLES[reason].format(usual=usual)
     if latest and (recall := latest.curve.today.recall or 0) >= 0.5:
         days = latest.curve.days
         return f"See whether it has recovered: on the last {days} days it found {fmt.percent(recall)}."
-    if scores.auc < _RANKS_WELL:
+    if scores.auc < RANKS_WELL:
         return (
             f"Retrain it, or check its inputs. No threshold helps: its scores rank poorly ({_auc(scores)})."
         )
@@ -112,18 +110,13 @@ def _instead_of_a_threshold(scores: ModelScores, usual: str, dated: bool) -> str
 
 def _to_find_most(scores: ModelScores, dated: bool) -> str:
     """What keeps the recommendation from finding most cases, as the thing to change."""
-    half, choice = _finding_half(scores), scores.choice
+    half, choice = scores.curve.finding(0.5), scores.choice
     if half.flagged > choice.capacity:
         reviews = _reviews(scores, half, dated)
         return f"To find most, improve the model or raise `review_capacity` past {reviews}."
     if choice.goals:
         return "To find most, improve the model or change the goals in favour of recall."
     return "To find most, improve the model or set a `goal` on recall."
-
-
-def _finding_half(scores: ModelScores) -> OperatingPoint:
-    curve = scores.curve
-    return curve.point(int(np.argmax(curve.tp >= curve.positives / 2)))
 
 
 def _out_of_reach(scores: ModelScores, dated: bool) -> str:

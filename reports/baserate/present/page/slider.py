@@ -34,7 +34,7 @@ def data(scores: ScoreFigures, named: Mapping[OperatingPoint, Mapping[str, str]]
         "recommended": _as_shown(scores.recommended.threshold if scores.recommended else None),
         "start": _as_shown(_start(scores)),
         "named": [named[each] for each in points.values()],
-        "chart": {"box": charts.Chart.box, "low": axis.low, "high": axis.high},
+        "chart": {"box": charts.Chart("", axis, axis).box, "low": axis.low, "high": axis.high},
     }
     text = _json(shared | {"complete": True} | _stops(curve, curve.thresholds.tolist(), points))
     count = 2 * len(curve.thresholds)

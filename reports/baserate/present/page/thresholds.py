@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from baserate import formatting as fmt
 from baserate.data.curves import Curve, OperatingPoint
 from baserate.judge.thresholds.sentences import daily
@@ -65,7 +63,7 @@ def score_panel(source: SourceFigures, model: ModelFigures, scores: ScoreFigures
     ]
     points = [today, scores.recommended, *(each.point for each in model.thresholds)]
     named = {point: _figures(point, curve) for point in points if point}
-    by_recall = dict.fromkeys(int(np.argmax(curve.tp >= each * curve.positives)) for each in _RECALLS)
+    by_recall = dict.fromkeys(map(curve.finding, _RECALLS))
     return ScorePanel(
         conclusion=scores.conclusion,
         tiles=_tiles(source, model, scores),
@@ -73,7 +71,7 @@ def score_panel(source: SourceFigures, model: ModelFigures, scores: ScoreFigures
         unit=_unit(source, scores),
         rows=_rows(model, scores, today),
         notes=_notes(source, scores),
-        stand_in=[ThresholdRow("", _figures(curve.point(i), curve)) for i in by_recall],
+        stand_in=[ThresholdRow("", _figures(point, curve)) for point in by_recall],
         charts=main,
         more_charts=[
             curves.roc(curve, drawn),

@@ -110,7 +110,7 @@ class Vocabulary:
                 is_plain = text != MISSING and self.folded(text) not in self._renames
                 if n and is_plain and (name := self.class_of(text)) and name == class_of(text):
                     found[name].add(text)
-        several = (name for name, texts in found.items() if len({tidy(text, False) for text in texts}) > 1)
+        several = (name for name, texts in found.items() if len(set(map(_as_typed, texts))) > 1)
         return {name: sorted(found[name]) for name in sorted(several, key=lambda name: min(found[name]))}
 
     def dressed(self) -> dict[str, str]:
@@ -236,3 +236,8 @@ def _opposite(name: str) -> str:
         no if name.casefold() == yes else yes for yes, no in BOOLEANS if name.casefold() in (yes, no)
     )
     return other.upper() if name.isupper() else other.title() if name.istitle() else other
+
+
+def _as_typed(spelling: str) -> str:
+    """A spelling without what a file format adds: each writes numbers and booleans in its own way."""
+    return spelling.lower() if spelling.lower() in ("true", "false") else tidy(spelling, trim=False)

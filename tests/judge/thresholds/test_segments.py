@@ -1,0 +1,158 @@
+"""Threshold advice for one value of a segment, from a real store, against the rows themselves."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+from support import day, of_kind, slice_of
+
+COLUMNS = {"time": "at", "actual": "truth", "score": "score", "segments": ["shop"]}
+LOGGED = COLUMNS | {"predicted": "said"}
+COSTS = {"fp": 1, "fn": 2}
+
+
+def scored(separation=4.0, offset=-7.0, share=0.15, seed=3):
+    """Six days of a model that is sound, but for shop b, whose scores are far too low."""
+    rng, size = np.random.default_rng(seed), 18_000
+    y, is_b = rng.random(size) < 0.05, rng.random(size) < share
+    score = expit(rng.normal(size=size) + np.where(is_b, separation * y + offset, 4 * y - 2.6)).round(6)
+    log = {"at": [day(1 + i % 6) for i in range(size)], "shop": np.where(is_b, "b", "a"), "score": score}
+    return pd.DataFrame(log | {"truth": y * 1, "said": (score >= 0.5) * 1})
+
+
+def run(project, log, night=6, **settings):
+    log.to_csv(project.folder / "log.csv", index=False)
+    project.configure(**{"path": "log.csv", "columns": LOGGED} | settings)
+    return project.run(night)
+
+
+def step_in_b(report, kind="hidden_class"):
+    [finding] = [each for each in of_kind(report, kind) if each.value == "b" and each.period == "window"]
+    return finding.next_step
+
+
+def threshold_in_b(report):
+    return slice_of(report, segment="shop", value="b")["recommended_threshold"]
+
+
+def errors(rows, threshold):
+    flagged = rows["score"] >= threshold
+    return (flagged & (rows["truth"] == 0)).sum(), (~flagged & (rows["truth"] == 1)).sum()
+
+
+@pytest.mark.parametrize("where", ["file", "database", "separate", "confidence"])
+def test_a_blind_value_gets_the_cheapest_of_its_edges(project, where):
+    log, settings = scored(), {}
+    if where == "database":
+        with closing(sqlite3.connect(project.folder / "a.db")) as database:
+            log.astype({"at": str}).to_sql("log", database)
+        settings = {"path": None, "url": "sqlite:///a.db", "table": "log"}
+    elif where == "separate":
+        settings = {
+            "columns": LOGGED | {"segments": [], "separate_segments": ["shop"]},
+            "segment_scores": "shop",
+        }
+    elif where == "confidence":
+        log["sure"] = np.maximum(log["score"], 1 - log["score"]).round(6)
+        settings = {"columns": LOGGED | {"score": None, "confidence": "sure"}}
+    report, b = run(project, log, costs=COSTS, **settings), log.query("shop == 'b'")
+    threshold = threshold_in_b(report)
+    edges = [digit / scale for digit in range(1, 10) for scale in (100, 1000)]
+    assert threshold == min(edges, key=lambda edge: np.dot(errors(b, edge), [1, 2]))
+    recall = 1 - errors(b, threshold)[1] / b["truth"].sum()
+    assert step_in_b(report).startswith(
+        f"Use a threshold of {threshold} in shop b. It would find {recall:.1%}"
+    )
+    assert slice_of(report, segment="shop", value="a")["recommended_threshold"] is None
+
+
+@pytest.mark.parametrize("settings", [{}, {"costs": COSTS}, {"threshold": 0.5}])
+def test_following_it_ends_it(project, settings):
+    log = scored(share=0.3)
+    threshold = threshold_in_b(run(project, log, **settings))
+    later = scored(share=0.3, seed=4).query("at == @day(1)").assign(at=day(7))
+    later["said"] = (later["score"] >= np.where(later["shop"] == "b", threshold, 0.5)) * 1
+    report = run(project, pd.concat([log, later]), 7, **settings)
+    assert threshold_in_b(report) is None
+    assert step_in_b(report).startswith(f"Today's threshold of {threshold} should fix it")
+
+
+def test_a_derived_prediction_can_follow_it(project):
+    threshold = threshold_in_b(run(project, scored(), columns=COLUMNS))
+    flag = f"(score >= case when shop = 'b' then {threshold} else 0.5 end)::int"
+    report = run(project, scored(), columns=COLUMNS | {"predicted": "flag"}, derived={"flag": flag})
+    assert not of_kind(report, "hidden_class") and threshold_in_b(report) is None
+
+
+def test_scores_that_rank_poorly_get_no_threshold(project):
+    log = scored(separation=0.3)
+    report, b = run(project, log), log.query("shop == 'b'")
+    auc = re.search(r"No threshold helps there: its scores rank poorly \(ROC AUC (.*)\)", step_in_b(report))[
+        1
+    ]
+    assert float(auc) == pytest.approx(roc_auc_score(b["truth"], b["score"]), abs=0.01)
+    assert threshold_in_b(report) is None
+
+
+def test_a_segments_goal_is_met_by_its_own_threshold(project):
+    log = scored()
+    report = run(project, log, segment_goals={"shop": {"recall": 0.85}}, costs=COSTS)
+    b, threshold = log.query("shop == 'b'"), threshold_in_b(report)
+    assert errors(b, threshold)[1] / b["truth"].sum() < 0.15
+    assert step_in_b(report, "goal_missed").startswith(f"Use a threshold of {threshold} in shop b.")
+
+
+def test_it_stays_within_the_capacity_that_the_rest_leaves(project):
+    log = scored()
+    capacity = log["said"].sum() / 6 + 3
+    report = run(project, log, review_capacity=capacity, costs={"fp": 1, "fn": 40})
+    b = log.query("shop == 'b'")
+    assert (b["score"] >= (threshold_in_b(report) or 0.5)).sum() / 6 <= 3
+    assert "find half" in step_in_b(report)
+
+
+def test_the_models_own_advice_comes_first(project):
+    log = scored(offset=-4.6)
+    log["score"] /= 1.5
+    report = run(project, log, columns=COLUMNS, costs={"fp": 1, "fn": 300})
+    whole = slice_of(report)["recommended_threshold"]
+    assert step_in_b(report).startswith(f"Lower the threshold to {whole}.") and threshold_in_b(report) is None
+
+
+def test_a_weighted_sample_gets_the_same_advice(project):
+    log = scored()
+    whole = threshold_in_b(run(project, log, costs=COSTS))
+    is_easy = (log["truth"] == 0) & (log["score"] < 0.005)
+    sample = log.assign(w=np.where(is_easy, 3, 1))[~is_easy | (log.index // 6 % 3 == 0)]
+    assert threshold_in_b(run(project, sample, columns=LOGGED | {"weight": "w"}, costs=COSTS)) == whole
+
+
+def test_missed_cases_without_a_score_are_the_cause(project):
+    log = scored()
+    log.loc[log["shop"] == "b", "score"] = None
+    assert step_in_b(run(project, log)) == "Find out why 100% of the missed cases there have no score."
+
+
+def test_without_bins_the_step_names_the_setting(project):
+    report = run(project, scored(), segment_scores="none")
+    assert step_in_b(report).endswith("For threshold advice, add shop to `segment_scores`.")
+
+
+def test_a_segment_with_many_values_has_no_bins_by_default(project):
+    run(
+        project,
+        scored().assign(till=lambda log: log.index % 300),
+        columns=LOGGED | {"segments": ["till", "shop"]},
+    )
+    assert project.sql("select distinct segment from kept.segment_scores") == [("shop",)]
+
+
+def test_a_name_that_is_no_segment_is_refused(project):
+    project.configure(columns=LOGGED, segment_scores=["shpo"])
+    assert 'Did you mean "shop"?' in project.cli("run", code=2).stderr

@@ -46,7 +46,7 @@ def test_the_demo_tells_its_story(demo):
         ("prediction_shift", "fraud-lite", "south"),
     ]
     assert findings[0]["next_step"].startswith("Lower the threshold to 0.0")
-    assert "threshold" in findings[2]["next_step"]
+    assert "rank poorly" in findings[2]["next_step"]
     assert str(summary.with_name("report.html")) in demo.printed
 
 

@@ -125,3 +125,12 @@ def test_rows_that_weigh_nothing_get_no_verdict(project):
     project.configure(columns={"time": "at", "actual": "truth", "predicted": "said", "weight": "w"})
     assert [slice_of(project.run(number))["verdict"] for number in (1, 2)] == [None, None]
     assert "saw only" not in project.cli("backtest").stdout
+
+
+def test_it_needs_none_of_the_jobs_secrets(project):
+    project.log("logs/a.csv", rows(1, (0, 0, 20, 480)))
+    project.configure()
+    project.run(1)
+    mail = {"host": "localhost", "from": "a@example.com", "to": "b@example.com", "password": "${UNSET}"}
+    project.configure(top={"email": mail})
+    assert "finds no" in project.cli("backtest").stdout

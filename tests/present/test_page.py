@@ -66,7 +66,8 @@ def test_a_users_text_stays_text(browser):
 
 
 def test_the_sql_in_the_foot_reproduces_the_figures(demo):
-    query = unescape(re.search(r"<pre>(.*?)</pre>", (demo.folder / "out/latest.html").read_text(), re.S)[1])
+    page = (demo.folder / "out/latest.html").read_text()
+    query = unescape(re.search(r"Reproduce these figures.*?<pre>(.*?)</pre>", page, re.S)[1])
     [summary] = demo.folder.glob("out/*/summary.json")
     slices = json.loads(summary.read_text())["sources"][0]["slices"]
     want = {

@@ -42,18 +42,10 @@ def address(report, tmp_path_factory):
     return path.as_uri()
 
 
-@pytest.fixture(scope="module")
-def tab(browser):
-    with browser.new_context() as context:
-        yield context.new_page()
-
-
 @pytest.fixture
-def page(tab, address):
-    errors = []
+def page(browser, address):
+    errors, tab = [], browser.new_page(viewport={"width": 1200, "height": 900})
     tab.on("pageerror", lambda error: errors.append(error))
-    tab.set_viewport_size({"width": 1200, "height": 900})
-    tab.emulate_media(media="screen")
     tab.goto(address)
     yield tab
     assert errors == []

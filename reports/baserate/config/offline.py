@@ -3,7 +3,7 @@
 from baserate.config.model import Config
 from baserate.config.yaml_text import Document
 
-_NEEDED = frozenset({"store", "timezone", "sources"})
+_NEEDED = frozenset({"store", "timezone", "window_days", "sources"})
 _ABOUT_THE_LOG = frozenset({"path", "url", "table", "query", "where", "derived", "missing_where"})
 
 

@@ -93,9 +93,7 @@ def test_a_derived_prediction_can_follow_it(project):
 def test_scores_that_rank_poorly_get_no_threshold(project):
     log = scored(separation=0.3)
     report, b = run(project, log), log.query("shop == 'b'")
-    auc = re.search(r"No threshold helps there: its scores rank poorly \(ROC AUC (.*)\)", step_in_b(report))[
-        1
-    ]
+    auc = re.search(r"Its scores there rank poorly \(ROC AUC (.*)\)", step_in_b(report))[1]
     assert float(auc) == pytest.approx(roc_auc_score(b["truth"], b["score"]), abs=0.01)
     assert threshold_in_b(report) is None
 

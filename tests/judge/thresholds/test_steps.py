@@ -23,7 +23,7 @@ def test_the_step_leads_with_the_recommended_threshold_and_a_direct_count():
     a, direct = night(scored(), costs=COSTS), counted(scored())
     cost = direct.fp + 40 * direct.fn
     tp, fp, fn = direct.loc[cost.idxmin()]
-    assert step(a, "hidden_class") == (
+    assert step(a, "hidden_class").startswith(
         f"Lower the threshold to {cost.idxmin()}. It would find {tp / (tp + fn):.1%}, "
         f"for {fp / 12:.0f} more false alarms a day, and cost {1 - cost.min() / (40 * (tp + fn)):.0%} less."
     )

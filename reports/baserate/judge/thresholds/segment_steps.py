@@ -30,20 +30,15 @@ class _Aim(NamedTuple):
     """What would end a finding."""
 
     room: Callable[[OperatingPoint], float]  # negative where it is not met
-    least: OperatingPoint | None  # the highest threshold that meets it; None if none is of any use
+    least: OperatingPoint | None  # the highest threshold that meets it, if any does
     words: str  # they follow "would"
-    if_none: str
 
 
 def for_misses(counts: SourceCounts, key: SliceKey, model: ModelScores, usual: str) -> Step:
     """For a value in which most of the positive cases are missed. `usual` is the step without scores."""
 
     def aim(own: ValueScores) -> _Aim:
-        _, highest_auc = own.curve.auc_bounds
-        half = own.curve.finding(0.5) if highest_auc >= RANKS_WELL else None
-        return _Aim(
-            lambda point: point.tp - point.fn, half, "find half", "helps there: its scores rank poorly"
-        )
+        return _Aim(lambda point: point.tp - point.fn, own.curve.finding(0.5), "find half")
 
     return _step(counts, key, model, usual, aim)
 
@@ -56,7 +51,7 @@ def for_goal(counts: SourceCounts, key: SliceKey, model: ModelScores, name: str,
         if name not in (each.name for each in choice.goals):
             return None
         goal = "every goal" if len(choice.goals) > 1 else "the goal"
-        return _Aim(choice.room, choice.least_for_goals, f"meet {goal}", f"reliably meets {goal} there")
+        return _Aim(choice.room, choice.least_for_goals, f"meet {goal}")
 
     return Step(usual) if METRICS[name].needs == "score" else _step(counts, key, model, usual, aim)
 
@@ -97,12 +92,20 @@ def _for_aim(own: ValueScores, aim: _Aim, usual: str, dated: bool) -> Step:
         effect = f"It would find {fmt.percent(point.recall)} there{sentences.price(point, curve, dated)}."
         rest = "" if aim.room(point) >= 0 else f" That does not {aim.words}, so improve the model there too."
         return Step(f"{step} {effect}{rest}", point.threshold)
+    return Step(f"{usual} {_why_no_threshold(own, aim, dated)}")
+
+
+def _why_no_threshold(own: ValueScores, aim: _Aim, dated: bool) -> str:
+    lowest_auc, highest_auc = own.curve.auc_bounds
+    auc = f"ROC AUC {fmt.decimal((lowest_auc + highest_auc) / 2)}"
     if aim.least is None:
-        return Step(f"{usual} No threshold {aim.if_none} (ROC AUC {fmt.decimal(sum(curve.auc_bounds) / 2)}).")
-    return Step(
-        f"{usual} A threshold of {fmt.threshold(aim.least.threshold)} there would {aim.words}"
-        f"{sentences.price(aim.least, curve, dated)}, but {_objection(own, aim.least)}."
-    )
+        return f"No threshold would reliably {aim.words} there ({auc})."
+    threshold, price = fmt.threshold(aim.least.threshold), sentences.price(aim.least, own.curve, dated)
+    if highest_auc < RANKS_WELL:
+        return (
+            f"Its scores there rank poorly ({auc}): to {aim.words} takes a threshold of {threshold}{price}."
+        )
+    return f"A threshold of {threshold} there would {aim.words}{price}, but {_objection(own, aim.least)}."
 
 
 def _objection(own: ValueScores, point: OperatingPoint) -> str:

@@ -31,7 +31,8 @@ def open_workbook(
             if sheet is not None and sheet not in names:
                 hint = suggest(sheet, names, "sheets")
                 raise UsageError(f"{display_path(path)} has no sheet {fmt.quoted(sheet)}. {hint}", sheet_key)
-            sheets = [book.get_sheet_by_name(name) for name in names if sheet in (None, name)]
+            named = (name for name in names if sheet in (None, name))
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in named]
     except OSError as error:
         raise unreadable(path, error) from None
     except CalamineError as error:

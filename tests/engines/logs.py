@@ -93,7 +93,7 @@ def _scores(kind, spell=lambda score: score, unusable=(None, NAN, float("inf")))
         (_noon(29 + i % 2), "aé"[i % 3 % 2], int(chance.random() < s), spell(s)) for i, s in enumerate(scores)
     ]
     rows += [(_noon(30), "a", 1, score) for score in unusable]
-    settings = {"columns": {"time": "ts", "model": "m", "actual": "y", "score": "s"}}
+    settings = {"columns": {"time": "ts", "model": "m", "actual": "y", "score": "s", "segments": {"g": "m"}}}
     settings["threshold"] = {"a": 0.7, "é": 0.9}
     table = Table({"ts": "timestamp", "m": "text", "y": "integer", "s": kind}, rows)
     return Log(table, settings, rows={"counted": 240, "rejected": len(unusable)})
@@ -122,7 +122,8 @@ def _models_in_columns():
     }
     columns = {"time": "ts", "actual": "y", "separate_segments": ["r"]}
     columns |= {"score": {"o'ld": "s1", "new 5%": "s2"}, "predicted": {"o'ld": "p1", "new 5%": "p2"}}
-    return Log(Table(types | {"r": "text"}, rows), {"columns": columns}, rows={"counted": 240})
+    settings = {"columns": columns, "segment_scores": "r"}
+    return Log(Table(types | {"r": "text"}, rows), settings, rows={"counted": 240})
 
 
 def _weighted():

@@ -41,7 +41,8 @@ def nights_of(folder, log, place_of, **source):
 def figures(folder, log, place_of, **source):
     nights = nights_of(folder, log, place_of, **source)
     [summary] = nights.run(LAST_DAY)["sources"]
-    return summary, nights.by_day()
+    bins = "select segment, value, edge, sum(n) from kept.clean_segment_scores group by all order by all"
+    return summary, nights.by_day(), nights.sql(bins)
 
 
 def in_database(folder, log, engine, url=None):
@@ -83,9 +84,10 @@ def assert_same(got, want):
 )
 def test_the_figures_are_those_of_files(name, engine, in_files, tmp_path):
     log = LOGS[name]
-    summary, days = in_database(tmp_path, log, engine)
+    summary, days, bins = in_database(tmp_path, log, engine)
     assert log.rows.items() <= summary["rows"].items()
-    assert_same((summary, days), in_files(name, engine))
+    assert_same((summary, days, bins), in_files(name, engine))
+    assert bins or not name.endswith("_scores")
     assert any(each["estimates"] for each in summary["slices"]) or name != "late_labels"
 
 

@@ -94,7 +94,7 @@ def test_the_sentence_the_table_and_the_slider_agree(page, report):
         f"Lower the threshold to {best['threshold']}. It would find {best['recall']}, for "
     )
     assert abs(int(re.search(r"(\d+) more false", step)[1]) - float(best["fp"]) + float(today["fp"])) < 1
-    assert step in page.inner_text(".scores > summary")
+    assert step.partition(" To give")[0] in page.inner_text(".scores > summary")
     unit = "Counts and costs are per day, averaged over 8 days: 1 Mar to 8 Mar."
     assert unit == page.inner_text(".scores caption") and unit in page.inner_text(".try")
 

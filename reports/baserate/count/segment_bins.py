@@ -10,18 +10,18 @@ from dataclasses import replace
 from baserate.count.plan import Plan
 
 MOST_SLICES = 250  # the models times the values, over all the segments that get bins
-MOST_BYTES = 500_000_000  # of files in one count
+MOST_BYTES, MOST_ROWS = 500_000_000, 2_000_000  # in one count: of files, and of a database
 SAMPLED_ROWS = 5_000
 
 # Gives the first `SAMPLED_ROWS` rows of the log, with a value for each of these roles.
 Sample = Callable[[list[str]], Sequence[Sequence[object]]]
 
 
-def affordable(plan: Plan, sample: Sample, size: int = 0) -> Plan:
-    """The plan for one count of `size` bytes, with the segments that fit: those with the fewest values."""
+def affordable(plan: Plan, sample: Sample, is_large: Callable[[], bool]) -> Plan:
+    """The plan for one count, with the segments that fit: those with the fewest values."""
     if plan.segment_scores is not None or not plan.binned:
         return plan
-    if size > MOST_BYTES:
+    if is_large():
         return without_bins(plan)
     roles = [*plan.binned, *(["model"] if plan.columns.model else [])]
     rows = sample(roles)

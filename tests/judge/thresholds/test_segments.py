@@ -10,6 +10,8 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
+from baserate.count import segment_bins
+from baserate.sources.database import reader
 from support import day, of_kind, slice_of
 
 COLUMNS = {"time": "at", "actual": "truth", "score": "score", "segments": ["shop"]}
@@ -32,6 +34,12 @@ def run(project, log, night=6, **settings):
     return project.run(night)
 
 
+def in_a_database(project, log):
+    with closing(sqlite3.connect(project.folder / "a.db")) as database:
+        log.astype({"at": str}).to_sql("log", database)
+    return {"path": None, "url": "sqlite:///a.db", "table": "log"}
+
+
 def step_in_b(report, kind="hidden_class"):
     [finding] = [each for each in of_kind(report, kind) if each.value == "b" and each.period == "window"]
     return finding.next_step
@@ -50,9 +58,7 @@ def errors(rows, threshold):
 def test_a_blind_value_gets_the_cheapest_of_its_edges(project, where):
     log, settings = scored(), {}
     if where == "database":
-        with closing(sqlite3.connect(project.folder / "a.db")) as database:
-            log.astype({"at": str}).to_sql("log", database)
-        settings = {"path": None, "url": "sqlite:///a.db", "table": "log"}
+        settings = in_a_database(project, log)
     elif where == "separate":
         settings = {
             "columns": LOGGED | {"segments": [], "separate_segments": ["shop"]},
@@ -154,3 +160,28 @@ def test_a_segment_with_many_values_has_no_bins_by_default(project):
 def test_a_name_that_is_no_segment_is_refused(project):
     project.configure(columns=LOGGED, segment_scores=["shpo"])
     assert 'Did you mean "shop"?' in project.cli("run", code=2).stderr
+
+
+@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ROWS"])
+def test_a_large_count_has_bins_only_if_they_are_asked_for(project, monkeypatch, limit):
+    monkeypatch.setattr(segment_bins, limit, 17_999)
+    settings = in_a_database(project, scored()) if limit == "MOST_ROWS" else {}
+    assert threshold_in_b(run(project, scored(), **settings)) is None
+    project.configure(**{"path": "log.csv", "columns": LOGGED, "segment_scores": "shop"} | settings)
+    assert threshold_in_b(project.run(6, since=1))
+
+
+def test_a_count_that_is_too_large_with_bins_goes_on_without(project, monkeypatch):
+    log = scored().assign(score=lambda log: log["score"].round(1))
+    monkeypatch.setattr(reader, "MOST_GROUPS", 42)
+    report = run(project, log, **in_a_database(project, log))
+    assert slice_of(report)["n"] == len(log)
+    assert "Scores by segment were not kept" in of_kind(report, "skipped_input")[0].message
+
+
+def test_forgetting_a_value_takes_its_bins_and_leaves_the_others(project):
+    log = scored()
+    run(project, log)
+    project.cli("forget", "--segment", "shop=b", "--yes")
+    kept = project.sql("select value, sum(n) from kept.segment_scores group by all")
+    assert kept == [("a", (log["shop"] == "a").sum())]

@@ -100,12 +100,11 @@ def _why_no_threshold(own: ValueScores, aim: _Aim, dated: bool) -> str:
     auc = f"ROC AUC {fmt.decimal((lowest_auc + highest_auc) / 2)}"
     if aim.least is None:
         return f"No threshold would reliably {aim.words} there ({auc})."
-    threshold, price = fmt.threshold(aim.least.threshold), sentences.price(aim.least, own.curve, dated)
+    price = sentences.price(aim.least, own.curve, dated)
+    effect = f"threshold of {fmt.threshold(aim.least.threshold)} would {aim.words} there{price}"
     if highest_auc < RANKS_WELL:
-        return (
-            f"Its scores there rank poorly ({auc}): to {aim.words} takes a threshold of {threshold}{price}."
-        )
-    return f"A threshold of {threshold} there would {aim.words}{price}, but {_objection(own, aim.least)}."
+        return f"Its scores there rank poorly ({auc}): only a {effect}."
+    return f"A {effect}, but {_objection(own, aim.least)}."
 
 
 def _objection(own: ValueScores, point: OperatingPoint) -> str:

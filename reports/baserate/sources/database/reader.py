@@ -110,17 +110,23 @@ class TableReader:
         return self.time.days_around(found) if found is not None else None
 
     def _affordable(self, first: date, last: date) -> Plan:
+        days, key = [self.time.within(first, last)], self.log.relation.key
+
         def sample(roles: list[str]) -> list[list[str | None]]:
-            columns = {role: self.log.expression(role) for role in roles}
-            query = self.log.select(columns, [self.time.within(first, last)])
-            try:
-                found = self.database.fetch(query, segment_bins.SAMPLED_ROWS, self.log.relation.key)
-            except Refused:  # the count will be refused too, and explains why
-                return []
-            return [list(map(text, row)) for row in found.rows]
+            most = segment_bins.SAMPLED_ROWS
+            query = self.log.select({role: self.log.expression(role) for role in roles}, days)
+            return [list(map(text, row)) for row in self.database.fetch(query, most, key).rows]
+
+        def is_large() -> bool:
+            most = segment_bins.MOST_ROWS
+            query = self.database.sql("capped_count", rows=self.log.select({"one": "1"}, days), most=most + 1)
+            return int(self.database.fetch(query, 1, key).rows[0][0]) > most
 
         plan = segment_bins.without_bins(self.plan) if self._bins_failed else self.plan
-        return segment_bins.affordable(plan, sample)
+        try:
+            return segment_bins.affordable(plan, sample, is_large)
+        except Refused:  # the count will be refused too, and explains why
+            return segment_bins.without_bins(plan)
 
     def _add_days(self, counted: Counted, plan: Plan, first: date, last: date) -> None:
         """Halves the range for as long as its result has too many groups."""

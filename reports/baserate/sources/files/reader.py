@@ -226,7 +226,7 @@ class FileReader:
             return _query_rows(opened, query)
 
         size = sum(file.size for file in files) if isinstance(files, Sequence) else 0
-        return segment_bins.affordable(self._plan, sample, size)
+        return segment_bins.affordable(self._plan, sample, lambda: size > segment_bins.MOST_BYTES)
 
     def _needs_recount(self, log: FileSet) -> bool:
         """Looks into the rows that could not be used, and says whether another count would do better."""

@@ -1,6 +1,10 @@
 {% set frequency = "frequency * " if plan.columns.count else "" %}
 {% set weight = "weight * " if plan.is_weighted else "" %}
 {% set costs = summed | select("in", ["fp_cost", "fn_cost"]) | list %}
+{# A key that a grain lacks. A union may take two bare nulls for text, and then refuse the next grain's value. #}
+{% macro nothing(key) %}
+{{ d.double("null") if key.endswith("edge") else d.date("null") if key == "labelled_on" else "null" }}
+{%- endmacro %}
 {# The sums of a group. The costly ones are null unless they are `wanted`. #}
 {% macro sums(wanted) %}
     {{ "sum(frequency)" if frequency else "count(*)" }} as n
@@ -54,7 +58,7 @@ select
 {% for name, grouping in groupings.items() %}
 select
     '{{ name }}' as grain,
-   {% for key in keys %} {{ key if key in grouping.keys else "null as " ~ key }},{% endfor +%}
+   {% for key in keys %} {{ key if key in grouping.keys else nothing(key) ~ " as " ~ key }},{% endfor +%}
 {{ sums(grouping.sums) }}from baserate_keyed
 {{ d.group_by(grouping.keys | join(", ")) }}
 {{ "union all" if not loop.last }}

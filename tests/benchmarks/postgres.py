@@ -45,6 +45,7 @@ def main(rows=ROWS):
         server.execute(LABELS, "analyze")
         plain = {"url": url, "columns": COLUMNS | {"actual": "y"}}
         scored = {"url": url, "columns": COLUMNS | {"actual": "y", "score": "score"}}
+        binned = scored | {"segment_scores": COLUMNS["segments"]}
 
         start_up, _ = first_run(folder, plain | {"table": "tiny"})
         tenth = first_run(folder, plain | {"table": "tenth"})
@@ -56,6 +57,10 @@ def main(rows=ROWS):
             f"First run, {rows // 10:,} rows": (*tenth, bare_tenth),
             f"First run, {rows:,} rows": (*first_run(folder, plain | {"table": "log"}), bare),
             "The same, with score histograms": (*first_run(folder, scored | {"table": "log"}), bare),
+            "The same, with bins for its three segments": (
+                *first_run(folder, binned | {"table": "log"}),
+                bare,
+            ),
             f"A night with ids and joined labels, {rows // 30 * 7:,} rows": (
                 *night(folder, server),
                 bare_night,

@@ -173,7 +173,7 @@ def test_a_large_count_has_bins_only_if_they_are_asked_for(project, monkeypatch,
 
 def test_a_count_that_is_too_large_with_bins_goes_on_without(project, monkeypatch):
     log = scored().assign(score=lambda log: log["score"].round(1))
-    monkeypatch.setattr(reader, "MOST_GROUPS", 42)
+    monkeypatch.setattr(reader, "MOST_GROUPS", 190)
     report = run(project, log, **in_a_database(project, log))
     assert slice_of(report)["n"] == len(log)
     assert "Scores by segment were not kept" in of_kind(report, "skipped_input")[0].message

@@ -57,7 +57,7 @@ def main(rows=ROWS):
             f"First run, {rows // 10:,} rows": (*tenth, bare_tenth),
             f"First run, {rows:,} rows": (*first_run(folder, plain | {"table": "log"}), bare),
             "The same, with score histograms": (*first_run(folder, scored | {"table": "log"}), bare),
-            "The same, with bins for its three segments": (
+            "The same, with bins by segment": (
                 *first_run(folder, binned | {"table": "log"}),
                 bare,
             ),

@@ -59,3 +59,11 @@ def test_a_name_that_ends_in_s_takes_only_an_apostrophe():
         "fraud-v2's",
         "s's",
     ]
+
+
+def test_a_long_name_is_cut_between_its_words():
+    assert fmt.name("Billing and payment disputes (international)", 32) == "Billing and…(international)"
+
+
+def test_a_right_to_left_name_does_not_take_the_next_figure_with_it():
+    assert fmt.name(fmt.name("القاهرة")) == "القاهرة\u200e" and fmt.name("Cairo") == "Cairo"

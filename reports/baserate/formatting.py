@@ -10,6 +10,7 @@ MISSING_VALUE = "(missing)"
 
 # Spelled out because strftime follows the machine's locale.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 
 
@@ -107,9 +108,14 @@ def name(text: str | None, longest: int = 80) -> str:
     if text is None:
         return MISSING_VALUE
     text = one_line(text)
-    # Long names often differ only at the end, so the middle is what goes.
-    half = (longest - 1) // 2
-    return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
+    if len(text) > longest:
+        # Long names often differ only at the end, so the middle is what goes, with any word that it splits.
+        half = (longest - 1) // 2
+        start, end = text[: half + 1].rpartition(" ")[0], text[-half - 1 :].partition(" ")[2]
+        start = start if len(start) > half / 3 else text[:half]
+        text = f"{start}…{end if len(end) > half / 3 else text[-half:]}"
+    # Without a left-to-right mark, the figure after such a name would be drawn before it.
+    return f"{text}\u200e" if _RIGHT_TO_LEFT.search(text) and not text.endswith("\u200e") else text
 
 
 def possessive(text: str | None) -> str:

@@ -193,6 +193,14 @@ def test_what_the_job_had_open_is_listed_as_it_stood_at_the_end(project):
     assert of_days(project, 3, 4).contents.spans == []
 
 
+def test_an_alert_is_open_between_two_reports(project):
+    project.log("logs/a.csv", [row for number in (1, 2, 3) for row in rows(number, (0, 0, 20, 480))])
+    project.configure()
+    for night in (1, 3):
+        project.run(night)
+    assert [span.opening.kind for span in of_days(project, 2, 2).contents.spans] == ["hidden_class"]
+
+
 def test_thresholds_and_other_settings_are_those_of_the_days(project):
     def night(number, threshold, **more):
         project.log(f"logs/{number}.csv", [row | {"said": row["said"] * 0.8 + 0.1} for row in days(number)])

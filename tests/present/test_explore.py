@@ -148,7 +148,9 @@ def test_thin_days_are_read_by_the_week(browser):
     for place in (page.locator(".card .chart", has_text="Recall by week"), page.locator(".heat")):
         place.press("End")
         place.press("ArrowLeft")
-        assert re.fullmatch(r"15 Jun to 21 Jun 2025\n.* 14 of 21 cases found", page.inner_text(".readout"))
+        assert re.fullmatch(
+            r"15 Jun to 21 Jun 2025\n.* 14 of 21 cases found .recall.", page.inner_text(".readout")
+        )
 
 
 def test_a_phones_overview_keeps_status_and_recall(browser, shops):

@@ -18,6 +18,7 @@ class WeakSpot:
     inside: RecallCounts
     rest: RecallCounts
     deviance: float  # the G statistic of the difference
+    is_remainder: bool = False  # it shares rows with a weaker spot, and `inside` leaves those out
 
     @property
     def shortfall(self) -> float:

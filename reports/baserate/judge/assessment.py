@@ -28,6 +28,7 @@ from baserate.judge.sampling.bias import Bias
 from baserate.judge.sampling.evenness import LEAST_MOVE
 from baserate.judge.segments import gaps
 from baserate.judge.segments.rates import Rate
+from baserate.judge.thresholds.policy import Policy, policy
 from baserate.judge.thresholds.scores import ModelScores, score_models
 from baserate.measure import tables
 from baserate.measure.arrays import Flags
@@ -176,12 +177,11 @@ class Assessment:
         """A model's `scores`, if they may be judged."""
         return self.scores.get(model) if self.is_fair(model) else None
 
-    def advisable_scores(self, model: str) -> ModelScores | None:
-        """A model's `fair_scores`, to advise a threshold from.
-
-        A night that is only replayed gives no advice.
-        """
-        return None if self.counts.is_replay else self.fair_scores(model)
+    def advice(self, model: str) -> Policy | None:
+        """The advice from a model's `fair_scores`. A night that is only replayed gives none."""
+        if model not in self._policies and not self.counts.is_replay and (scores := self.fair_scores(model)):
+            self._policies[model] = policy(self.counts, model, scores)
+        return self._policies.get(model)
 
     @cached_property
     def unlabelled(self) -> dict[str, Unlabelled]:
@@ -282,6 +282,10 @@ class Assessment:
         ):
             return self.scores[model].value(name)
         return self.figure(model, name).value
+
+    @cached_property
+    def _policies(self) -> dict[str, Policy]:
+        return {}
 
     @cached_property
     def _nights(self) -> tuple[Nights, int]:

@@ -123,7 +123,8 @@ class Finding:
     status: Status = "new"
     since: date | None = None
     query: str | None = None  # SQL that lists the rows behind it, or else its counts
-    # The store does not keep these two.
+    # The store does not keep these three.
+    size: float = field(default=0, compare=False)  # orders findings of one kind and level, largest first
     days: Days | None = field(default=None, compare=False)  # those that it counts, if not its `period`'s
     is_carried_over: bool = field(default=False, compare=False)  # its figures are from an earlier night
 
@@ -191,10 +192,10 @@ setattr(Finding, "class", property(lambda finding: finding.class_))
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
-    """Open before resolved, then by level, whole models before their segments, and then by kind."""
+    """Open before resolved, then by level, whole models before their segments, by kind, and by size."""
     order = list(KINDS)
 
-    def rank(f: Finding) -> tuple[bool, int, bool, int]:
-        return f.status == "resolved", -SEVERITY[f.level], f.segment is not None, order.index(f.kind)
+    def rank(f: Finding) -> tuple[bool, int, bool, int, float]:
+        return f.status == "resolved", -SEVERITY[f.level], f.segment is not None, order.index(f.kind), -f.size
 
     return sorted(findings, key=rank)

@@ -82,6 +82,11 @@ def _two_groups(a: Assessment, finding: Finding, own: Selection) -> Selection:
     return _by_metric(a, finding, own) if values else replace(own, shape="counts")
 
 
+def _spot_misses(a: Assessment, finding: Finding, own: Selection) -> Selection:
+    note = "They include those of a weaker spot, which the finding leaves out."
+    return replace(own, outcome="missed", note=note if finding.details.get("is_remainder") else "")
+
+
 def _early_misses(a: Assessment, finding: Finding, own: Selection) -> Selection:
     return replace(own, outcome="missed", label_age=finding.details["label_age"])
 
@@ -120,7 +125,7 @@ _misses, _errors = _shown("rows", "missed"), _shown("rows", "wrong")
 # Every kind in `KINDS`. None where the store's views have nothing to show.
 SHOWN: dict[str, Show | None] = {
     **dict.fromkeys(("regression", "mix_shift", "hidden_class", "weak_class", "flattering"), _misses),
-    "weak_spot": _misses,
+    "weak_spot": _spot_misses,
     "early_regression": _early_misses,
     **dict.fromkeys(("no_skill", "below_baseline"), _errors),
     **dict.fromkeys(("goal_missed", "score_regression", "inverted_scores"), _by_metric),

@@ -22,7 +22,8 @@ from baserate.present.report import Report
 
 # Gmail clips near 102 KB. This leaves room under 80 KB for the transfer encoding.
 MOST_BYTES = 68_000
-_BUDGETS = ((10, 8), (8, 5), (5, 3), (3, 1), (1, 0))  # findings of each status, and scorecards
+# Findings of each status, and scorecards. The first that fits is used.
+_BUDGETS = ((30, 8), (30, 4), (10, 8), (8, 5), (5, 3), (3, 1), (1, 0))
 _TREND_POINTS, _TREND_HEIGHT = 14, 24
 _SPARKS = "▁▂▃▄▅▆▇█"
 _LEAST_SPAN = 0.1

@@ -1,7 +1,6 @@
 """A report as `summary.json`, and as the DataFrame of the Python API. Nothing is rounded."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,6 @@ from baserate.data.curves import OperatingPoint
 from baserate.data.figures import UNMEASURED, Estimate
 from baserate.data.forecasts import Forecast
 from baserate.data.row_totals import RowTotals
-from baserate.judge.finding import Finding
 from baserate.present.contents.model import Cells
 from baserate.present.contents.report import ReportContents, Section
 from baserate.present.contents.source import SourceFigures
@@ -61,23 +59,8 @@ def _source(section: Section) -> dict[str, Any]:
         "last_day": days[-1].isoformat() if days else None,
         "withheld_estimates": _withheld(source) if source else {},
         "rows": (source.row_totals if source else RowTotals()).to_dict(),
-        "slices": _with_own_thresholds(_slices(source), section.findings) if source else [],
+        "slices": _slices(source) if source else [],
     }
-
-
-def _with_own_thresholds(slices: list[dict[str, Any]], findings: Sequence[Finding]) -> list[dict[str, Any]]:
-    """Gives each segment value the threshold that an open finding recommends for it."""
-    key = "recommended_threshold"
-    advised = {
-        (each.model, each.segment, each.value, each.period): each.details[key]
-        for each in findings
-        if key in each.details and each.status != "resolved"
-    }
-    scored = {each["model"] for each in slices if key in each}
-    for each in slices:
-        if each["segment"] is not None and each["period"] == "window" and each["model"] in scored:
-            each[key] = advised.get((each["model"], each["segment"], each["value"], "window"))
-    return slices
 
 
 def _withheld(source: SourceFigures) -> dict[str, dict[str, str]]:
@@ -125,8 +108,17 @@ def _slices(source: SourceFigures) -> list[dict[str, Any]]:
             }
             whole["thresholds"] = {each.aim: each.point and _point(each.point) for each in model.thresholds}
             whole["recommended_threshold"] = model.recommended_threshold
+    _add_own_thresholds(source, slices)
     _add_forecasts(source, slices)
     return slices
+
+
+def _add_own_thresholds(source: SourceFigures, slices: list[dict[str, Any]]) -> None:
+    """Gives each segment value of a model with scores the threshold that is recommended for it alone."""
+    advised = {model.name: model.own_thresholds for model in source.models if model.thresholds}
+    for each in slices:
+        if each["segment"] is not None and each["period"] == "window" and each["model"] in advised:
+            each["recommended_threshold"] = advised[each["model"]].get((each["segment"], each["value"]))
 
 
 def _add_forecasts(source: SourceFigures, slices: list[dict[str, Any]]) -> None:

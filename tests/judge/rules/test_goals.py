@@ -63,7 +63,7 @@ def test_each_value_of_a_segment_is_held_to_its_goal():
     log = [entry for name, cells in groups.items() for entry in matrix(1, cells, age=name)]
     missed = found(assessed(log, segment_goals={"age": {"recall": 0.75}}), "goal_missed")
     assert {f.value: f.level for f in missed} == {"far": "alert", "few and blind": "alert", "near": "warning"}
-    assert missed[0].headline == "m misses its goal for recall in age far: 50.0% against 75%."
+    assert missed[1].headline == "m misses its goal for recall in age far: 50.0% against 75%."
 
 
 def test_a_segment_goal_that_needs_a_positive_class_says_so_once():
@@ -99,3 +99,9 @@ def test_a_goal_allows_for_good_and_bad_days():
 def test_a_warning_that_goals_clear_asks_only_for_a_goal_that_is_missing(cells, kind, settings, ending):
     [finding] = found(assessed(matrix(1, cells), **settings), kind)
     assert finding.next_step.endswith(ending)
+
+
+def test_the_goal_that_is_missed_by_most_comes_first():
+    log = matrix(1, (860, 9, 140, 1000), model="alpha") + matrix(1, (620, 9, 380, 1000), model="zeta")
+    missed = found(assessed(log, goal={"recall": 0.9}), "goal_missed")
+    assert [each.model for each in missed] == ["zeta", "alpha"]

@@ -72,3 +72,17 @@ def test_a_spot_that_an_alert_names_is_not_said_twice(hits, kinds):
     a = assessed(log)
     assert [spot.place for spot in a.weak_spots] == ["r b"]
     assert [finding.kind for finding in found(a)] == kinds
+
+
+def test_a_spot_says_when_its_figures_leave_out_a_weaker_ones_rows():
+    misses = {"ax": 900, "ay": 900, "az": 900, "bx": 200, "cx": 200}
+    log = [
+        entry
+        for shop in "abc"
+        for till in "xyz"
+        for n in [misses.get(shop + till, 20)]
+        for entry in matrix(1, (2000 - n, 0, n, 2000), shop=shop, till=till)
+    ]
+    spots = {spot.where: spot for spot in assessed(log).weak_spots}
+    first, second = spots[("shop", "a"),], spots[("till", "x"),]
+    assert (first.is_remainder, second.is_remainder, second.inside.support) == (False, True, 4000)

@@ -78,14 +78,14 @@ def test_a_blind_value_gets_the_cheapest_of_its_edges(project, where):
     assert slice_of(report, segment="shop", value="a")["recommended_threshold"] is None
 
 
-@pytest.mark.parametrize("settings", [{}, {"costs": COSTS}, {"threshold": 0.5}])
+@pytest.mark.parametrize("settings", [{}, {"costs": COSTS}, {"threshold": 0.5}, {"goal": {"recall": 0.8}}])
 def test_following_it_ends_it(project, settings):
     log = scored(share=0.3)
     threshold = threshold_in_b(run(project, log, **settings))
     later = scored(share=0.3, seed=4).query("at == @day(1)").assign(at=day(7))
     later["said"] = (later["score"] >= np.where(later["shop"] == "b", threshold, 0.5)) * 1
     report = run(project, pd.concat([log, later]), 7, **settings)
-    assert threshold_in_b(report) is None
+    assert threshold_in_b(report) is None and slice_of(report)["recommended_threshold"] is None
     assert step_in_b(report).startswith(f"Today's threshold of {threshold} should fix it")
 
 
@@ -139,8 +139,9 @@ def test_a_weighted_sample_gets_the_same_advice(project):
 
 def test_missed_cases_without_a_score_are_the_cause(project):
     log = scored()
-    log.loc[log["shop"] == "b", "score"] = None
-    assert step_in_b(run(project, log)) == "Find out why 100% of the missed cases there have no score."
+    log.loc[(log["shop"] == "b") & (log.index % 5 < 2), "score"] = None
+    share = log.query("shop == 'b' and truth == 1")["score"].isna().mean()
+    assert step_in_b(run(project, log)) == f"Find out why {share:.0%} of the cases there have no score."
 
 
 def test_without_bins_the_step_names_the_setting(project):
@@ -185,3 +186,49 @@ def test_forgetting_a_value_takes_its_bins_and_leaves_the_others(project):
     project.cli("forget", "--segment", "shop=b", "--yes")
     kept = project.sql("select value, sum(n) from kept.segment_scores group by all")
     assert kept == [("a", (log["shop"] == "a").sum())]
+
+
+def advice_of(report):
+    slices = (each for each in report.to_dict()["sources"][0]["slices"] if each["period"] == "window")
+    return {each["value"]: each["recommended_threshold"] for each in slices if each["recommended_threshold"]}
+
+
+def following(log, advice):
+    cuts = log["shop"].map(advice).fillna(advice.get(None, 0.5))
+    return log.assign(said=(log["score"] >= cuts) * 1)
+
+
+def test_two_blind_values_share_the_capacity_and_the_advice_ends(project):
+    log = scored(share=0.3)
+    log["shop"] = log["shop"].mask((log["shop"] == "b") & (log.index // 6 % 2 == 0), "c")
+    settings = {"review_capacity": log["said"].sum() / 6 + 38, "costs": {"fp": 1, "fn": 3}}
+    advice = advice_of(run(project, log, **settings))
+    after = following(log, advice)
+    assert advice.keys() == {"b", "c"} and after["said"].sum() / 6 <= settings["review_capacity"]
+    assert None not in advice_of(run(project, after, **settings))
+
+
+def test_a_values_threshold_that_meets_the_models_goal_is_the_only_advice(project):
+    settings = {"goal": {"recall": 0.85}, "threshold": 0.5}
+    report = run(project, scored(), **settings)
+    [(value, threshold)] = advice_of(report).items()
+    step = f"Use a threshold of {threshold} in shop b, and keep today's threshold of 0.5 elsewhere."
+    assert value == "b" and of_kind(report, "goal_missed")[0].next_step == step
+    report = run(project, following(scored(), {"b": threshold}), **settings)
+    assert advice_of(report) == {} and "the values of shop have their own" in report.to_html()
+
+
+def test_a_values_threshold_gives_up_no_goal_of_the_model(project):
+    log = scored(separation=3, share=0.3)
+    bound = round(log.query("said == 1")["truth"].mean() - 0.06, 2)
+    settings = {"goal": {"precision": bound}, "segment_goals": {"shop": {"recall": 0.9}}}
+    after = following(log, advice_of(run(project, log, **settings)))
+    assert after["said"].sum() > log["said"].sum() and after.query("said == 1")["truth"].mean() >= bound
+
+
+def test_days_decided_by_a_merged_models_threshold_are_not_todays(project):
+    log = scored(share=0).assign(model=lambda log: np.where(log["at"] <= day(3), "old", "new"))
+    settings = {"columns": COLUMNS | {"model": "model"}, "threshold": {"old": 0.95, "new": 0.6}}
+    run(project, log, **settings)
+    report = run(project, log, **settings | {"model_map": {"old": "new"}, "threshold": {"new": 0.6}})
+    assert "not decided by today" in report.to_html()

@@ -63,6 +63,7 @@ def _finding(a: Assessment, gap: Gap, limit: float, level: Level) -> Finding:
         f"across {fmt.name(gap.segment)}, {against} its limit of {limit * 100:g}.",
         evidence=f"It is {lowest}, and {highest}. The true gap is likely {low} to {high} points{doubt}.",
         next_step="Compare the two groups' errors, and how well the training data covers each.",
+        size=gap.difference.value - limit,
         details={
             "max_gap": limit,
             "gap": gap.difference._asdict(),

@@ -16,7 +16,6 @@ from baserate.judge.rules.registry import recheck, rule, unseen
 from baserate.judge.segments import gaps
 from baserate.judge.segments.rates import RATES
 from baserate.judge.thresholds import segment_steps, steps
-from baserate.judge.thresholds.segment_steps import Step
 from baserate.measure.slices import METRICS
 
 _CLEAR_MARGIN = 0.1  # of the goal: how far a figure that has no interval must be on its right side
@@ -142,7 +141,6 @@ class _Goal:
             if not math.isnan(low):
                 doubt = "" if self.is_surely_missed else ", so this may be chance"
                 evidence += f" The true figure is likely {metric.show(low)} to {metric.show(high)}{doubt}."
-        step = self._step()
         return Finding(
             kind="goal_missed",
             level=level,
@@ -152,24 +150,24 @@ class _Goal:
             metric=self.name,
             headline=headline,
             evidence=evidence,
-            next_step=step.text,
+            next_step=self._step(),
+            size=0 if self.is_met or math.isnan(value) else abs(value - self.bound) / (abs(self.bound) or 1),
             details={"goal": self.bound, "value": None if math.isnan(value) else value}
-            | ({"topic": "class"} if self.label else {})
-            | step.details,
+            | ({"topic": "class"} if self.label else {}),
         )
 
-    def _step(self) -> Step:
+    def _step(self) -> str:
         a, key = self.a, self.key
         usual = (
             "See which segments and days fall short, or change the goal."
             if key.is_whole
             else "Read some of the errors there, and check how well the training data covers that group."
         )
-        if self.is_met or not (scores := a.advisable_scores(key.model)):
-            return Step(usual)
+        if self.is_met or not (advice := a.advice(key.model)):
+            return usual
         if key.is_whole:
-            return Step(steps.for_goal(scores, self.name, self.label, usual, a.source.dated))
-        return segment_steps.for_goal(a.counts, key, scores, self.name, usual)
+            return steps.for_goal(advice.scores, self.name, self.label, usual, a.source.dated)
+        return segment_steps.for_goal(advice, key, self.name, usual)
 
     def _why_undefined(self) -> str:
         a, label = self.a, self.label

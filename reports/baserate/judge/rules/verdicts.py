@@ -10,7 +10,6 @@ from baserate.judge.finding import VERDICT_KINDS, Finding, Level, place_of
 from baserate.judge.rules.registry import recheck, rule, unseen
 from baserate.judge.rules.verdict_sentences import VERDICT_SENTENCES, Facts
 from baserate.judge.thresholds import segment_steps, steps
-from baserate.judge.thresholds.segment_steps import Step
 from baserate.measure.arrays import Ints
 
 # Most good models of rare events get these verdicts, and a warning that can never be cleared gets ignored.
@@ -102,19 +101,19 @@ def _finding(a: Assessment, i: int, kind: str, facts: Facts) -> Finding:
         metric="recall" if kind in _OF_ONE_CLASS else "accuracy",
         headline=headline,
         evidence=evidence,
-        next_step=step.text + (facts.how_to_name if kind == "hidden_class" else ""),
-        details={"support": facts.support, "hits": facts.hits} | step.details,
+        next_step=step + (facts.how_to_name if kind == "hidden_class" else ""),
+        details={"support": facts.support, "hits": facts.hits},
     )
 
 
-def _step(a: Assessment, i: int, kind: str, facts: Facts, usual: str) -> Step:
+def _step(a: Assessment, i: int, kind: str, facts: Facts, usual: str) -> str:
     """The next step as the scores give it, where they bear on the verdict."""
     key = a.slices.key(i)
-    if a.slices.period(i) != "window" or not (scores := a.advisable_scores(key.model)):
-        return Step(usual)
+    if a.slices.period(i) != "window" or not (advice := a.advice(key.model)):
+        return usual
     if key.is_whole:
-        return Step(steps.for_verdict(scores, kind, facts.label, usual, a.source.dated))
+        return steps.for_verdict(advice.scores, kind, facts.label, usual, a.source.dated)
     is_missed = facts.label == a.source.positive and facts.hits < facts.support / 2
     if is_missed and kind in (*_OF_ONE_CLASS, "no_skill"):
-        return segment_steps.for_misses(a.counts, key, scores, usual)
-    return Step(usual)
+        return segment_steps.for_misses(advice, key, usual)
+    return usual

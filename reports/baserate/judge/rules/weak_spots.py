@@ -30,12 +30,14 @@ def _names(finding: Finding, spot: WeakSpot) -> bool:
 def _finding(a: Assessment, spot: WeakSpot) -> Finding:
     inside, rest = (each.show(a.is_estimated) for each in (spot.inside, spot.rest))
     misses = fmt.plural(fmt.rough(spot.extra_misses, a.is_estimated), "extra miss", "extra misses")
+    there = "Leaving out the rows of a weaker spot, there" if spot.is_remainder else "There"
     return Finding(
         kind="weak_spot",
         level="note",
         source=a.source.name,
         headline=f"{fmt.name(spot.model)} is weak on {fmt.label(spot.label)} cases in {spot.place}.",
-        evidence=f"There it found {inside}; elsewhere, {rest}. That is {'about ' * a.is_estimated}{misses}.",
+        evidence=f"{there} it found {inside}; elsewhere, {rest}. "
+        f"That is {'about ' * a.is_estimated}{misses}.",
         next_step="Read some of the missed rows there, and check how well the training data covers them.",
         model=spot.model,
         segment=spot.where[0][0],
@@ -47,6 +49,7 @@ def _finding(a: Assessment, spot: WeakSpot) -> Finding:
             "inside": spot.inside._asdict(),
             "rest": spot.rest._asdict(),
             "extra_misses": spot.extra_misses,
+            **({"is_remainder": True} if spot.is_remainder else {}),
             **({"topic": list(spot.where[1])} if len(spot.where) > 1 else {}),
         },
     )

@@ -6,7 +6,7 @@ looks again. So a weak pair is not reported a second time as each of its two seg
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -117,7 +117,7 @@ class _Search:
         Each round finds one for each model's class.
         """
         night = self.night[_members(self.model_class)]
-        for _ in range(MOST_A_MODEL):
+        for turn in range(MOST_A_MODEL):
             whole = self._sum_by(self.model_class)
             best = [self._weakest(slices, whole, min_shortfall) for slices in self.slicings.values()]
             statistics = np.array([g for g, _, _ in best])
@@ -129,7 +129,10 @@ class _Search:
                 found = np.flatnonzero(significant & (chosen == at))
                 for i in found:
                     rest = whole[:, i] - inside[:, i]
-                    yield night[i], self._spot(segments, cell[i], inside[:, i], rest, float(g[i]))
+                    spot = self._spot(segments, cell[i], inside[:, i], rest, float(g[i]))
+                    if turn and (self.sums != self.cells.sums)[:, slices == slices[cell[i]]].any():
+                        spot = replace(spot, is_remainder=True)
+                    yield night[i], spot
                 if len(found):
                     self.sums[:, np.isin(slices, slices[cell[found]])] = 0
 

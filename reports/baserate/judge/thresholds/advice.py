@@ -21,7 +21,7 @@ _LEAST_LIKELIHOOD_RATIO = 3  # recall over the false-positive rate
 _SPREAD_OF_AMOUNTS = 2
 
 ToMove = Literal["over_capacity", "goal", "gain"]
-ToKeep = Literal["goal_met", "no_gain", "no_skill", "latest_days"]
+ToKeep = Literal["goal_met", "no_gain", "no_skill", "latest_days", "by_value"]
 Obstacle = Literal["lacks_labels", "too_few", "wrong_scores"]
 
 

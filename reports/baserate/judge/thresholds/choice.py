@@ -42,6 +42,11 @@ class Choice:
         """The standard errors by which a point meets its hardest goal; negative if it misses one."""
         return min(self._room_to_each(point), default=math.inf)
 
+    def gives_up_a_goal(self, before: OperatingPoint, after: OperatingPoint) -> bool:
+        """Whether a change misses a goal that was met, or misses one by more than before."""
+        rooms = zip(self._room_to_each(before), self._room_to_each(after), strict=True)
+        return any(now < min(earlier, 0) for earlier, now in rooms)
+
     @property
     def capacity(self) -> float:
         """The rows that can be reviewed on all the curve's days."""

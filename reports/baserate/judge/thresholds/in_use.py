@@ -30,7 +30,8 @@ def in_use(counts: SourceCounts, model: str, scores: pd.DataFrame) -> InUse:
     stated = for_model(source.threshold, model)
     if source.deciding_threshold is not None:
         used = {for_model(counts.thresholds[day], model) for day in window.days}
-        return InUse(stated, stated is not None and used != {stated})
+        if stated is None or used != {stated}:
+            return InUse(stated, stated is not None)
     if stated is None:
         return followed(counts, scores)
     decisions = tables.between(_decisions(scores, source.positive), window.first, window.last)

@@ -1,7 +1,7 @@
 """Each model's scores over the window: their metrics, their curves and the advice from them."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from baserate.config.objectives import Objectives
-from baserate.data.curves import BestFor, CalibrationBin, Curve
+from baserate.data.curves import BestFor, CalibrationBin, Curve, OperatingPoint
 from baserate.data.figures import Estimate, Figure
+from baserate.data.keys import SliceKey
 from baserate.data.source_counts import SourceCounts
 from baserate.judge.thresholds import advice, aims
 from baserate.judge.thresholds.choice import Choice
@@ -36,6 +37,9 @@ class ModelScores:
     threshold_is_new: bool  # some of the rows were decided otherwise
     has_logged_predictions: bool
     lacks_labels: bool  # it has rows that no label stands for
+    # `policy.py` sets these two.
+    split_by: str | None = None  # the segment whose values already have different thresholds
+    own_thresholds: Mapping[SliceKey, OperatingPoint] = field(default_factory=dict)  # recommended for values
 
     @cached_property
     def metrics(self) -> Mapping[str, Figure]:
@@ -117,15 +121,23 @@ class ModelScores:
         curve = self._curve(tables.between(self.table, self.days[-(len(self.days) // 3)], self.days[-1]))
         return replace(self.choice, curve=curve) if advice.has_enough(curve) else None
 
+    @property
+    def obstacle(self) -> advice.Obstacle | None:
+        """What rules out any advice."""
+        if self.lacks_labels:
+            return "lacks_labels"
+        if not advice.has_enough(self.curve):
+            return "too_few"
+        is_wrong = self.is_inverted or (self.has_logged_predictions and self.look_like_confidences)
+        return "wrong_scores" if is_wrong else None
+
     @cached_property
     def recommendation(self) -> advice.Recommendation:
         """The one threshold to move to, or why to keep today's."""
-        if self.lacks_labels:
-            return advice.Recommendation("lacks_labels")
-        if not advice.has_enough(self.curve):
-            return advice.Recommendation("too_few")
-        if self.is_inverted or (self.has_logged_predictions and self.look_like_confidences):
-            return advice.Recommendation("wrong_scores")
+        if obstacle := self.obstacle:
+            return advice.Recommendation(obstacle)
+        if self.split_by or self.own_thresholds:
+            return advice.Recommendation("by_value")
         return advice.recommend(self.choice, self.latest)
 
     @cached_property

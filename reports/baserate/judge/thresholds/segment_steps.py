@@ -6,24 +6,12 @@ from typing import NamedTuple
 from baserate import formatting as fmt
 from baserate.data.curves import OperatingPoint
 from baserate.data.keys import SliceKey
-from baserate.data.source_counts import SourceCounts
 from baserate.judge.thresholds import advice, sentences
+from baserate.judge.thresholds.policy import Policy, with_point
 from baserate.judge.thresholds.scores import ModelScores
-from baserate.judge.thresholds.segments import ValueScores, of_value
+from baserate.judge.thresholds.segments import ValueScores
 from baserate.judge.thresholds.steps import RANKS_WELL
 from baserate.measure.slices import METRICS
-
-
-class Step(NamedTuple):
-    """A next step, and the value's own threshold if it recommends one."""
-
-    text: str
-    threshold: float | None = None
-
-    @property
-    def details(self) -> dict[str, float]:
-        """What it adds to a finding's details."""
-        return {} if self.threshold is None else {"recommended_threshold": self.threshold}
 
 
 class _Aim(NamedTuple):
@@ -34,87 +22,86 @@ class _Aim(NamedTuple):
     words: str  # they follow "would"
 
 
-def for_misses(counts: SourceCounts, key: SliceKey, model: ModelScores, usual: str) -> Step:
+def for_misses(policy: Policy, key: SliceKey, usual: str) -> str:
     """For a value in which most of the positive cases are missed. `usual` is the step without scores."""
 
     def aim(own: ValueScores) -> _Aim:
         return _Aim(lambda point: point.tp - point.fn, own.curve.finding(0.5), "find half")
 
-    return _step(counts, key, model, usual, aim)
+    return _step(policy, key, usual, aim)
 
 
-def for_goal(counts: SourceCounts, key: SliceKey, model: ModelScores, name: str, usual: str) -> Step:
+def for_goal(policy: Policy, key: SliceKey, name: str, usual: str) -> str:
     """For a value that misses its entry `name` of `segment_goals`."""
 
     def aim(own: ValueScores) -> _Aim | None:
-        choice = own.choice
+        choice = own.choice()
         if name not in (each.name for each in choice.goals):
             return None
-        goal = "every goal" if len(choice.goals) > 1 else "the goal"
-        return _Aim(choice.room, choice.least_for_goals, f"meet {goal}")
+        words = "meet every goal" if len(choice.goals) > 1 else "meet the goal"
+        return _Aim(choice.room, choice.least_for_goals, words)
 
-    return Step(usual) if METRICS[name].needs == "score" else _step(counts, key, model, usual, aim)
+    return usual if METRICS[name].needs == "score" else _step(policy, key, usual, aim)
 
 
-def _step(
-    counts: SourceCounts,
-    key: SliceKey,
-    model: ModelScores,
-    usual: str,
-    aim_of: Callable[[ValueScores], _Aim | None],
-) -> Step:
-    if model.recommendation.reason in ("lacks_labels", "wrong_scores"):
-        return Step(usual)
-    if (own := of_value(counts, key, model)) is None:
-        return Step(f"{usual} For threshold advice, add {fmt.name(key.segment)} to `segment_scores`.")
-    if (share := own.unscored_share) > 0.5:
-        return Step(f"Find out why {fmt.percent(share, 0)} of the missed cases there have no score.")
+def _step(policy: Policy, key: SliceKey, usual: str, aim_of: Callable[[ValueScores], _Aim | None]) -> str:
+    if obstacle := policy.scores.obstacle:
+        return f"{usual} {sentences.TOO_FEW}" if obstacle == "too_few" else usual
+    if (own := policy.values.get(key)) is None:
+        return f"{usual} For threshold advice, add {fmt.name(key.segment)} to `segment_scores`."
+    if own.unscored_share:
+        return f"Find out why {fmt.percent(own.unscored_share, 0)} of the cases there have no score."
     if not advice.has_enough(own.curve):
-        return Step(f"{usual} {sentences.TOO_FEW}")
+        return f"{usual} {sentences.TOO_FEW}"
     aim = aim_of(own)
-    return _for_aim(own, aim, usual, counts.source.dated) if aim else Step(usual)
+    return _for_aim(policy.scores, own, aim, usual) if aim else usual
 
 
-def _for_aim(own: ValueScores, aim: _Aim, usual: str, dated: bool) -> Step:
-    curve, model, (in_use, is_new) = own.curve, own.model, own.in_use
-    if aim.room(curve.today) >= 0:
-        if not is_new:  # the finding is only held open, or rests on days or rows that have no bins
-            return Step(usual)
-        return Step(
+def _for_aim(model: ModelScores, own: ValueScores, aim: _Aim, usual: str) -> str:
+    curve, dated, (in_use, is_new) = own.curve, own.counts.source.dated, own.in_use
+    if aim.room(curve.today) >= 0 and not is_new:  # it is only held open, or rests on days without bins
+        return usual
+    if (move := model.recommendation.point) and move.threshold is not None:
+        # A bin that the threshold splits is not flagged.
+        there = curve.at(move.threshold)
+        if aim.room(there) >= 0:
+            return sentences.move(
+                model, move, dated, f"There it would find at least {fmt.percent(there.recall)}."
+            )
+    elif aim.room(curve.today) >= 0:
+        return (
             f"Today's threshold of {fmt.threshold(in_use)} should fix it: it would {aim.words} there. "
             "Wait for the days before it to leave the window."
         )
-    if (point := model.recommendation.point) and aim.room(own.at_models_advice) >= 0:
-        found = fmt.percent(own.at_models_advice.recall)
-        return Step(sentences.move(model, point, dated, f"There it would find at least {found}."))
-    if (point := own.recommended) and aim.room(point) > aim.room(curve.today):
+    if (point := model.own_thresholds.get(own.key)) and aim.room(point) > aim.room(curve.today):
         step = f"Use a threshold of {fmt.threshold(point.threshold)}{own.key.where}."
         effect = f"It would find {fmt.percent(point.recall)} there{sentences.price(point, curve, dated)}."
         rest = "" if aim.room(point) >= 0 else f" That does not {aim.words}, so improve the model there too."
-        return Step(f"{step} {effect}{rest}", point.threshold)
-    return Step(f"{usual} {_why_no_threshold(own, aim, dated)}")
+        return f"{step} {effect}{rest}"
+    return f"{usual} {_why_no_threshold(model, own, aim)}"
 
 
-def _why_no_threshold(own: ValueScores, aim: _Aim, dated: bool) -> str:
+def _why_no_threshold(model: ModelScores, own: ValueScores, aim: _Aim) -> str:
     lowest_auc, highest_auc = own.curve.auc_bounds
     auc = f"ROC AUC {fmt.decimal((lowest_auc + highest_auc) / 2)}"
     if aim.least is None:
         return f"No threshold would reliably {aim.words} there ({auc})."
-    price = sentences.price(aim.least, own.curve, dated)
+    price = sentences.price(aim.least, own.curve, own.counts.source.dated)
     effect = f"threshold of {fmt.threshold(aim.least.threshold)} would {aim.words} there{price}"
     if highest_auc < RANKS_WELL:
         return f"Its scores there rank poorly ({auc}): only a {effect}."
-    return f"A {effect}, but {_objection(own, aim.least)}."
+    return f"A {effect}, but {_objection(model, own, aim.least)}."
 
 
-def _objection(own: ValueScores, point: OperatingPoint) -> str:
+def _objection(model: ModelScores, own: ValueScores, point: OperatingPoint) -> str:
     """Why a threshold that would end the finding is not recommended."""
-    if point.flagged > own.choice.capacity:
+    if move := model.recommendation.point:
+        return f"first set the whole model's to {fmt.threshold(move.threshold)}"
+    whole = with_point(own, model.curve.today, point)
+    if whole.flagged > model.choice.capacity:
         return "that is over `review_capacity`"
-    if own.would_be_undone(point):
-        return "the whole model would then do worse by its objectives"
-    if own.choice.goals:
-        return "it is not clearly nearer than today's"
-    return (
-        f"it is no clear gain by {'`costs`' if own.model.objectives.costs else sentences.f_score(own.model)}"
-    )
+    if model.choice.gives_up_a_goal(model.curve.today, whole):
+        return "the whole model would give up a goal for it"
+    if model.own_thresholds:
+        return f"first follow the advice{next(iter(model.own_thresholds)).where}"
+    return "it is not clearly the better choice by your objectives"

@@ -22,6 +22,8 @@ def conclusion(scores: ModelScores, dated: bool) -> str:
     reason, point = scores.recommendation
     if point:
         return move(scores, point, dated)
+    if reason == "by_value":
+        return by_value(scores)
     if reason in _OBSTACLES:
         return f"No threshold is recommended: {_OBSTACLES[reason]}."
     return f"Keep {todays(scores)}: {why_keep(scores)}."
@@ -38,6 +40,14 @@ def move(scores: ModelScores, point: OperatingPoint, dated: bool, outcome: str =
         step += ", to stay within `review_capacity`"
     effect = f"It would find {fmt.percent(point.recall)}{price(point, curve, dated)}."
     return " ".join(filter(None, [f"{step}.", effect, outcome, _caution(scores, point)]))
+
+
+def by_value(scores: ModelScores) -> str:
+    """The advice for a model whose values have, or should get, thresholds of their own."""
+    own = [f"{fmt.threshold(point.threshold)}{key.where}" for key, point in scores.own_thresholds.items()]
+    if own:
+        return f"Use a threshold of {fmt.listing(own)}, and keep {todays(scores)} elsewhere."
+    return f"No one threshold is recommended: the values of {fmt.name(scores.split_by)} have their own."
 
 
 def why_keep(scores: ModelScores) -> str:
@@ -58,7 +68,7 @@ def grounds(scores: ModelScores) -> str:
     """The remark on the recommended threshold, new or today's; empty if there can be no advice."""
     choice, point, goal = scores.choice, scores.recommendation.point, the_goal(scores)
     if point is None:
-        return "" if scores.recommendation.reason in _OBSTACLES else "Recommended."
+        return "" if scores.recommendation.reason in (*_OBSTACLES, "by_value") else "Recommended."
     best = "The lowest cost" if scores.objectives.costs else f"The best {f_score(scores)}"
     within = " within `review_capacity`" if scores.objectives.review_capacity else ""
     if not choice.goals:

@@ -26,6 +26,8 @@ def for_verdict(scores: ModelScores, kind: str, label: str, usual: str, dated: b
     is_in_reach = len(scores.classes) <= 2 or (is_positive and kind in ("hidden_class", "weak_class"))
     if kind not in (*_OF_LOW_RECALL, "below_baseline") or not is_in_reach:
         return usual
+    if scores.recommendation.reason == "by_value":
+        return _by_value(scores, usual)
     today, is_hidden = scores.curve.today, kind == "hidden_class" and is_positive
     if point and _eases(kind, is_positive, today, point):
         step = sentences.move(scores, point, dated, "" if is_positive else f"It would {_get(point, label)}.")
@@ -47,6 +49,8 @@ def for_goal(scores: ModelScores, name: str, label: str | None, usual: str, date
         return usual
     if reason in _OBSTACLES:
         return _OBSTACLES[reason].format(usual=usual)
+    if reason == "by_value":
+        return _by_value(scores, usual)
     today = choice.curve.today
     if goal.is_met(choice.at(today))[0]:
         # Without a new threshold, the miss comes from rows that the curve lacks, such as those with no score.
@@ -65,6 +69,10 @@ def for_goal(scores: ModelScores, name: str, label: str | None, usual: str, date
     if choice.least_for_goals is None or choice.goals_exceed_capacity:
         return _out_of_reach(scores, dated)
     return f"{sentences.conclusion(scores, dated)} {usual}"
+
+
+def _by_value(scores: ModelScores, usual: str) -> str:
+    return sentences.by_value(scores) if scores.own_thresholds else usual
 
 
 def _eases(kind: str, is_positive: bool, today: OperatingPoint, point: OperatingPoint) -> bool:

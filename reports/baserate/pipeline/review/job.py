@@ -51,7 +51,9 @@ def review_of(config: Config, path: Path, first: date, last: date, title: str = 
     if not any(each.coverage.covered for each in periods):
         raise _nothing_to_review(periods, first, last, left_behind)
     spans = [
-        span for span in record.spans if span.opening.source in config.sources and span.latest.last >= first
+        span
+        for span in record.spans
+        if span.opening.source in config.sources and (span.latest.closed or date.max) > first
     ]
     contents = ReviewContents(
         title=fmt.one_line(title).strip() or f"Review of {fmt.listing(config.sources)}",

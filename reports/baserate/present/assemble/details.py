@@ -114,9 +114,9 @@ def _confusion(a: Assessment, i: int) -> tuple[list[Confused], int]:
 
 
 def _scores(a: Assessment, model: str) -> ScoreFigures | None:
-    if (scores := a.fair_scores(model)) is None:
+    if (advice := a.advice(model)) is None:
         return None
-    curve = scores.curve
+    scores, curve = advice.scores, advice.scores.curve
     return ScoreFigures(
         conclusion=threshold_sentences.conclusion(scores, a.source.dated),
         recommended=scores.recommendation.point,

@@ -81,6 +81,7 @@ def _model(a: Assessment, name: str, detail: ModelDetail | None, caveat: str | N
             each: figure.value - slices[each].at(previous).value for each, figure in metrics.items()
         }
         changes = {each: size for each, size in differences.items() if not np.isnan(size)}
+    advice = a.advice(name)
     cells, unlabelled, possible = None, a.unlabelled.get(name), {}
     if a.source.positive is not None:
         cells = Cells(*(float(getattr(slices.matrices.binary, cell).weight[i]) for cell in Cells._fields))
@@ -107,6 +108,10 @@ def _model(a: Assessment, name: str, detail: ModelDetail | None, caveat: str | N
         thresholds=[
             each._replace(point=None) if bias else each for each in (scores.best_for_aims if scores else ())
         ],
-        recommended_threshold=scores.recommendation.threshold if scores and not bias else None,
+        recommended_threshold=advice.scores.recommendation.threshold if advice else None,
+        own_thresholds={
+            (key.segment, key.value): point.threshold
+            for key, point in (advice.scores.own_thresholds.items() if advice else ())
+        },
         detail=detail,
     )

@@ -124,4 +124,5 @@ class ModelFigures:
     labels_to_halve_recall: int | None
     thresholds: list[BestFor]  # empty without scores, and with no point if the labels are biased
     recommended_threshold: float | None  # None to keep today's
+    own_thresholds: Mapping[tuple[str | None, str | None], float | None]  # recommended, by segment and value
     detail: ModelDetail | None

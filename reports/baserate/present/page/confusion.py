@@ -62,7 +62,7 @@ def confusion(source: SourceFigures, detail: ModelDetail) -> Confusion:
 
 def _shares(classes: Sequence[ClassFigures]) -> list[tuple[str, str, float]]:
     shares = sorted(
-        ((each.share, fmt.label(fmt.name(each.label, 28))) for each in classes if each.share), reverse=True
+        ((each.share, fmt.label(fmt.name(each.label))) for each in classes if each.share), reverse=True
     )
     if len(shares) > _MOST_SHARES:
         named, others = shares[: _MOST_SHARES - 1], shares[_MOST_SHARES - 1 :]
@@ -88,13 +88,13 @@ def _matrix(labels: list[str], detail: ModelDetail, source: SourceFigures) -> li
         )
 
     places = range(len(labels))
-    return [(fmt.name(labels[row], 28), [cell(row, column) for column in places]) for row in places]
+    return [(fmt.name(labels[row]), [cell(row, column) for column in places]) for row in places]
 
 
 def _error(source: SourceFigures, cell: Confused) -> tuple[str, str, str, str]:
     return (
-        fmt.name(cell.actual, 40),
-        fmt.name(cell.predicted, 40),
+        fmt.name(cell.actual),
+        fmt.name(cell.predicted),
         _count(source, cell.weight),
         fmt.percent(cell.share),
     )
@@ -115,8 +115,8 @@ def _class_row(source: SourceFigures, figures: ClassFigures) -> ClassRow:
         (fmt.percent(each.value), source.metrics[name].show_interval(each))
         for name, each in figures.metrics.items()
     ]
-    mistakes = [(fmt.name(answer, 40), fmt.percent(share, 0)) for answer, share in figures.mistaken_for]
-    return ClassRow(fmt.name(figures.label, 40), _count(source, figures.support), cells, mistakes)
+    mistakes = [(fmt.name(answer), fmt.percent(share, 0)) for answer, share in figures.mistaken_for]
+    return ClassRow(fmt.name(figures.label), _count(source, figures.support), cells, mistakes)
 
 
 def _count(source: SourceFigures, rows: float) -> str:

@@ -59,7 +59,8 @@ def segment_table(
     of_values = [each for each in findings if each.is_actionable and each.kind != "group_gap"]
     worst = {(each.segment, each.value): each for each in reversed(of_values)}
     days = detail.values[0].trend and detail.values[0].trend.calendar
-    counts = ["Labels", "Labelled cases"] if source.is_estimated else ["Rows", "Cases"]
+    cases = "Unweighted cases" if source.weighted else "Cases"
+    counts = ["Labels", "Labelled cases"] if source.is_estimated else ["Rows", cases]
     titles = {"balanced_accuracy": "Mean recall", "precision_macro": "Mean precision"}
     return SegmentTable(
         counts=counts[: 1 + (source.positive is not None)],
@@ -77,8 +78,8 @@ def segment_table(
 def _row(source: SourceFigures, model: str, figures: ValueFigures, finding: Finding | None) -> SegmentRow:
     return SegmentRow(
         anchor=anchors.of_slice(source.name, model, figures.segment, figures.value),
-        segment=fmt.name(figures.segment, 32),
-        value=fmt.name(figures.value, 48),
+        segment=fmt.name(figures.segment),
+        value=fmt.name(figures.value),
         counts=[fmt.count(each) for each in (figures.rows, figures.cases) if each is not None],
         figures=[
             (source.metrics[name].show(each.value), source.metrics[name].show_interval(each))

@@ -63,13 +63,13 @@ def to_compare(a: Assessment, models: Sequence[str]) -> dict[str, dict[str, Tren
 
 
 def of_estimates(a: Assessment, model: str) -> dict[str, Trend]:
-    """By metric, the estimate for each provisional day."""
+    """By metric, the better method's daily estimates. Going on by the other would look like a change."""
     found = {}
     for name in a.outlooks[model].forecasts if model in a.outlooks else ():
-        daily = a.outlooks[model].by_day(name)
+        daily = a.outlooks[model].forecasts[name][0].daily
         calendar = Calendar.daily(min(daily), max(daily))
         days = (calendar.first + timedelta(n) for n in calendar.starts)
-        figures = np.array([daily[day][1] if day in daily else Figure() for day in days])
+        figures = np.array([daily.get(day, Figure()) for day in days])
         found[name] = Trend(f"Estimated {METRICS[name].in_sentence}", calendar, Estimate(*figures.T), "share")
     return found
 

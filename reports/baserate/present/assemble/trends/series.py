@@ -16,7 +16,7 @@ from baserate.measure.slices import METRICS, MetricSettings, measure
 from baserate.present.assemble.trends.pooling import within
 from baserate.present.contents.trend import Calendar, Counts, Scale, Trend
 
-# What each of the `RATES` counts. Any other metric is shown with the counts of recall, or else of accuracy.
+# What each of the `RATES` counts. Any other metric gets the counts of recall or accuracy, named as such.
 _NOUNS = {
     "recall": "cases found",
     "fnr": "cases missed",
@@ -56,7 +56,10 @@ class Pooled:
         )
         yes, no = self._tallies(counted)
         parts, others = _taken(yes.weight, rows), _taken(no.weight, rows)
-        counts = Counts(parts, parts + others, _NOUNS[counted], self._is_estimated)
+        noun = _NOUNS[counted] if counted == name else f"{_NOUNS[counted]} ({counted})"
+        counts = (
+            None if name == "baseline_accuracy" else Counts(parts, parts + others, noun, self._is_estimated)
+        )
         if name not in METRICS:
             return Trend(RATES[name].title, self._calendar, _at(proportion(yes, no), rows), "rate", counts)
         figures = _at(self.measured[name], rows)

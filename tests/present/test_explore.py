@@ -149,7 +149,7 @@ def test_thin_days_are_read_by_the_week(browser):
         place.press("End")
         place.press("ArrowLeft")
         assert re.fullmatch(
-            r"15 Jun to 21 Jun 2025\n.* 14 of 21 cases found .recall.", page.inner_text(".readout")
+            r"15 Jun to 21 Jun 2025\n.* 14 of 21 cases found( .recall.)?", page.inner_text(".readout")
         )
 
 

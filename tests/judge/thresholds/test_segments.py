@@ -232,3 +232,10 @@ def test_days_decided_by_a_merged_models_threshold_are_not_todays(project):
     run(project, log, **settings)
     report = run(project, log, **settings | {"model_map": {"old": "new"}, "threshold": {"new": 0.6}})
     assert "not decided by today" in report.to_html()
+
+
+def test_the_first_days_of_a_values_own_threshold_stop_the_models_advice(project):
+    month = pd.concat([scored(seed=n) for n in range(4)]).assign(at=[day(1 + i % 24) for i in range(72_000)])
+    log = pd.concat([month[month["at"] < day(23)], following(month[month["at"] >= day(23)], {"b": 0.02})])
+    report = run(project, log, 24, goal={"recall": 0.85})
+    assert advice_of(report) == {} and "should fix it" in step_in_b(report)

@@ -45,6 +45,14 @@ def followed(counts: SourceCounts, scores: pd.DataFrame) -> InUse:
     return InUse(found, found is not None and cuts.between(window.first, window.last).at(found) > 0)
 
 
+def follows_one(counts: SourceCounts, scores: pd.DataFrame) -> bool:
+    """Whether one threshold explains the fewest latest days that can show it, undiluted by older ones."""
+    cuts = Cuts.of(_decisions(scores, counts.source.positive))
+    fits = (cuts.between(first, cuts.days[-1]) for first in reversed(cuts.days))
+    telling = (fit for fit in fits if min(fit.flagged, fit.passed) >= _FEWEST_DECISIONS)
+    return next((fit.cut is not None for fit in telling), True)
+
+
 def _decisions(scores: pd.DataFrame, positive: str | None) -> pd.DataFrame:
     rows = tables.floats(scores["n"])
     flagged = rows * tables.equals(scores["predicted"], positive)

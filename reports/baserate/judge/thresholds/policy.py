@@ -11,7 +11,7 @@ from baserate.data.curves import OperatingPoint
 from baserate.data.keys import SliceKey
 from baserate.data.source_counts import SourceCounts
 from baserate.judge.thresholds import advice
-from baserate.judge.thresholds.in_use import followed
+from baserate.judge.thresholds.in_use import follows_one
 from baserate.judge.thresholds.scores import ModelScores
 from baserate.judge.thresholds.segments import ValueScores, score_values
 from baserate.measure import tables
@@ -39,7 +39,7 @@ def policy(counts: SourceCounts, name: str, scores: ModelScores) -> Policy:
     move = scores.recommendation.point
     if not needy or (move and not any(_falls_short(each, move) for each in needy)):
         return Policy(scores, values)
-    segment = segment or needy[0].key.segment
+    segment = segment or min(needy, key=lambda each: each.curve.today.recall or 0).key.segment
     own, whole = _own_thresholds(scores, [each for each in needy if each.key.segment == segment])
     with_own = replace(scores.choice, curve=replace(scores.curve, today=whole))
     if move and advice.recommend(with_own, None).point:
@@ -55,7 +55,7 @@ def _with_own_thresholds(
     if is_plain or not scores.has_logged_predictions or counts.scores is None:
         return None
     recent = tables.where(counts.scores, tables.equals(counts.scores["model"], name))
-    if followed(counts, recent).threshold is not None:
+    if follows_one(counts, recent):
         return None
     seen: dict[str | None, float] = {}
     for each in values:

@@ -19,6 +19,12 @@ def count(number: float) -> str:
     return f"{round(number):,}"
 
 
+def per_day(total: float, days: int) -> str:
+    """A count over some days, as a day's average. A small one keeps two significant digits."""
+    average = total / days
+    return count(average) if average >= 9.5 else f"{round(average, 9):.2g}"
+
+
 def plural(number: float, one: str, many: str | None = None) -> str:
     """`plural(2, "row")` is "2 rows"."""
     return f"{count(number)} {one if round(number) == 1 else many or one + 's'}"

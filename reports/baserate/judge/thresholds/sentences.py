@@ -121,15 +121,9 @@ def false_alarms(point: OperatingPoint, curve: Curve, dated: bool) -> str:
     alarms = point.fp - curve.today.fp
     if abs(alarms) <= 1e-9 * curve.negatives:
         return ""
-    size = daily(abs(alarms), curve)
+    size = fmt.per_day(abs(alarms), curve.days)
     change = f"for {size} more" if alarms > 0 else f"with {size} fewer"
     return f", {change} false alarm{'' if size == '1' else 's'}{' a day' if dated else ''}"
-
-
-def daily(rows: float, curve: Curve) -> str:
-    """A count over a curve's days, as a day's average. A small one keeps two significant digits."""
-    average = rows / curve.days
-    return fmt.count(average) if average >= 9.5 else f"{round(average, 9):.2g}"
 
 
 def _caution(scores: ModelScores, point: OperatingPoint) -> str:

@@ -138,7 +138,7 @@ def _out_of_reach(scores: ModelScores, dated: bool) -> str:
 
 
 def _reviews(scores: ModelScores, point: OperatingPoint, dated: bool) -> str:
-    return f"{sentences.daily(point.flagged, scores.curve)} reviews{' a day' if dated else ''}"
+    return f"{fmt.per_day(point.flagged, scores.curve.days)} reviews{' a day' if dated else ''}"
 
 
 def _figure(scores: ModelScores, goal: Goal, point: OperatingPoint) -> str:

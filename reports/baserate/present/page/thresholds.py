@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from baserate import formatting as fmt
 from baserate.data.curves import Curve, OperatingPoint
-from baserate.judge.thresholds.sentences import daily
 from baserate.present.cards import Tile
 from baserate.present.contents.model import ModelFigures, ScoreFigures
 from baserate.present.contents.source import SourceFigures
@@ -105,8 +104,8 @@ def _figures(point: OperatingPoint, curve: Curve) -> dict[str, str]:
         "threshold": fmt.threshold(point.threshold),
         "recall": fmt.percent(point.recall),
         "precision": fmt.percent(point.precision),
-        **{key: daily(getattr(point, key), curve) for key in ("tp", "fp", "flagged")},
-        **({} if point.cost is None else {"cost": daily(point.cost, curve)}),
+        **{key: fmt.per_day(getattr(point, key), curve.days) for key in ("tp", "fp", "flagged")},
+        **({} if point.cost is None else {"cost": fmt.per_day(point.cost, curve.days)}),
     }
 
 
@@ -133,7 +132,7 @@ def _notes(source: SourceFigures, scores: ScoreFigures) -> list[str]:
     if scores.recommended:
         notes.append("The recommendation rests on these same rows, so expect a slightly smaller gain.")
     if curve.cost is not None:
-        nothing, everything = (daily(curve.cost[i], curve) for i in (0, -1))
+        nothing, everything = (fmt.per_day(curve.cost[i], curve.days) for i in (0, -1))
         notes.append(f"Flagging nothing would cost {nothing}, and flagging everything {everything}.")
     return notes
 

@@ -42,7 +42,8 @@ def one_entry_a_line(summary):
 
 
 def without_assets(page):
-    """The page without its version, or the style sheet and script that are copied into it."""
+    """The page without its version, the style sheet and script that are copied into it, or its checksum."""
+    page = re.sub(r"(<!-- night .*), \w+ -->", r"\1 -->", page)
     return re.sub(r"<(style|script)>.*?</\1>", "", page, flags=re.DOTALL).replace(baserate.__version__, "")
 
 

@@ -177,8 +177,8 @@ class Assessment:
         """A model's `scores`, if they may be judged."""
         return self.scores.get(model) if self.is_fair(model) else None
 
-    def advice(self, model: str) -> Policy | None:
-        """The advice from a model's `fair_scores`. A night that is only replayed gives none."""
+    def policy(self, model: str) -> Policy | None:
+        """The threshold advice from a model's `fair_scores`. A night that is only replayed gives none."""
         if model not in self._policies and not self.counts.is_replay and (scores := self.fair_scores(model)):
             self._policies[model] = policy(self.counts, model, scores)
         return self._policies.get(model)

@@ -163,11 +163,11 @@ class _Goal:
             if key.is_whole
             else "Read some of the errors there, and check how well the training data covers that group."
         )
-        if self.is_met or not (advice := a.advice(key.model)):
+        if self.is_met or not (policy := a.policy(key.model)):
             return usual
         if key.is_whole:
-            return steps.for_goal(advice.scores, self.name, self.label, usual, a.source.dated)
-        return segment_steps.for_goal(advice, key, self.name, usual)
+            return steps.for_goal(policy.scores, self.name, self.label, usual, a.source.dated)
+        return segment_steps.for_goal(policy, key, self.name, usual)
 
     def _why_undefined(self) -> str:
         a, label = self.a, self.label

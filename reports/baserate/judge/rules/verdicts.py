@@ -109,11 +109,11 @@ def _finding(a: Assessment, i: int, kind: str, facts: Facts) -> Finding:
 def _step(a: Assessment, i: int, kind: str, facts: Facts, usual: str) -> str:
     """The next step as the scores give it, where they bear on the verdict."""
     key = a.slices.key(i)
-    if a.slices.period(i) != "window" or not (advice := a.advice(key.model)):
+    if a.slices.period(i) != "window" or not (policy := a.policy(key.model)):
         return usual
     if key.is_whole:
-        return steps.for_verdict(advice.scores, kind, facts.label, usual, a.source.dated)
+        return steps.for_verdict(policy.scores, kind, facts.label, usual, a.source.dated)
     is_missed = facts.label == a.source.positive and facts.hits < facts.support / 2
     if is_missed and kind in (*_OF_ONE_CLASS, "no_skill"):
-        return segment_steps.for_misses(advice, key, usual)
+        return segment_steps.for_misses(policy, key, usual)
     return usual

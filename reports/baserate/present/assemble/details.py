@@ -114,9 +114,9 @@ def _confusion(a: Assessment, i: int) -> tuple[list[Confused], int]:
 
 
 def _scores(a: Assessment, model: str) -> ScoreFigures | None:
-    if (advice := a.advice(model)) is None:
+    if (policy := a.policy(model)) is None:
         return None
-    scores, curve = advice.scores, advice.scores.curve
+    scores, curve = policy.scores, policy.scores.curve
     return ScoreFigures(
         conclusion=threshold_sentences.conclusion(scores, a.source.dated),
         recommended=scores.recommendation.point,

@@ -81,7 +81,7 @@ def _model(a: Assessment, name: str, detail: ModelDetail | None, caveat: str | N
             each: figure.value - slices[each].at(previous).value for each, figure in metrics.items()
         }
         changes = {each: size for each, size in differences.items() if not np.isnan(size)}
-    advice = a.advice(name)
+    policy = a.policy(name)
     cells, unlabelled, possible = None, a.unlabelled.get(name), {}
     if a.source.positive is not None:
         cells = Cells(*(float(getattr(slices.matrices.binary, cell).weight[i]) for cell in Cells._fields))
@@ -108,10 +108,10 @@ def _model(a: Assessment, name: str, detail: ModelDetail | None, caveat: str | N
         thresholds=[
             each._replace(point=None) if bias else each for each in (scores.best_for_aims if scores else ())
         ],
-        recommended_threshold=advice.scores.recommendation.threshold if advice else None,
+        recommended_threshold=policy.scores.recommendation.threshold if policy else None,
         own_thresholds={
             (key.segment, key.value): point.threshold
-            for key, point in (advice.scores.own_thresholds.items() if advice else ())
+            for key, point in (policy.scores.own_thresholds.items() if policy else ())
         },
         detail=detail,
     )

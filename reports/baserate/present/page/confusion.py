@@ -61,9 +61,7 @@ def confusion(source: SourceFigures, detail: ModelDetail) -> Confusion:
 
 
 def _shares(classes: Sequence[ClassFigures]) -> list[tuple[str, str, float]]:
-    shares = sorted(
-        ((each.share, fmt.label(fmt.name(each.label))) for each in classes if each.share), reverse=True
-    )
+    shares = sorted(((each.share, fmt.label(each.label)) for each in classes if each.share), reverse=True)
     if len(shares) > _MOST_SHARES:
         named, others = shares[: _MOST_SHARES - 1], shares[_MOST_SHARES - 1 :]
         shares = [*named, (sum(share for share, _ in others), f"{len(others):,} others")]

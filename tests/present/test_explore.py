@@ -145,11 +145,12 @@ def test_a_day_of_a_long_period_shows_on_hover_tap_and_keys(browser):
 def test_thin_days_are_read_by_the_week(browser):
     log = [row for number in range(1, 29) for row in rows(number, (2, 1, 1, 60))]
     page = opened(browser, baserate.evaluate(pd.DataFrame(log), **ROLES, segment="shop").to_html())
-    for place in (page.locator(".card .chart", has_text="Recall by week"), page.locator(".heat")):
+    chart, strip = page.locator(".card .chart", has_text="Recall by week"), page.locator(".heat")
+    for place, ending in ((chart, ""), (strip, r" \(recall\)")):
         place.press("End")
         place.press("ArrowLeft")
         assert re.fullmatch(
-            r"15 Jun to 21 Jun 2025\n.* 14 of 21 cases found( .recall.)?", page.inner_text(".readout")
+            rf"15 Jun to 21 Jun 2025\n.* 14 of 21 cases found{ending}", page.inner_text(".readout")
         )
 
 

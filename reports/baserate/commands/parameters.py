@@ -31,6 +31,7 @@ def nested_pairs(items: list[str], flag: str) -> dict[str, dict[str, str]]:
     for key, value in pairs(items, flag).items():
         outer, _, inner = key.rpartition(".")
         if not outer:
-            raise UsageError(f"{flag}: {fmt.quoted(key)} names no segment. Write it as region.recall=0.8.")
+            example = "toxic.score=p_toxic" if flag == "--targets" else "region.recall=0.8"
+            raise UsageError(f"{flag}: {fmt.quoted(key)} lacks a part. Write it as {example}.")
         found.setdefault(outer, {})[inner] = value
     return found

@@ -13,6 +13,7 @@ class Scope(Settings):
     """Picks findings. A key that is left out matches any."""
 
     model: Text | None = None
+    target: Text | None = None  # a tag. Each tag is given only the entries that are for it.
     segment: Text | None = None
     value: Text | None = None
     label: Text | None = Field(None, alias="class")

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from baserate import formatting as fmt
-from baserate.config.fields import Settings, Text
+from baserate.config.fields import Settings, Text, distinct_names
+from baserate.config.tasks import MOST_TARGETS
 
 # A segment becomes a column of the store's views, so it cannot have one of these names.
 VIEW_COLUMNS = frozenset(
@@ -35,6 +36,7 @@ class Columns(Settings):
     predicted: Text | dict[str, Text] | None = None
     score: Text | dict[str, Text] | None = None
     confidence: Text | dict[str, Text] | None = None
+    class_scores: dict[Text, Text] = Field(default_factory=dict)
     segments: Segments = Field(default_factory=dict)
     separate_segments: Segments = Field(default_factory=dict)
     id: Text | None = None
@@ -52,16 +54,38 @@ class Columns(Settings):
         return self.score or self.confidence
 
     @property
+    def has_answers(self) -> bool:
+        """Whether the log says which class was predicted: by name, or by the highest of its scores."""
+        return bool(self.predicted or self.class_scores)
+
+    @property
     def models(self) -> list[str]:
         """The models' names when each has its own column; else empty."""
         return next((list(each) for each in (self.predicted, self.score) if isinstance(each, dict)), [])
+
+    @field_validator("class_scores")
+    @classmethod
+    def _are_several_classes(cls, given: dict[str, str]) -> dict[str, str]:
+        if len(given) == 1:
+            raise ValueError("name the column of every class. For one class's score alone, use `score`.")
+        distinct_names(given, "classes", MOST_TARGETS)
+        return given
+
+    @model_validator(mode="after")
+    def _class_scores_fit(self) -> Self:
+        if self.class_scores and self.score:
+            raise ValueError("`score` cannot go with `class_scores`, which holds it. Keep one of the two.")
+        if self.class_scores and self.models:
+            raise ValueError(
+                "`class_scores` are one model's, and there is a column for each of several. "
+                "Give each model a source of its own, or its own rows with a `model` column."
+            )
+        return self
 
     @model_validator(mode="after")
     def _predictions_fit(self) -> Self:
         if self.confidence and not self.predicted:
             raise ValueError("a `confidence` is the score of the predicted class. Add `predicted`.")
-        if not self.predicted and not self.score:
-            raise ValueError("nothing says what the model answered. Add `predicted` or `score`.")
         if self.models and self.model:
             raise ValueError("`model` cannot go with one column per model. Remove one of the two.")
         if self.score and self.confidence:

@@ -1,6 +1,7 @@
 """The types of value that settings share, and the base class of every group of settings."""
 
 import codecs
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
@@ -25,6 +26,18 @@ def as_list(value: object) -> object:
 def as_text(value: object) -> object:
     """Turns a number or a boolean from the Python API into the text that a config would hold."""
     return str(value) if isinstance(value, bool | int | float) else value
+
+
+def distinct_names(names: Collection[str], what: str, most: int) -> None:
+    """Refuses too many names, and two that differ only in case or in the spaces around them."""
+    if len(names) > most:
+        raise ValueError(f"{len(names):,} {what} are over the limit of {most:,}. Name fewer.")
+    seen: dict[str, str] = {}
+    for name in names:
+        if (other := seen.setdefault(name.strip().casefold(), name)) != name:
+            raise ValueError(
+                f"{fmt.quoted(other)} and {fmt.quoted(name)} are too alike. Rename or remove one."
+            )
 
 
 def one_of(what: str) -> AfterValidator:

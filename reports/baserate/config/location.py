@@ -53,7 +53,7 @@ class LabelSettings(LocationSettings):
     """The keys under `labels`: the truth, when it is kept apart from the log."""
 
     id: Text
-    actual: Text
+    actual: Text | None = None  # with `targets`, each of those names its own
     time: Text | None = None
     weight: Text | None = None
     missing: Text | None = None

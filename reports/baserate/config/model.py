@@ -17,13 +17,15 @@ from baserate.config.location import LabelSettings, LogSettings
 from baserate.config.model_map import ModelMap
 from baserate.config.objectives import Objectives
 from baserate.config.sampling import checked_sampled_by
+from baserate.config.tags import check_tags
+from baserate.config.tasks import TaskSettings
 from baserate.dates import load_zone, zone_names
 from baserate.errors import suggest
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
-class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
+class Source(AlertSettings, Objectives, TaskSettings, ClassSettings, LogSettings):
     """Every key of one source. Only the pipeline sees it whole: each step takes the groups that it needs."""
 
     columns: Columns
@@ -43,6 +45,20 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
         """Whether a prediction with no label is given one, by `labels.missing`."""
         return self.labels is not None and self.labels.missing is not None
 
+    @property
+    def has_any_score(self) -> bool:
+        """Whether the log has a score: the model's, or one for a class or a tag."""
+        of_tags = any(each.score for each in self.targets.values())
+        return bool(self.columns.scored or self.columns.class_scores or of_tags)
+
+    @field_validator("columns")
+    @classmethod
+    def _answer_is_named(cls, columns: Columns, info: ValidationInfo) -> Columns:
+        has_targets = info.data.get("targets", True)  # they are absent if they have a fault of their own
+        if not (columns.predicted or columns.score or columns.class_scores or has_targets):
+            raise ValueError("nothing says what the model answered. Add `predicted` or `score`.")
+        return columns
+
     @field_validator("sampled_by")
     @classmethod
     def _strata_are_counted(cls, names: list[str], info: ValidationInfo) -> list[str]:
@@ -60,6 +76,29 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
             name = fmt.quoted(unknown[0])
             raise ValueError(f"{name} is not one of the source's segments. {hint} For none, write none.")
         return () if unknown else names
+
+    @model_validator(mode="after")
+    def _tags_fit(self) -> Self:
+        if self.has_tags:
+            groups = {"": vars(self), "columns.": vars(self.columns), "labels.": dict(self.labels or {})}
+            given = {
+                prefix + key
+                for prefix, group in groups.items()
+                for key, value in group.items()
+                if value not in (None, (), [], {})
+            }
+            check_tags(self, self.columns, self.labels, given)
+        return self
+
+    @model_validator(mode="after")
+    def _top_k_has_scores(self) -> Self:
+        if self.top_k and self.top_k >= (classes := len(self.columns.class_scores)):
+            raise ValueError(
+                f"a `top_k` of {self.top_k} would take in all {classes} classes. Give a smaller one."
+                if classes
+                else "`top_k` needs a score for each class. Add `class_scores` (--class-score), or remove it."
+            )
+        return self
 
     @model_validator(mode="after")
     def _weight_is_named_once(self) -> Self:
@@ -81,8 +120,12 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
 
     @model_validator(mode="after")
     def _truth_is_named(self) -> Self:
-        if (self.columns.actual is None) == (self.labels is None):
+        if not self.targets and (self.columns.actual is None) == (self.labels is None):
             raise ValueError("say where the truth is, with exactly one of `columns.actual` and `labels`.")
+        if self.labels and not (self.labels.actual or self.targets):
+            raise ValueError(
+                "`labels` does not say which of its columns holds the truth. Add `labels.actual`."
+            )
         if self.labels and not self.columns.id:
             raise ValueError("`labels` are joined on the log's id. Add `columns.id`.")
         return self
@@ -105,8 +148,11 @@ class Source(AlertSettings, Objectives, ClassSettings, LogSettings):
     @model_validator(mode="after")
     def _scores_are_there(self) -> Self:
         for key in ("threshold", "review_capacity", "segment_scores"):
-            if getattr(self, key) not in (None, ()) and not self.columns.scored:
-                raise ValueError(f"`{key}` applies to a score. Name the score's column, or remove `{key}`.")
+            is_of_tags = key == "review_capacity" and self.targets and self.has_any_score
+            if getattr(self, key) not in (None, ()) and not (self.columns.scored or is_of_tags):
+                fix = "Name the score's column, or remove"
+                fix = "With `class_scores` the highest wins, so remove" if self.columns.class_scores else fix
+                raise ValueError(f"`{key}` applies to a score. {fix} `{key}`.")
         return self
 
 

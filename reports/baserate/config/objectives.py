@@ -8,6 +8,7 @@ from baserate.config.fields import Number, Settings, Text, one_of
 
 Cost = Annotated[Annotated[Number, Field(ge=0)] | Text, Field(union_mode="left_to_right")]
 Metric = Annotated[str, one_of("metrics")]
+ClassMetric = Literal["precision", "recall", "f1", "coverage"]
 Rate = Annotated[str, one_of("rates")]
 
 
@@ -25,6 +26,6 @@ class Objectives(Settings):
     costs: Costs | None = None
     review_capacity: Annotated[Number, Field(gt=0)] | None = None
     goal: dict[Metric, Number] = Field(default_factory=dict)
-    class_goals: dict[Text, dict[Literal["precision", "recall", "f1"], Number]] = Field(default_factory=dict)
+    class_goals: dict[Text, dict[ClassMetric, Number]] = Field(default_factory=dict)
     segment_goals: dict[Text, dict[Metric, Number]] = Field(default_factory=dict)
     max_gap: dict[Text, dict[Rate, Annotated[Number, Field(ge=0)]]] = Field(default_factory=dict)

@@ -50,6 +50,31 @@ class ReportOptions(TypedDict, total=False):
     ]
     score: Annotated[Columns | None, _columns("score", "The positive class's score. Repeat it likewise.")]
     confidence: Annotated[Columns | None, _columns("confidence", "Or the score of the predicted class.")]
+    class_score: Annotated[
+        Mapping[Label, str] | None,
+        Option("columns.class_scores", "Or a score for each class. Repeat it.", "CLASS=COLUMN", "pairs"),
+    ]
+    top_k: Annotated[
+        int | None, Option("top_k", "Also give how often the truth is among the K highest.", "K")
+    ]
+    abstain: Annotated[
+        Label | Sequence[Label] | None,
+        Option("abstain", "An answer that means none was given; '' for an empty one.", "LABEL", "list"),
+    ]
+    multi_label: Annotated[
+        bool, Option("multi_label", "The truth and the answer are lists of tags.", form="switch")
+    ]
+    tag_separator: Annotated[
+        str | None, Option("tag_separator", "What stands between tags. [default: | ; or ,]", "TEXT")
+    ]
+    empty_tags: Annotated[
+        str | None,
+        Option("empty_tags", "What an empty truth means: none (no tags) or unlabelled.", "MEANING"),
+    ]
+    targets: Annotated[
+        Mapping[str, Mapping[str, str | float]] | None,
+        Option("targets", "Or a tag's actual, predicted, score or threshold.", "TAG.KEY=VALUE", "nested"),
+    ]
     threshold: Annotated[
         float | Mapping[str, float] | None,
         Option("threshold", "Scores from this one up are positive. [default: 0.5]", form="number"),

@@ -43,7 +43,9 @@ class ColumnFinder:
         """The options with the columns that leave no doubt. Once the truth and the answer are named, nothing
         is guessed. Raises if either of those cannot be told."""
         options = dict(self.options)
-        if "actual" in options and options.keys() & {"predicted", "score"}:
+        if "targets" in options or (
+            "actual" in options and options.keys() & {"predicted", "score", "class_score"}
+        ):
             return options
         names, rows = self._sampler.sample(self._log)
         truth = self._truth_apart(names) if "labels" in options else None

@@ -59,7 +59,7 @@ def _config(name: str, paths: list[Path], options: Mapping[str, Any]) -> Config:
     rest = {key: value for key, value in by_key.items() if "." not in key}
     columns = _columns({key.removeprefix("columns."): value for key, value in by_key.items() if "." in key})
     if "labels" in rest:
-        own = {"path": rest["labels"], "id": columns["id"], "actual": columns.pop("actual")}
+        own = {"path": rest["labels"], "id": columns["id"], "actual": columns.pop("actual", None)}
         rest["labels"] = own | {"encoding": rest.get("encoding")}
     values = {
         "timezone": rest.pop("timezone", "UTC"),

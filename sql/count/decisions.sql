@@ -1,8 +1,28 @@
 {# How a row's prediction is read: from its column, or from its score and the threshold of its day. #}
 
-{% macro reaches(i, threshold) %}
-{% set edge = d.double(bind(threshold)) %}
-{{ d.flag("score_%d >= %s" % (i, d.single(edge) if "score_%d" % i in log.single_scores else edge)) }}
+{% macro reaches(i, threshold, role="score") %}
+{% set score, edge = "%s_%d" % (role, i), d.double(bind(threshold)) %}
+{{ d.flag("%s >= %s" % (score, d.single(edge) if score in log.single_scores else edge)) }}
+{%- endmacro %}
+
+{# What the caller makes of each day's threshold. #}
+{% macro by_day() %}
+{% if plan.past_thresholds %}
+case
+{% for last_day, threshold in plan.past_thresholds %}
+            when day <= {{ d.date(bind(last_day.isoformat())) }} then {{ caller(threshold) }}
+{% endfor %}
+            else {{ caller(plan.threshold) }}
+        end
+{%- else %}
+{{ caller(plan.threshold) }}
+{%- endif %}
+{% endmacro %}
+
+{# A tag's digit. On the days before the config named it, it takes today's threshold. #}
+{% macro tag_decision(i) %}
+{% set name = plan.targets[i] %}
+coalesce({% call(given) by_day() %}{{ reaches(i, given.get(name, plan.threshold[name]), "target_score") }}{% endcall %}, {{ tags.EMPTY }})
 {%- endmacro %}
 
 {# A model that a map leaves out gets no prediction, and the store's checks name it. #}
@@ -27,17 +47,10 @@ case
 {% endmacro %}
 
 {% macro prediction(i) %}
-{% if plan.threshold is none %}
+{% if plan.is_thresholded %}
+{% call(threshold) by_day() %}{{ decided(i, threshold) }}{% endcall %}
+{% else %}
 {{ d.text("predicted_%d" % i) if plan.columns.models else "predicted_0" }}
-{%- elif plan.past_thresholds %}
-case
-{% for last_day, threshold in plan.past_thresholds %}
-            when day <= {{ d.date(bind(last_day.isoformat())) }} then {{ decided(i, threshold) }}
-{% endfor %}
-            else {{ decided(i, plan.threshold) }}
-        end
-{%- else %}
-{{ decided(i, plan.threshold) }}
 {%- endif %}
 {% endmacro %}
 

@@ -8,11 +8,18 @@ baserate_labels as (
 {% if labels.from_files %}
         file as label_file,
 {% endif %}
-{% if plan.labels.weight %}
+{% if plan.labels.weight and plan.tasks.empty_tags == "none" %}
+        weight as label_weight,
+{% elif plan.labels.weight %}
         {# A row that still waits for its label needs no weight. #}
         case when coalesce(trim({{ d.text("actual") }}), '') = '' then 1 else weight end as label_weight,
 {% endif %}
+{% if plan.tasks.multi_label and not plan.targets %}
+        {# An empty list of tags may be a label, unlike no list at all. #}
+        coalesce({{ d.text("actual") }}, '') as actual
+{% else %}
         actual
+{% endif %}
     from (
         select given.*, row_number() over (
             partition by id

@@ -21,7 +21,11 @@ baserate_predictions as (
 {% elif plan.columns.scored %}
         {{ d.double("score_0") }} as score,
 {% endif %}
-{% for column, key in plan.strata.items() %}
+{% for column, key in plan.strata.items() if key.kind == "tags" %}
+        {# A list's tags are told apart only once it is counted. #}
+        {{ d.flag("predicted_0 like '%" ~ tags.YES ~ "%'") if plan.targets else "0" }} as {{ column }},
+{% endfor %}
+{% for column, key in plan.strata.items() if key.kind != "tags" %}
         {{ band() if key.kind == "band" else prediction(0) if key.kind == "rival" else key.role }} as {{ column }},
 {% endfor %}
 {% if plan.labels_have_weights %}
@@ -34,6 +38,9 @@ baserate_predictions as (
 {% endif %}
 {% if plan.is_weighted %}
             when {{ weight }} is null or {{ weight }} not between 0 and 1e15 then 'weight'
+{% endif %}
+{% if plan.tasks.targets %}
+            when actual like '%{{ tags.UNUSABLE }}%' or predicted_0 like '%{{ tags.UNUSABLE }}%' then 'tag'
 {% endif %}
 {% if plan.columns.id %}
             when id is not null and {{ d.days_between("day", "retried_on") }} <= {{ plan.retry_days }}

@@ -3,7 +3,10 @@ baserate_retried as (
     select baserate_log.*, lead(day) over (
         partition by id{{ ", " ~ d.exact("trim(%s)" % d.text("model")) if plan.columns.model }}{{ ", listed_day" if "listed_day" in carried }}
         order by case when day is null then 1 else 0 end{{ ", moment" if plan.columns.time }}
-{% for role in plan.roles if role.kind not in ("time", "id") and role.name != "model" %}
+{% for name in ["predicted_0", "actual"][:1 if labels else 2] if plan.tasks.targets %}
+            , {{ d.nulls_first(d.exact(name)) }}
+{% endfor %}
+{% for role in plan.roles if role.kind not in ("time", "id", "flag") and role.name != "model" %}
             , {{ d.nulls_first(d.exact(d.text(role.name)) if role.kind == "value" else role.name) }}
 {% endfor %}
     ) as retried_on

@@ -4,6 +4,8 @@
 {{ d.plain(value, column.type) }}
 {% elif kind in ("number", "score") %}
 {{ d.number(value, column.type) }}
+{% elif kind == "flag" %}
+{{ d.tag_digit(value, column.type) }}
 {% elif kind == "id" %}
 {{ d.native_id(value) }}
 {% elif kind == "shown" %}

@@ -34,6 +34,7 @@ case when rtrim({{ text }}, '0') glob '*[0-9].' and ltrim(rtrim({{ text }}, '0')
 
 {% macro double(value) %}cast({{ value }} as real){% endmacro %}
 
+{% macro greatest(numbers) %}max({{ numbers | join(", ") }}){% endmacro %}
 {% macro flag(condition) %}({{ condition }}){% endmacro %}
 
 {# SQLAlchemy replaces floor with a Python function, which is slow and fails on null. #}

@@ -36,6 +36,8 @@
 {# An engine that refuses to compare text in two collations also defines `collation_of` and `collated`. #}
 {% set has_strict_collations = false %}
 
+{% macro joined(texts) %}{{ texts | join(" || ") }}{% endmacro %}
+
 {# The value in a form that groups and sorts by its bytes. #}
 {% macro exact(value) %}{{ value }}{% endmacro %}
 
@@ -89,6 +91,9 @@ coalesce(json_value({{ value }}, {{ path }}), json_query({{ value }}, {{ path }}
 case when abs({{ score }}) < 1e-100 then 0 when abs({{ score }}) <= 1 then {{ score }} * {{ score }} end
 {%- endmacro %}
 
+{# The largest of two or more numbers, none of them null. #}
+{% macro greatest(numbers) %}greatest({{ numbers | join(", ") }}){% endmacro %}
+
 {% macro floor(number) %}floor({{ number }}){% endmacro %}
 
 {# A double, or null where the text is no number. #}
@@ -109,6 +114,24 @@ case when abs({{ score }}) < 1e-100 then 0 when abs({{ score }}) <= 1 then {{ sc
 {%- endif %}
 {% endmacro %}
 
+
+{# Whether a tag applies, as one of the digits in count/tags.py. #}
+{% macro tag_digit(value, type) %}
+{% macro among(words) %}in ({% for word in words %}{{ d.quoted(word) }}{{ ", " if not loop.last }}{% endfor %}){% endmacro %}
+{% if type == "boolean" %}
+coalesce({{ d.flag(value) }}, {{ tags.EMPTY }})
+{%- elif type in ("integer", "decimal", "single", "double") %}
+case when {{ value }} = 0 then {{ tags.NO }} when {{ value }} = 1 then {{ tags.YES }}
+    when abs({{ d.double(value) }}) <= 1.7e308 then {{ tags.UNUSABLE }} else {{ tags.EMPTY }} end
+{%- else %}
+{% set word = "lower(trim(coalesce(%s, '')))" % d.text(value) %}
+case when {{ d.text(value) }} = '0' then {{ tags.NO }}
+    when {{ word }} {{ among(tags.NO_WORDS) }} then {{ tags.NO }}
+    when {{ word }} {{ among(tags.YES_WORDS) }} then {{ tags.YES }}
+    when {{ word }} {{ among(empty_values) }} then {{ tags.EMPTY }}
+    else {{ tags.UNUSABLE }} end
+{%- endif %}
+{% endmacro %}
 
 {# Times. The first three turn bound ISO text into a value that a bare column can be compared with. #}
 

@@ -8,6 +8,11 @@ set session query_max_run_time = '{{ seconds }}s'
 
 {% macro text(value) %}cast({{ value }} as varchar){% endmacro %}
 
+{# A list cannot be cast to text. #}
+{% macro readable(column, type) %}
+{{ "json_format(cast(%s as json))" % column if type == "list" else d.text(column) }}
+{%- endmacro %}
+
 {# A cast would spell the label 1.0 as 1.0E0. #}
 {% macro plain(value, type) %}
 {% if type in ("single", "double") %}

@@ -9,7 +9,11 @@ select
     bool_or(
         {{ "day is null" if plan.columns.time else "true" }}
 {% for column in ["actual", "predicted"] %}
+{% if plan.tasks.targets %}
+        and not regexp_matches(coalesce({{ column }}, ''), '[01]')
+{% else %}
         and lower(trim(coalesce({{ column }}, ''))) in {{ names | literal }}
+{% endif %}
 {% endfor %}
     )
 from counted

@@ -20,16 +20,25 @@ judged as (
         when label_id is not null and coalesce(label_weight, -1) not between 0 and 1e15
             then ['weight', cast(label_weight as varchar)]
 {% endif %}
+{% for role in plan.roles if role.kind == "flag" %}
+        when {{ d.tag_digit(role.name ~ "_text", "text") }} = {{ tags.UNUSABLE }} then ['tag', {{ role.name }}_text]
+{% endfor %}
+{% if plan.tasks.targets %}
+        when contains(actual, '{{ tags.UNUSABLE }}') then ['tag', '(in its label)']
+{% endif %}
 {% for role in plan.roles if role.key == "columns.predicted" %}
 {% set spelled = "cast(%s as varchar)" % role.name %}
-        when lower(trim(coalesce({{ spelled }}, ''))) = '' then ['prediction', {{ spelled }}]
+        when trim(coalesce({{ spelled }}, '')) = '' and {{ lacks_answers | literal }} then ['prediction', {{ spelled }}]
         when {{ spelled }} in {{ bad_predicted | literal }} then [
             case when {{ spelled }} in {{ bad_actual | literal }} then 'class' else 'prediction' end,
             {{ spelled }}
         ]
 {% else %}
-{% for role in plan.roles if role.kind == "score" %}
-        when {{ role.name }} is null then ['prediction', {{ role.name }}_text]
+{% set answers = plan.roles | selectattr("kind", "in", ["score", "flag"]) | rejectattr("name", "in", truths) | list %}
+{# A row needs a score from each model, but from only one class or tag. #}
+{% for some in ([answers] if plan.targets else answers | batch(1)) if lacks_answers %}
+        when {% for role in some %}{{ " and " if not loop.first }}{{ role.name }} {{ "= " ~ tags.EMPTY if role.kind == "flag" else "is null" }}{% endfor +%}
+            then ['prediction', {{ some[0].name }}_text]
 {% endfor %}
 {% endfor %}
         when cast(actual as varchar) in {{ bad_actual | literal }} then ['class', cast(actual as varchar)]

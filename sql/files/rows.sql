@@ -43,6 +43,9 @@ select 0 as file, cast(null as date) as day, cast(null as timestamp) as moment, 
 {% for role in roles if role.kind != "time" %}
     , cast(null as {{ types.get(role.kind, "double") }}) as {{ role.name }}
 {% endfor %}
+{% if roles | selectattr("name", "eq", "actual_0") | list %}
+    , cast(null as varchar) as actual
+{% endif %}
 limit 0
 
 -- name: read

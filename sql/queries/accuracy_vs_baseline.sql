@@ -3,15 +3,15 @@ with recent as (
     select * from {{ (source ~ "_counts") | identifier }} where not provisional and day <= current_date + 1
 ),
 classes as (
-    select model, actual, sum(n) as n, sum({{ size }}) as support, sum(correct) as hits
+    select {{ keys }}, actual, sum(n) as n, sum({{ size }}) as support, sum(correct) as hits
     from recent
     where day > (select max(day) from recent) - {{ days | int }}
     group by all
 )
-select model, sum(n) as n,
+select {{ keys }}, sum(n) as n,
     sum(hits) / sum(support) as accuracy,
     max(support) / sum(support) as baseline_accuracy,
     if(count(*) > 1, avg(hits / support), null) as balanced_accuracy
 from classes
-group by model
-order by balanced_accuracy, model
+group by {{ keys }}
+order by balanced_accuracy, {{ keys }}

@@ -2,7 +2,7 @@
 with recent as (
     select * from {{ (source ~ "_counts") | identifier }} where not provisional and day <= current_date + 1
 )
-select model, {{ first | identifier }}, {{ second | identifier }}, sum(n) as n,
+select {{ keys }}, {{ first | identifier }}, {{ second | identifier }}, sum(n) as n,
     sum(correct) / sum({{ size }}) as accuracy,
     precision_score(tp, fp) as precision,
     recall_score(tp, fn) as recall

@@ -3,7 +3,7 @@ with recent as (
     select * from {{ (source ~ "_segment_counts") | identifier }} where not provisional and day <= current_date + 1
 ),
 classes as (
-    select model, segment, value, actual as class, sum(n) as cases,
+    select {{ keys }}, segment, value, actual as class, sum(n) as cases,
         sum(correct) / sum({{ size }}) as recall
     from recent
     where day > (select max(day) from recent) - {{ days | int }}
@@ -11,6 +11,6 @@ classes as (
 )
 select * from classes
 where cases >= 10
-qualify row_number() over (partition by model, segment, value order by recall, class) = 1
-order by recall, cases desc, model, segment, value
+qualify row_number() over (partition by {{ keys }}, segment, value order by recall, class) = 1
+order by recall, cases desc, {{ keys }}, segment, value
 limit 20

@@ -1,5 +1,6 @@
 {% set same_stratum %}
 s.source = c.source and s.model = c.model and s.predicted = c.predicted and s.stratum is not distinct from c.stratum
+        and s.target is not distinct from c.target
 {%- endset %}
 {% set scaled = grain.sums | reject("in", ["n", "uncosted", "weight_squares"]) | list %}
 -- The clean view, with the labelled rows scaled up as `kept.sampling` says. A row that is lent to another day
@@ -32,4 +33,4 @@ select *,
     bool_or(actual is null and weight > 0 and predicted is not distinct from positive) over slice as lacks_flagged,
     bool_or(actual is null and weight > 0 and predicted is distinct from positive) over slice as lacks_passed
 from weighted
-window slice as (partition by source, day, model{{ ", segment, value" if "segment" in grain.keys }});
+window slice as (partition by source, day, model, target{{ ", segment, value" if "segment" in grain.keys }});

@@ -10,7 +10,8 @@ select distinct day from kept.daily_metrics where source = $source;
 -- name: sizes
 -- How many stored rows each day's metrics are computed from.
 select day, count(*)
-from (select source, day from kept.slices union all select source, day from kept.scores)
+from (select source, day from kept.slices union all select source, day from kept.scores
+    union all select source, day from kept.class_scores)
 where source = $source and day in (select unnest($days::date[]))
 group by day
 order by day;

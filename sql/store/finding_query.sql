@@ -34,6 +34,11 @@ where day between '{{ s.days.first }}' and '{{ s.days.last }}'
   and {{ among("predicted", s.classes) }} and actual is not null
 {% elif s.outcome == "answered_otherwise" %}
   and predicted not in ({{ class }}) and actual is not null
+{% elif s.outcome == "abstained" %}
+  and actual = {{ class }} and predicted = {{ no_answer | shown_text }}
+{% endif %}
+{% if leaves_out_abstentions %}
+  and predicted <> {{ no_answer | shown_text }}
 {% endif %}
 {% if s.label_age is not none %}
   and label_age <= {{ s.label_age }}
@@ -75,7 +80,7 @@ select day, {{ keys }}sum({{ size }}) as {{ size }},
 -- name: traffic
 select day, {{ keys }}sum(n) as n{{ "," if s.classes }}
 {% for class in s.classes %}
-  coalesce(sum(n) filter (predicted = {{ class | shown_text }}), 0) as flagged
+  coalesce(sum(n) filter (predicted = {{ class | shown_text }}), 0) as {{ "abstained" if class == no_answer else "flagged" }}
 {% endfor %}
 {% include "store/finding_query.sql#summed" %}
 
@@ -84,11 +89,11 @@ select day, sum(n) as n, sum(labelled) as labelled
 {% include "store/finding_query.sql#summed" %}
 
 -- name: coverage
-select predicted, sum(n) as n, sum(labelled) as labelled
+select {{ keys }}predicted, sum(n) as n, sum(labelled) as labelled
 {% include "store/finding_query.sql#summed" %}
 
 -- name: thresholds
-select threshold, sum(tp) as tp, sum(fp) as fp, sum(fn) as fn, sum(tn) as tn
+select {{ keys }}threshold, sum(tp) as tp, sum(fp) as fp, sum(fn) as fn, sum(tn) as tn
 {% include "store/finding_query.sql#summed" %}
 
 -- name: restatements

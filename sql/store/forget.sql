@@ -22,7 +22,9 @@ union
 select coalesce(value, $none), 'value', lower(segment) from kept.slices where source = $source and segment is not null
 union
 select text, 'label', null from (select unnest([spelling, class, answer]) as text from kept.spellings where source = $source)
-where text <> '';
+where text <> ''
+union
+select target, 'label', null from kept.slices where source = $source and target is not null;
 
 -- name: names_in_findings
 select model, 'model', null from kept.findings where source = $source and model is not null
@@ -37,7 +39,7 @@ create or replace temp table forgotten as
 with own as (
     select day, model, sum(n) as n, coalesce(sum(n) filter (actual not in ('', $assumed)), 0) as labelled
     from kept.slices
-    where source = $source
+    where source = $source and target is null
 {% if segment %}
         and lower(segment) = lower($segment) and coalesce(value, $none) = $value
 {% else %}
@@ -109,7 +111,8 @@ select spelling, coalesce(class, answer) from kept.spellings where source = $sou
 -- name: unused_spellings
 delete from kept.spellings
 where source = $source
-    and spelling not in (select unnest([actual, predicted]) from kept.slices where source = $source and segment is null);
+    and spelling not in (select unnest([actual, predicted]) from kept.slices where source = $source and segment is null)
+    and spelling not in (select unnest([actual, predicted, class]) from kept.class_scores where source = $source);
 
 -- name: weighing
 -- The corrected weights add up to the volume, which is the rows or else their weights.

@@ -1,10 +1,10 @@
 -- Takes the rows with one value of a segment out of each grain. Every grain is keyed by day, model, actual,
--- predicted and stratum: a *group*. A group that had other values too is *mixed*.
+-- predicted, stratum and target: a *group*. A group that had other values too is *mixed*.
 -- Sums are made again from the rows that stay, since subtracting weights would leave rounding errors.
 
 -- name: same_group
 t.source = $source and t.day = g.day and t.model = g.model and t.actual = g.actual and t.predicted = g.predicted
-    and t.stratum is not distinct from g.stratum
+    and t.stratum is not distinct from g.stratum and t.target is not distinct from g.target
 
 -- name: unsegmented_days
 select count(*) from kept.days
@@ -22,14 +22,14 @@ with own as (
 crossed as (
     select distinct * from (select day, unnest(map_keys(segments)) as segment from kept.cells where source = $source)
 )
-select day, model, actual, predicted, stratum, segment,
+select day, model, actual, predicted, stratum, target, segment,
     bool_or(stays) as is_mixed,
     (day, segment) in (select (day, segment) from crossed) as is_crossed,
 {% for name in ("n", "weight", "weight_squares", "fp_cost", "fn_cost", "uncosted") %}
     sum({{ name }}) filter (stays) as {{ name }},
 {% endfor %}
 from own
-group by day, model, actual, predicted, stratum, segment
+group by day, model, actual, predicted, stratum, target, segment
 having not bool_and(stays);
 
 -- name: grain
@@ -47,7 +47,12 @@ where t.source = $source and {{ is_by_segment }} and coalesce({{ value }}, $none
 
 create or replace temp table mixed as
 select distinct t.day, t.model
+{% if "class" in grain.keys %}
+{# Its labels are not spelled as those of the groups. #}
+from kept.{{ grain.name }} t join losing g on t.source = $source and t.day = g.day and t.model = g.model
+{% else %}
 from kept.{{ grain.name }} t join losing g on {% include "store/forget_segment.sql#same_group" %} and g.is_mixed
+{% endif %}
 where not ({{ is_by_segment }});
 
 delete from kept.{{ grain.name }} t using mixed m
@@ -61,7 +66,7 @@ select count(distinct day) from mixed;
 -- The crossed segments' slices that lose rows.
 create or replace temp table touched as
 with entries as (
-    select t.day, t.model, t.actual, t.predicted, t.stratum, unnest(map_entries(t.segments), recursive := true)
+    select t.day, t.model, t.actual, t.predicted, t.stratum, t.target, unnest(map_entries(t.segments), recursive := true)
     from kept.cells t join losing g on {% include "store/forget_segment.sql#same_group" %}
     where g.is_crossed and coalesce(t.segments[g.segment], $none) = $value
 )
@@ -97,7 +102,7 @@ where {% include "store/forget_segment.sql#same_group" %} and t.segment is null 
 
 -- Another crossed segment's slices are sums of cells. Cells have no costs, so those become unknown.
 create or replace temp table summed as
-select g.day, g.model, g.actual, g.predicted, g.stratum, g.key as segment, g.value,
+select g.day, g.model, g.actual, g.predicted, g.stratum, g.target, g.key as segment, g.value,
     sum(t.n) as n, sum(t.weight) as weight, sum(t.weight_squares) as weight_squares
 from touched g
 left join kept.cells t
@@ -126,7 +131,7 @@ where t.source = $source and t.day = l.day and t.model = l.model and t.segment =
 
 delete from kept.cells t using uncrossed u where t.source = $source and t.day = u.day and t.model = u.model;
 insert into kept.cells by name
-select source, day, model, map {}::map(varchar, varchar) as segments, actual, predicted, stratum,
+select source, day, model, map {}::map(varchar, varchar) as segments, actual, predicted, stratum, target,
     n, weight, weight_squares
 from kept.slices semi join uncrossed using (day, model)
 where source = $source and segment is null and problem is null;

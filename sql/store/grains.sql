@@ -4,7 +4,8 @@ select distinct source, unnest(days) as day from kept.set_aside;
 
 -- Each grain has a table. Its `named_` view applies `model_map`, and marks the provisional days. Its `clean_` view
 -- also has class names in place of spellings: it leaves out rejected rows, and gives an unlabelled row a null
--- `actual`. One class or model may have several spellings, so sum before use.
+-- `actual`. It keeps the rows on which a model `abstained`, so most readers must leave those out.
+-- One class or model may have several spellings, so sum before use.
 {% set is_turned = "c.complement_edge is not null and predicted.side = 'negative'" %}
 {% for grain in grains %}
 create table if not exists kept.{{ grain.name }} (
@@ -45,15 +46,23 @@ select
         , case when {{ is_turned }} then c.weight - 2 * c.score_sum + c.score_squares else c.score_squares end
             as score_squares
 {% endif %}
-    )
+    ),
+{% if "score_sum" in grain.sums and "complement_edge" in grain.keys %}
+    case when c.complement_edge is not null then c.edge end as confidence,
+    {{ is_turned }} as is_turned,
+{% endif %}
+{% if "complement_edge" in grain.keys %}
+    {# Among more than two classes, a confidence gives no score. #}
+    c.complement_edge is null or coalesce(predicted.side in ('positive', 'negative'), false) as is_score,
+{% endif %}
+    coalesce('abstain' in (predicted.side{% for key in grain.label_keys %}, {{ key }}.side{% endfor %}), false) as abstained
 from kept.named_{{ grain.name }} c
 join kept.spellings actual on actual.source = c.source and actual.spelling = c.actual and not actual.refused
 {% for key in ("predicted",) + grain.label_keys %}
 join kept.spellings {{ key }}
     on {{ key }}.source = c.source and {{ key }}.spelling = c.{{ key }} and {{ key }}.answer is not null
 {% endfor %}
-{{ "where c.problem is null" if "problem" in grain.keys }}
-{{ "where c.complement_edge is null or predicted.side in ('positive', 'negative')" if "complement_edge" in grain.keys }};
+{{ "where c.problem is null" if "problem" in grain.keys }};
 
 {% include "store/corrected.sql" %}
 
@@ -61,7 +70,7 @@ join kept.spellings {{ key }}
 -- What became of every row read: counted, unlabelled, duplicate, or the reason that it was rejected.
 create or replace view kept.row_totals as
 select
-    c.source, c.day, c.model, c.n, c.uncosted,
+    c.source, c.day, c.model, c.target, c.n, c.uncosted,
     case
         when c.problem is not null then c.problem
         when p.answer_refused or a.refused then 'class'

@@ -8,6 +8,8 @@ from (
     select actual as spelling, if(problem is null, n, 0) as as_actual, 0 as as_predicted from whole
     union all
     select predicted, 0, if(problem is null, n, 0) from whole
+    union all
+    select unnest([class, $other_class]), 0, 0 from (select distinct class from kept.class_scores where source = $source)
 )
 group by spelling
 order by spelling;

@@ -15,13 +15,32 @@ create or replace temporary type segment_value as enum (
     select distinct value from kept.slices where source = $source and value is not null order by 1
 );
 create or replace temporary type class_name as enum (
-    select distinct class from (select unnest([class, answer]) as class from kept.spellings where source = $source)
-    where class is not null order by 1
+    select distinct class
+    from (
+        select unnest([class, answer]) as class from kept.spellings where source = $source
+        union all select unnest($of_tags::varchar[])
+    )
+    where class <> $other_class order by 1
 );
+{% if has_tags or has_class_scores %}
+create or replace temporary type target_name as enum (
+    select distinct target from kept.slices where source = $source and target is not null
+    union select answer from kept.spellings where source = $source and answer is not null
+    order by 1
+);
+create or replace temporary type target_class as enum ({{ tagged | literal }}, {{ untagged | literal }});
+{% endif %}
 
 -- name: columns
 -- The columns that every table of counts has. Those that would only repeat another are not read.
-day, model::model_name as model, actual::class_name as actual, predicted::class_name as predicted, n::double as n
+day, model::model_name as model, actual::class_name as actual, predicted::class_name as predicted
+{% include "store/read.sql#target" %} {% include "store/read.sql#sums" %}
+
+-- name: target
+{{ ", target::target_name as target" if has_tags }}
+
+-- name: sums
+, n::double as n
 {% if weighted %}
 , weight, weight_squares
 {% endif %}
@@ -34,12 +53,15 @@ day, model::model_name as model, actual::class_name as actual, predicted::class_
 , coalesce({{ column }}, 0) as {{ column }}
 {% endfor %}
 
+-- name: answered
+source = $source and day in (select unnest($days::date[])) and not abstained
+
 -- name: is_complete
 day not in (select day from kept.incomplete where source = $source)
 
 -- name: slices
 select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" %}
-    , segment::segment_name as segment, value::segment_value as value
+    , segment::segment_name as segment, value::segment_value as value{{ ", abstained" if abstains }}
 from {{ kept }}slices
 where source = $source and day in (select unnest($days::date[]));
 
@@ -49,7 +71,7 @@ select {% include "store/read.sql#columns" %}
     , segments[{{ name | literal }}]::segment_value as value_{{ loop.index0 }}
 {% endfor %}
 from {{ kept }}cells
-where source = $source and day in (select unnest($days::date[]))
+where {% include "store/read.sql#answered" %}
 -- A day that was counted before one of the segments was added is left out.
 {% for name in segments %}
     and map_contains(segments, {{ name | literal }})
@@ -59,16 +81,40 @@ where source = $source and day in (select unnest($days::date[]))
 select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" %}
     , edge, coalesce(score_sum, 0) as score_sum, coalesce(score_squares, 0) as score_squares
 from {{ kept }}scores
-where source = $source and day in (select unnest($days::date[]));
+where {% include "store/read.sql#answered" %} and is_score;
+
+-- name: confidences
+-- A binary problem: whether the answer was right.
+with bins as (
+    select day, model, confidence as edge,
+        case actual = predicted when true then $tagged when false then $untagged end as actual,
+        sum(n)::double as n, sum(weight) as weight, sum(weight_squares) as weight_squares,
+        sum(if(is_turned, weight - score_sum, score_sum)) as score_sum
+    from {{ kept }}scores
+    where {% include "store/read.sql#answered" %} and confidence is not null and actual is not null
+    group by all
+)
+select * replace (model::model_name as model), 0e0 as score_squares from bins;
+
+-- name: class_scores
+-- A binary problem for each class.
+select day, model::model_name as model, class::target_name as target,
+{% for name in ("actual", "predicted") %}
+    (case {{ name }} = class when true then $tagged when false then $untagged end)::target_class as {{ name }},
+{% endfor %}
+    edge, score_sum, coalesce(score_squares, 0) as score_squares, log_losses, in_top_k
+    {% include "store/read.sql#sums" %}
+from {{ kept }}class_scores
+where {% include "store/read.sql#answered" %};
 
 -- name: segment_scores
 select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" %}
     , segment::segment_name as segment, value::segment_value as value, edge
 from {{ kept }}segment_scores
-where source = $source and day in (select unnest($days::date[]));
+where {% include "store/read.sql#answered" %} and is_score;
 
 -- name: score_days
-select * exclude (source) replace (model::model_name as model)
+select * exclude (source, target) replace (model::model_name as model){% include "store/read.sql#target" %}
 from kept.daily_scores
 where source = $source and day <= $last
 order by day, model;
@@ -76,22 +122,23 @@ order by day, model;
 -- name: decisions
 -- By day and score bin, for the models that flagged some row with a lower score than one that they passed.
 with bins as (
-    select day, model, edge,
+    select day, model, target, edge,
         coalesce(sum(n) filter (predicted = $positive), 0)::double as flagged,
         coalesce(sum(n) filter (predicted <> $positive), 0)::double as passed
     from kept.clean_scores
     where source = $source and day between $first and $last and {% include "store/read.sql#is_complete" %}
+        and is_score and not abstained
     group by all
 )
-select * replace (model::model_name as model) from bins
-where model in (
-    select model from bins group by model having min(edge) filter (flagged > 0) < max(edge) filter (passed > 0)
-);
+select * exclude (target) replace (model::model_name as model){% include "store/read.sql#target" %}
+from bins
+window problem as (partition by model, target)
+qualify min(edge) filter (flagged > 0) over problem < max(edge) filter (passed > 0) over problem;
 
 -- name: pairs
 select {% include "store/read.sql#columns" %}, rival::class_name as reference
 from {{ kept }}pairs
-where source = $source and day in (select unnest($days::date[])) and rival_model = $reference;
+where {% include "store/read.sql#answered" %} and rival_model = $reference;
 
 -- name: assumed
 with assumed as (
@@ -100,6 +147,7 @@ with assumed as (
     from kept.named_slices c
     join kept.spellings a on a.source = c.source and a.spelling = c.actual and a.once_mature and a.class is not null
     join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.answer is not null
+        and p.side is distinct from 'abstain'
     where c.source = $source and c.day in (select unnest($days::date[])) and c.segment is null and c.problem is null
 )
 select {% include "store/read.sql#columns" %} from assumed;
@@ -121,14 +169,14 @@ select min(last) from successions where successor_last >= $first;
 -- name: versions
 -- Each version as a whole, and by one of the other crossed segments at a time.
 with by_version as (
-    select day, model, c.segments[$version] as version, s.segment, c.segments[s.segment] as value, actual, predicted,
+    select day, model, target, c.segments[$version] as version, s.segment, c.segments[s.segment] as value, actual, predicted,
         sum(n) as n, sum(weight) as weight, sum(weight_squares) as weight_squares
 {% if has_own_volume %}
         , sum(logged_weight) as logged_weight, sum(logged_squares) as logged_squares
 {% endif %}
     from {{ kept }}cells c
     cross join (select unnest($segments::varchar[]) as segment union all select null) s
-    where source = $source and day in (select unnest($days::date[]))
+    where {% include "store/read.sql#answered" %}
     group by all
 )
 select {% include "store/read.sql#columns" %}
@@ -145,6 +193,7 @@ with aged as (
     from kept.named_ages c
     join kept.spellings a on a.source = c.source and a.spelling = c.actual and not a.refused
     join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.answer is not null
+        and p.side is distinct from 'abstain'
     where c.source = $source and c.day in (select unnest($days::date[]))
 )
 select {% include "store/read.sql#columns" %}
@@ -153,7 +202,7 @@ select {% include "store/read.sql#columns" %}
 from aged;
 
 -- name: outcomes
-select day, model, outcome, refused, sum(n)::bigint, sum(coalesce(uncosted, n))::bigint
+select day, model, outcome, refused, sum(n)::bigint, sum(coalesce(uncosted, n))::bigint, target
 from kept.row_totals
 where source = $source and day between $first and $last and {% include "store/read.sql#is_complete" %}
 group by all
@@ -168,6 +217,6 @@ select day, model, arg_min(n_before, run), arg_max(n_after, run)
 from kept.restatements where source = $source and date = $date group by all order by all;
 
 -- name: unmeasured_strata
-select day, model, predicted, stratum from kept.sampling
+select day, model, predicted, stratum, target from kept.sampling
 where source = $source and is_unmeasured and day between $first and $last
 order by all;

@@ -14,7 +14,7 @@ limit $most;
 -- name: staged_undated
 -- By file and reason, beside all the file's rows.
 select file, read, problem, sum(n)::bigint
-from (select *, (sum(n) over (partition by file))::bigint as read from staged where grain = 'cells')
+from (select *, (sum(n) over (partition by file))::bigint as read from staged where grain = 'cells' and target is null)
 where day is null
 group by all;
 

@@ -3,7 +3,7 @@ select coalesce(max(run), 0) + 1 from kept.runs;
 
 -- name: previous_findings
 select kind, level, status, since, source, model, segment, value, period, class, metric,
-    headline, evidence, next_step, details
+    headline, evidence, next_step, details, target
 from kept.findings
 where date = (select max(date) from kept.reports where date < $date)
 order by place;
@@ -40,7 +40,7 @@ runs as (
 select r.id, r.level, r.first, r.last, r.closed, opening.status = 'new', latest.since,
     opening.headline, opening.evidence, latest.headline,
     opening.kind, opening.source, coalesce(names.model, opening.model), opening.segment, opening.value,
-    opening.period, opening.class, opening.metric, opening.details->>'topic',
+    opening.period, opening.class, opening.metric, opening.target, opening.details->>'topic',
     case
         when (latest.details->>'once') is not null then 'once'
         when after.id is null then 'dropped'

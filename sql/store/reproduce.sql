@@ -1,4 +1,4 @@
-select model, sum(n) as n,
+select {{ keys }}, sum(n) as n,
     sum(correct) / sum({{ size }}) as accuracy{{ "," if binary }}
 {% if binary %}
     recall_score(tp, fn) as recall,
@@ -6,4 +6,4 @@ select model, sum(n) as n,
 {% endif %}
 from {{ source }}_counts
 where day between '{{ first }}' and '{{ last }}'
-group by model;
+group by {{ keys }};

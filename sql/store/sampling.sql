@@ -4,7 +4,7 @@
 -- One row per day, model, prediction and stratum. migrations/2.sql describes the columns.
 create or replace temp table weighed as
 with strata as (
-    select day, model, predicted, stratum, provisional, predicted = positive as is_flagged,
+    select day, model, target, predicted, stratum, provisional, abstained, predicted = positive as is_flagged,
         sum({{ volume }})::double as volume,
         coalesce(sum(n) filter (actual is not null), 0) as labels,
         coalesce(sum(weight) filter (actual is not null), 0) as labelled,
@@ -23,7 +23,7 @@ donors as (
         if(later - day < day - earlier, later, coalesce(earlier, later)) as labels_from,
         sum(volume) over (days range between {{ reach }} preceding and {{ reach }} following) as nearby_volume
     from strata
-    window days as (partition by model, predicted, stratum, provisional order by day - date '1970-01-01')
+    window days as (partition by model, target, predicted, stratum, provisional order by day - date '1970-01-01')
 ),
 
 pools as (
@@ -33,7 +33,7 @@ pools as (
         pool_volume / nullif(sum(labels) over pool, 0) as rows_a_label,
         volume * sum(positives) over pool / nullif(pool_labelled, 0) as estimated_positives
     from donors
-    window pool as (partition by model, predicted, stratum, labels_from)
+    window pool as (partition by model, target, predicted, stratum, labels_from)
 ),
 
 -- A stratum with no label within reach is unmeasured, unless it is too small to matter. It is too small if it
@@ -48,21 +48,22 @@ judged as (
             0
         ) as usual_rows_a_label,
         labels_from is null
+            and not abstained
             and nearby_volume > 5 * usual_rows_a_label
             and volume > 0.02 * coalesce(sum(estimated_positives) over history, 0)
                 * sum(volume) over whole / sum(volume) over history
             as is_unmeasured
     from pools
     window
-        side as (partition by day, model, predicted),
-        whole as (partition by day, model),
-        history as (partition by model)
+        side as (partition by day, model, target, predicted),
+        whole as (partition by day, model, target),
+        history as (partition by model, target)
 ),
 
 scaled as (
-    select *, sum(volume) filter (not is_unmeasured) over (partition by day, model, predicted) / covered as stretch
+    select *, sum(volume) filter (not is_unmeasured) over (partition by day, model, target, predicted) / covered as stretch
     from judged
-    window whole as (partition by day, model)
+    window whole as (partition by day, model, target)
     -- A day that has no label of its own is left out, unless it can be estimated in full.
     qualify sum(labels) over whole > 0 or not bool_or(is_unmeasured) over whole
 )
@@ -70,7 +71,7 @@ scaled as (
 select $source as source, day, model, predicted, stratum, labels_from,
     stretch * volume / nullif(pool_labelled, 0) as factor,
     stretch * pool_volume / nullif(pool_labelled, 0) as pool_factor,
-    is_unmeasured
+    is_unmeasured, target
 from scaled;
 
 -- name: replace
@@ -94,10 +95,10 @@ with counted as (
     from (
         select source, day, model, actual, predicted, stratum, n, weight, 0 as score_sum, 0 as scored,
             false as is_confidence
-        from kept.named_slices where segment is null and problem is null
+        from kept.named_slices where segment is null and problem is null and target is null
         union all
         select source, day, model, actual, predicted, stratum, 0, 0, score_sum, weight, complement_edge is not null
-        from kept.named_scores
+        from kept.named_scores where target is null
     ) c
     join kept.spellings a on a.source = c.source and a.spelling = c.actual and not a.refused
     join kept.spellings p on p.source = c.source and p.spelling = c.predicted and p.answer is not null

@@ -21,3 +21,8 @@ case {{ text }}::double when 1 then {{ above | literal }} when 0 then {{ below |
 coalesce({{ text }}, '')
 {%- endif %}
 {% endmacro %}
+
+{# A tag's two classes, as people read them. #}
+{% macro named(class) %}
+case when target is null then {{ class }} when {{ class }} = positive then target when {{ class }} is not null then 'not ' || target end
+{%- endmacro %}

@@ -1,8 +1,9 @@
 -- Views must bind in a DuckDB 1.4 client too, which cannot read a stored call of the function `if`.
+{% from "store/spelling.sql" import named %}
 {% set amount = "double" if weighted else "bigint" %}
 create or replace view daily_metrics as
-select m.* replace (tp::{{ amount }} as tp, fp::{{ amount }} as fp, fn::{{ amount }} as fn, tn::{{ amount }} as tn),
-    coalesce(m.day > s.mature_through, false) as provisional
+select m.* exclude (target) replace (tp::{{ amount }} as tp, fp::{{ amount }} as fp, fn::{{ amount }} as fn, tn::{{ amount }} as tn),
+    coalesce(m.day > s.mature_through, false) as provisional, m.target
 from kept.daily_metrics m
 join kept.sources s on s.source = m.source;
 
@@ -11,15 +12,18 @@ select e.* from kept.daily_estimates e join kept.sources s on s.source = e.sourc
 
 create or replace view class_metrics as
 with counted as (
-    select *, lacks_flagged or lacks_passed as lacks_rows
-    from kept.corrected_slices where segment is null and actual is not null
+    select * replace ({{ named("actual") }} as actual, {{ named("predicted") }} as predicted),
+        lacks_flagged or lacks_passed as lacks_rows
+    from kept.corrected_slices
+    where segment is null and actual is not null and not abstained
+        and (target is not null or not list_contains({{ with_tags | literal }}::varchar[], source))
 ),
 sides as (
-    select source, day, model, provisional, actual as class, case when not lacks_rows then weight end as support,
+    select source, day, model, target, provisional, actual as class, case when not lacks_rows then weight end as support,
         0 as said, case when actual = predicted then weight else 0 end as hits
     from counted
     union all
-    select source, day, model, provisional, predicted, case when not lacks_rows then 0 end, weight, 0 from counted
+    select source, day, model, target, provisional, predicted, case when not lacks_rows then 0 end, weight, 0 from counted
 )
 select
     source, day, model, class,
@@ -29,11 +33,13 @@ select
     2 * sum(sides.hits) / nullif(sum(sides.support) + sum(said), 0) as f1,
     provisional
 from sides
+-- A tag is a class. The rows that lack it are none.
+where target is null or class = target
 group by source, day, model, class, provisional;
 
 create or replace view findings as
 select date, id, kind, level, status, since, source, model, segment, value, period, class, metric,
-    trim(headline || ' ' || evidence) as message, next_step, details
+    trim(headline || ' ' || evidence) as message, next_step, details, target
 from kept.findings;
 
 create or replace view restatements as

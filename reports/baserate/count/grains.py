@@ -1,8 +1,8 @@
 """The grains of counts. Each is declared once, here, as a function of the plan.
 
 A declaration drives the counting query's GROUP BYs, the store's table, how that table is filled and erased,
-and its `clean_` view. Every grain is also keyed by day, model, actual and predicted label, and by the
-stratum that `sampled_by` gives it.
+and its `clean_` view. Every grain is also keyed by day, model, actual and predicted label, by the
+stratum that `sampled_by` gives it, and in a multi-label source by the tag, as `target`.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -21,6 +21,10 @@ KEY_TYPES = {
     "problem": "varchar",  # why the row is not counted, such as duplicate; null for a valid row
     "eligible": "integer",  # 1 when `labels.missing` may stand in for the row's label
     "rival": "varchar",  # the first model's prediction for the same row
+    "target": "integer",  # the number of one of the plan's `targets`
+    # 1 or 0 for whether the truth, and the answer, is that target. Null where `actual` or `predicted` says.
+    "is_actual": "integer",
+    "is_predicted": "integer",
     "edge": "double",  # the lower edge of the score's bin
     "complement_edge": "double",  # for a confidence: that of the bin of 1 minus it
     "coarse_edge": "double",  # the same two for the wider bins of a segment's values
@@ -40,9 +44,14 @@ SUM_TYPES = {
     "uncosted": "bigint",  # rows that have no amount in a cost column
     "score_sum": "double",
     "score_squares": "double",
+    # These two are of a class's scores, and have a meaning only on the rows that are truly of that class.
+    "log_losses": "double",
+    "in_top_k": "double",
 }
 _ROWS = ("n", "weight", "weight_squares")
 _COSTS = ("fp_cost", "fn_cost")
+_OF_A_TARGET = ("target", "is_actual", "is_predicted", "edge")
+_HAS_A_SCORE = "problem is null and edge is not null"
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,11 @@ class Grouping:
 
     name: str
     keys: tuple[str, ...]
+
+    @property
+    def is_expanded(self) -> bool:
+        """Whether each row is counted once for every target that has a score."""
+        return "target" in self.keys
 
 
 @dataclass(frozen=True)
@@ -83,7 +97,7 @@ class Grain:
         """The table's columns and their types."""
         shared = {key: KEY_TYPES[key] for key in ("day", "model", "actual", "predicted")}
         sums = {name: SUM_TYPES[name] for name in self.sums}
-        return {"source": "varchar", **shared, **self.keys, **sums, "stratum": "varchar"}
+        return {"source": "varchar", **shared, **self.keys, **sums, "stratum": "varchar", "target": "varchar"}
 
 
 GRAINS: dict[str, Grain] = {}
@@ -128,7 +142,20 @@ def scores(plan: Plan) -> Iterator[Rollup]:
     """By score bin. A confidence is binned both ways, since the positive class is chosen after the count."""
     if plan.columns.scored:
         keys = ("edge", "complement_edge") if plan.columns.confidence else ("edge",)
-        yield Rollup(Grouping("scores", keys), keys, where="problem is null and edge is not null")
+        yield Rollup(Grouping("scores", keys), keys, where=_HAS_A_SCORE)
+    elif plan.tasks.targets and plan.scored_targets:
+        yield Rollup(Grouping("scores", _OF_A_TARGET), ("edge",), where=_HAS_A_SCORE)
+
+
+@grain(
+    {"class": "varchar", "edge": "double"},
+    (*_ROWS, "score_sum", "score_squares", "log_losses", "in_top_k"),
+    label_keys=("class",),
+)
+def class_scores(plan: Plan) -> Iterator[Rollup]:
+    """By the bin of each class's score. A label that is surely another class is stored as `OTHER_CLASS`."""
+    if plan.columns.class_scores:
+        yield Rollup(Grouping("class_scores", _OF_A_TARGET), ("class", "edge"), where=_HAS_A_SCORE)
 
 
 @grain(

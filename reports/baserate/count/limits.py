@@ -65,6 +65,8 @@ def _check_values(plan: Plan, role: Role, size: float, example: str | None) -> N
         fix = "An id or an amount cannot be a segment: remove it, or use a column with fewer values."
     elif role.name == "model":
         most, what, fix = MOST_MODELS, "models", "Name the column that holds the model's name."
+    elif plan.tasks.has_tags:
+        return  # a few tags make many lists. The tags themselves are held to their limit as they are read.
     else:
         most, what, fix = MOST_CLASSES, "classes", "Name the column that holds the labels."
         if role.name != "actual" and looks_like_score(example or ""):

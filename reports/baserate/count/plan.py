@@ -1,15 +1,17 @@
 """What to count for one source: the columns to read, and the settings that decide how."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Literal
 
+from baserate.config.classes import ClassSettings
 from baserate.config.columns import Columns
 from baserate.config.location import LabelSettings, LogSettings
 from baserate.config.model import Source
 from baserate.config.objectives import Costs
 from baserate.config.sampling import SCORE
+from baserate.config.tasks import TaskSettings
 from baserate.count.strata import StratumKey
 
 DEFAULT_THRESHOLD = 0.5
@@ -41,12 +43,13 @@ class Role:
       value   the value as it is, in any type that can be grouped and cast to text
       number  a double; null when it is missing, not a number or infinite
       score   the same, but left in 32 bits when the log holds it so
+      flag    whether a tag applies, as one of the digits in `count/tags.py`
       id      one canonical form, the same for the log and its labels; null when it is empty
     """
 
     name: str
     column: str
-    kind: Literal["time", "value", "number", "score", "id"]
+    kind: Literal["time", "value", "number", "score", "flag", "id"]
     key: str  # the setting that names the column, for errors
 
 
@@ -68,6 +71,8 @@ class Plan:
     timezone: str = "UTC"
     end: date | None = None  # the last day to count, in a one-off report
     model_map: Mapping[str, str] = field(default_factory=dict)
+    tasks: TaskSettings = field(default_factory=TaskSettings)
+    classes: ClassSettings = field(default_factory=ClassSettings)  # only tags and class scores depend on them
     # (last day, threshold), oldest first: a recount repeats the decisions that were made at the time.
     past_thresholds: tuple[tuple[date, Threshold], ...] = ()
 
@@ -88,6 +93,8 @@ class Plan:
             max_rejected=source.max_rejected,
             timezone=timezone,
             model_map=source.model_map,
+            tasks=source,
+            classes=source,
         )
 
     @property
@@ -112,15 +119,61 @@ class Plan:
 
     @property
     def threshold(self) -> Threshold | None:
-        """The threshold that turns scores into predictions; None when the log holds the predictions."""
-        if self.columns.predicted:
+        """The threshold that turns scores into predictions, or one for each tag; None where there is none."""
+        if targets := self.tasks.targets:
+            given = {name: each.threshold for name, each in targets.items() if not each.predicted}
+            return {name: DEFAULT_THRESHOLD if own is None else own for name, own in given.items()} or None
+        if self.columns.has_answers:
             return None
         return DEFAULT_THRESHOLD if self.given_threshold is None else self.given_threshold
+
+    @property
+    def is_thresholded(self) -> bool:
+        """Whether the counting query's prediction is 1 or 0, as a score reached the threshold or not."""
+        return not (self.columns.has_answers or self.tasks.targets)
+
+    @property
+    def targets(self) -> list[str]:
+        """The classes or the tags that have columns of their own. The counting query knows them by number."""
+        return [*self.columns.class_scores, *self.tasks.targets]
+
+    @property
+    def scored_targets(self) -> dict[int, str]:
+        """The score's column for each of the `targets` that has one, by number."""
+        columns = [*self.columns.class_scores.values(), *(each.score for each in self.tasks.targets.values())]
+        return {i: column for i, column in enumerate(columns) if column}
+
+    @property
+    def plain_spellings(self) -> dict[str, int]:
+        """The labels that certainly mean one of the `class_scores`, each with that class's number.
+
+        With these, the query can tell one class from all the others, and so keep few groups. Any other
+        label is counted as it is spelled.
+        """
+        mapped = {text.casefold() for text in self.classes.predicted_map}
+        names = {name: i for i, name in enumerate(self.columns.class_scores) if name.casefold() not in mapped}
+        return {f"{name}.0": i for name, i in names.items() if name.isdecimal()} | names
+
+    @property
+    def keeps_answers(self) -> bool:
+        """Whether a class's scores are counted by each row's own answer, and not only by that class."""
+        return bool(self.sampled_by or self.tasks.abstain)
 
     @property
     def retry_reach(self) -> timedelta:
         """How long after a row a later write can still make it a duplicate."""
         return timedelta(self.retry_days if self.columns.id else 0)
+
+    def with_threshold(self, threshold: Threshold) -> "Plan":
+        """The plan under an earlier `threshold`."""
+        targets = {
+            name: each
+            if each.predicted
+            else each.model_copy(update={"threshold": for_model(threshold, name)})
+            for name, each in self.tasks.targets.items()
+        }
+        given = threshold if self.is_thresholded else self.given_threshold
+        return replace(self, given_threshold=given, tasks=self.tasks.model_copy(update={"targets": targets}))
 
     def threshold_on(self, day: date) -> Threshold | None:
         """The threshold that makes a day's predictions."""
@@ -149,6 +202,8 @@ class Plan:
         keys = [StratumKey("band")] if SCORE in self.sampled_by and self.columns.scored else []
         if self.sampled_by and len(self.columns.models) > 1:
             keys.append(StratumKey("rival", self.columns.models[0]))
+        if self.sampled_by and self.tasks.has_tags:
+            keys.append(StratumKey("tags"))
         # One version's labels say nothing of another's errors.
         names = {*self.sampled_by, *(["version"] if self.sampled_by and self.columns.version else [])}
         segments = (self.segments | self.separate).items()
@@ -177,6 +232,7 @@ class Plan:
             *(Role(name, column, kind, f"columns.{key}") for name, column, kind, key in wanted if column),
             *self._per_model("predicted", "predicted", "value"),
             *self._per_model("confidence" if columns.confidence else "score", "score", "score"),
+            *self._target_roles(),
             *self._cost_roles(),
         ]
 
@@ -188,7 +244,8 @@ class Plan:
             return []
         return [
             Role("id", labels.id, "id", "labels.id"),
-            Role("actual", labels.actual, "value", "labels.actual"),
+            *([Role("actual", labels.actual, "value", "labels.actual")] if labels.actual else []),
+            *self._flags("actual", "actual"),
             *([Role("time", labels.time, "time", "labels.time")] if labels.time else []),
             *([Role("weight", labels.weight, "number", "labels.weight")] if labels.weight else []),
         ]
@@ -204,6 +261,21 @@ class Plan:
         return [
             Role(f"{role}_{i}", column, kind, f"columns.{key}") for i, column in enumerate(columns) if column
         ]
+
+    def _target_roles(self) -> list[Role]:
+        key = "targets" if self.tasks.targets else "columns.class_scores"
+        scores = [
+            Role(f"target_score_{i}", column, "score", key) for i, column in self.scored_targets.items()
+        ]
+        return [
+            *([] if self.labels else self._flags("actual", "actual")),
+            *self._flags("predicted", "flag"),
+            *scores,
+        ]
+
+    def _flags(self, key: str, role: str) -> list[Role]:
+        columns = (getattr(each, key) for each in self.tasks.targets.values())
+        return [Role(f"{role}_{i}", column, "flag", "targets") for i, column in enumerate(columns) if column]
 
     def _cost_roles(self) -> list[Role]:
         costs = self.costs

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from baserate import resources
+from baserate.count import tags
 from baserate.count.dialect import macros
 from baserate.count.grains import GRAINS
 from baserate.count.plan import Plan
@@ -43,6 +44,7 @@ class _GroupBy:
 
     keys: list[str]
     sums: set[str] = field(default_factory=set)
+    is_expanded: bool = False
 
 
 def counting_query(
@@ -54,14 +56,18 @@ def counting_query(
 ) -> str:
     """The query whose result fills a `Counted`. `bind` writes a user's value, or a placeholder for it."""
     groupings = _groupings(plan, log, labels)
-    keys = list(dict.fromkeys(key for grouping in groupings.values() for key in grouping.keys))
-    summed = _summed_columns(plan, log.from_files)
+    of_rows = {name: each for name, each in groupings.items() if not each.is_expanded}
+    keys, summed = _keys_of(of_rows), _summed_columns(plan, log.from_files)
+    scores = [f"target_score_{i}" for i in plan.scored_targets]
     return resources.sql(
         "count/counts",
-        **_step_values(plan, log, labels, keys, summed),
+        **_step_values(plan, log, labels, keys, [*summed, *scores]),
         d=macros(dialect),
         bind=bind,
-        groupings=groupings,
+        groupings=of_rows,
+        expanded={name: each for name, each in groupings.items() if each.is_expanded},
+        target_scores=scores,
+        all_keys=_keys_of(groupings),
         own_keys=[key for key in keys if key not in _shared_keys(plan)],
         summed=summed,
     )
@@ -123,7 +129,12 @@ def _step_values(
         "carried": [name for name in [*keys, *more] if name not in derived],
         "text_keys": {*plan.segments, *plan.separate, *plan.strata, "model", "actual", "predicted", "rival"},
         "score_bands": SCORE_BANDS,
+        "tags": tags,
     }
+
+
+def _keys_of(groupings: Mapping[str, _GroupBy]) -> list[str]:
+    return list(dict.fromkeys(key for grouping in groupings.values() for key in grouping.keys))
 
 
 def _shared_keys(plan: Plan) -> list[str]:
@@ -131,7 +142,7 @@ def _shared_keys(plan: Plan) -> list[str]:
     used: dict[str, object] = {
         "day": True,
         "model": columns.model or columns.models,
-        "problem": columns.id or columns.count or columns.weight,
+        "problem": columns.id or columns.count or columns.weight or plan.tasks.targets,
         "eligible": plan.labels and plan.labels.missing_where,
         "actual": True,
         "predicted": True,
@@ -145,7 +156,8 @@ def _groupings(plan: Plan, log: Rows, labels: Rows | None) -> dict[str, _GroupBy
     found: dict[str, _GroupBy] = {}
     for grain in GRAINS.values():
         for rollup in grain.rollups(plan):
-            group_by = found.setdefault(rollup.grouping.name, _GroupBy([*shared, *rollup.grouping.keys]))
+            own = rollup.grouping
+            group_by = found.setdefault(own.name, _GroupBy([*shared, *own.keys], is_expanded=own.is_expanded))
             group_by.sums.update(grain.sums)
     if log.from_files:
         found["cells"].keys.append("file")

@@ -15,6 +15,7 @@ REASONS = {
     "time": "no usable time",
     "prediction": "no usable prediction",
     "class": "a label outside `classes`",
+    "tag": "a tag that is neither yes nor no",
     "count": "a count that is not a whole number from 0 up",
     "weight": "a weight that is not a number from 0 up",
 }

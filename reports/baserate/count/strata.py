@@ -22,9 +22,10 @@ def band_names() -> list[str]:
 class StratumKey:
     """One thing that divides the rows of a day, model and prediction further.
 
-    With one column per model, the band and the `rival` prediction are the first model's.
+    With one column per model, the band and the `rival` prediction are the first model's. With tags, rows are
+    divided by whether any of their `tags` was predicted.
     """
 
-    kind: Literal["band", "rival", "segment"]
+    kind: Literal["band", "rival", "tags", "segment"]
     name: str = ""  # of the segment or the model
     role: str = ""  # a segment's, in the plan

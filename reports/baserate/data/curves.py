@@ -124,3 +124,29 @@ class CalibrationBin(NamedTuple):
 
     mean_score: float
     positive_share: float
+
+
+class Cut(NamedTuple):
+    """The labelled rows whose confidence reaches a threshold, and those of them that are right."""
+
+    threshold: float
+    answered: float
+    correct: float
+
+
+@dataclass(frozen=True)
+class ConfidenceCurve:
+    """A `Cut` at the edge of each bin, highest first, in columns."""
+
+    thresholds: Floats
+    answered: Floats
+    correct: Floats
+
+    def at(self, i: int) -> Cut:
+        """One of them."""
+        return Cut(float(self.thresholds[i]), float(self.answered[i]), float(self.correct[i]))
+
+    def lowest_with(self, accuracy: float) -> Cut | None:
+        """The lowest cut whose answers are at least so accurate, if any is."""
+        is_met = (self.answered > 0) & (self.correct >= (accuracy - 1e-12) * self.answered)
+        return self.at(int(np.flatnonzero(is_met)[-1])) if is_met.any() else None

@@ -7,6 +7,14 @@ from baserate import formatting as fmt
 # The model's version is stored as a segment with this name.
 VERSION = "version"
 
+# The two classes of a binary problem, until they take its target's name. A multi-label row as a whole has
+# them too: it has some tag, or none. Its truth is instead `OTHER_TAGS` if those are not the ones predicted,
+# and `PARTLY_LABELLED` if some tag has only a label or only an answer. So it is right only if all tags match.
+TAGGED, UNTAGGED, OTHER_TAGS, PARTLY_LABELLED = "tagged", "untagged", "other tags", "partly labelled"
+
+# The prediction of a row on which the model abstained.
+NO_ANSWER = "(no answer)"
+
 # The columns that name a slice in a table of counts.
 SLICE_COLUMNS = ("model", "segment", "value")
 

@@ -20,6 +20,7 @@ class Outcome(NamedTuple):
     refused: str | None  # their label, when it is outside `classes`
     n: int
     uncosted: int  # those that have no amount in a cost column
+    target: str | None = None
 
 
 @dataclass

@@ -9,7 +9,9 @@ from typing import Literal, NamedTuple
 Shape = Literal["rows", "counts", "prevalence", "traffic", "labels", "coverage", "thresholds", "restatements"]
 
 # Which of the labelled rows, given some `classes`. The same file has the condition for each.
-Outcome = Literal["any", "wrong", "missed", "false_alarm", "either_error", "answered", "answered_otherwise"]
+Outcome = Literal[
+    "any", "wrong", "missed", "false_alarm", "either_error", "answered", "answered_otherwise", "abstained"
+]
 
 
 class Days(NamedTuple):
@@ -27,6 +29,7 @@ class Selection:
     shape: Shape
     days: Days
     models: Sequence[str] = ()  # none stands for all of them
+    targets: Sequence[str] = ()  # the same for the tags of a multi-label source
     segments: Mapping[str, Sequence[str | None]] = field(default_factory=dict)  # the same for the values
     outcome: Outcome = "any"
     classes: Sequence[str] = ()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from baserate.config.columns import Columns
+from baserate.config.tasks import TaskSettings
 from baserate.count.plan import Threshold
 from baserate.data.inputs import Inputs
 from baserate.data.row_totals import Outcome
@@ -27,6 +28,7 @@ class Stratum(NamedTuple):
     model: str
     predicted: str
     name: str | None  # as in "score 0.2 to 0.5, region east"; None when the prediction alone makes it
+    target: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +50,20 @@ class SourceInfo:
     is_sampled: bool = False  # the labelled rows' weights make them stand for the others too
     inputs: Inputs = field(default_factory=Inputs)
     in_files: bool = True  # or else in a database
+    tasks: TaskSettings = field(default_factory=TaskSettings)
+    unscored_classes: Sequence[str] = ()  # with `class_scores`: the true ones that have no column there
+    tags: Sequence[str] = ()  # all those of a multi-label source
+    target: str | None = None  # the one of them that the counts are about, once they are split by tag
+
+    @property
+    def is_of_all_tags(self) -> bool:
+        """Whether the counts are a multi-label source's rows as wholes. Those with any tag are `positive`."""
+        return self.tasks.has_tags and self.target is None
+
+    @property
+    def tests(self) -> int:
+        """How many tags are each tested alone. They share each test's significance level (Bonferroni)."""
+        return 1 if self.target is None else len(self.tags)
 
     @property
     def dated(self) -> bool:
@@ -57,7 +73,7 @@ class SourceInfo:
     @property
     def deciding_threshold(self) -> Threshold | None:
         """The threshold that turns scores into predictions; None when the log holds the predictions."""
-        return None if self.columns.predicted else self.threshold
+        return None if self.columns.has_answers else self.threshold
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +88,9 @@ class SourceCounts:
     `volume` and `volume_squares` weigh the rows as they were logged, for figures that need no label. They
     differ from the weights in a source that `is_sampled`. There the labelled rows carry the weight of the
     others, and a row without a label has a weight only if nothing stands for it.
+
+    The rows on which a model abstained are only in `all_slices`. As a multi-label source is read, each table
+    also has `target`. `judge/targets.py` splits it into ordinary counts, for the whole rows and each tag.
     """
 
     source: SourceInfo
@@ -82,6 +101,9 @@ class SourceCounts:
 
     # The whole history. `segment` (null for a whole model) and `value`; `fp_cost` and `fn_cost` if summed.
     slices: pd.DataFrame
+    # The same with what few figures need: the rows that are `abstained`, or else those of each `target`
+    # and the whole rows' own classes. None if there is no such thing.
+    all_slices: pd.DataFrame | None = None
     # The whole history, with a row for each `day` and `model` that has scores: see `measure/score_days.py`.
     score_days: pd.DataFrame | None = None
     # The last `DECISION_DAYS`, in a log with decisions and scores: `day`, `model`, `edge`, and the rows
@@ -90,6 +112,12 @@ class SourceCounts:
     # These start on the window's first day.
     cells: pd.DataFrame | None = None  # `value_0`, `value_1`, ...: one for each of `columns.segments`
     scores: pd.DataFrame | None = None  # `edge` of the score's bin, `score_sum`, `score_squares`, the costs
+    # These two are binary problems, of `TAGGED` rows and others. They are like `scores`, without the costs.
+    # By `target`, a class, with the sums `log_losses` and `in_top_k`.
+    class_scores: pd.DataFrame | None = None
+    confidences: pd.DataFrame | None = (
+        None  # only labelled rows, and no `predicted`; the right ones are tagged
+    )
     pairs: pd.DataFrame | None = None  # `reference`: the first model's prediction for the same rows
     assumed: pd.DataFrame | None = None  # the whole models' rows that took `labels.missing`
     # Not in a replay: `segment`, `value`, the costs, and the `edge` of a coarse bin, which is NaN for rows
@@ -108,3 +136,15 @@ class SourceCounts:
     label_feed: Sequence[date] = ()  # the days on which labels came, oldest first
     run: RunRecord | None = None  # None when a past night is replayed
     is_replay: bool = False  # the counts are for many nights, which are only replayed
+
+    @property
+    def measured(self) -> pd.DataFrame:
+        """The table that gives every metric of the slices."""
+        return self.slices if self.all_slices is None else self.all_slices
+
+    @property
+    def traffic(self) -> pd.DataFrame:
+        """`slices` with every row that was logged. One that got no answer counts as having no label."""
+        if "abstained" not in (table := self.measured):
+            return self.slices
+        return table.assign(actual=table["actual"].mask(table["abstained"]))

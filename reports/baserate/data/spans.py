@@ -36,6 +36,7 @@ class Stage(NamedTuple):
     period: str
     class_: str | None
     metric: str | None
+    target: str | None
     topic: str | None
     # What the report for `closed` made of it: `over`, or one of a finding's `ENDINGS`, if it was resolved;
     # `superseded`, `acknowledged` or `note` if it became a note; `level` if that changed; `once` if it is

@@ -8,15 +8,21 @@ from baserate.count.plan import Plan
 from baserate.count.reading import LabelMatch
 from baserate.errors import SourceError
 from baserate.store.connection import Store
+from baserate.store.state import State
 
 LEAST_MATCH = 0.01
 _ENOUGH_LABELS = 20
+_NO_DEFAULT = "the scores run {}, so the default threshold of 0.5 means nothing for them. "
 
 
 def check_thresholds(store: Store, plan: Plan) -> None:
     """Refuses staged counts with a model that has no threshold, or scores that the default does not suit."""
     threshold = plan.threshold
-    if isinstance(threshold, dict):
+    if plan.tasks.targets:
+        for name, span in _scores_outside_0_to_1(store).items():
+            if not (target := plan.tasks.targets[str(name)]).predicted and target.threshold is None:
+                raise SourceError(_NO_DEFAULT.format(span) + "Set its `threshold`.", key=f"targets.{name}")
+    elif isinstance(threshold, dict):
         after = plan.past_thresholds[-1][0] if plan.past_thresholds else date.min
         if unnamed := [
             model for (model,) in store.rows("ingest.models", after=after) if model not in threshold
@@ -26,17 +32,25 @@ def check_thresholds(store: Store, plan: Plan) -> None:
                 "Add one for every model.",
                 key="threshold",
             )
-    elif threshold is not None and plan.given_threshold is None and (span := _scores_outside_0_to_1(store)):
+    elif threshold is not None and plan.given_threshold is None:
+        for span in _scores_outside_0_to_1(store).values():
+            raise SourceError(_NO_DEFAULT.format(span) + "Set `threshold` (--threshold).", key="threshold")
+
+
+def check_same_task(plan: Plan, state: State, has_days: bool) -> None:
+    """Refuses to add tags to a history of single labels, or the reverse."""
+    if has_days and state.has_tags != plan.tasks.has_tags:
+        stored = "tags" if state.has_tags else "one label a row"
         raise SourceError(
-            f"the scores run {span}, so the default threshold of 0.5 means nothing for them. "
-            "Set `threshold` (--threshold).",
-            key="threshold",
+            f"the store holds this source's history with {stored}, and the two cannot be mixed. Give the "
+            f"source a new name, or erase that history with `baserate forget --source {plan.name}`.",
+            key="targets" if plan.tasks.targets else "multi_label",
         )
 
 
 def check_confidences(store: Store, plan: Plan) -> None:
     """Refuses staged confidences that are not probabilities, since 1 minus such a number means nothing."""
-    if plan.columns.confidence and (span := _scores_outside_0_to_1(store)):
+    if plan.columns.confidence and (span := _scores_outside_0_to_1(store).get(None)):
         raise SourceError(
             f"a confidence runs from 0 to 1, and these run {span}. If they are percentages, divide them "
             "by 100 in a `derived` column (--derive).",
@@ -60,11 +74,13 @@ def check_label_match(match: LabelMatch, is_first: bool) -> None:
         )
 
 
-def _scores_outside_0_to_1(store: Store) -> str | None:
-    """The staged scores' range in words, unless it is that of probabilities."""
-    [(lowest, highest)] = store.rows("ingest.score_range")
-    is_outside = lowest is not None and (lowest < 0 or highest > 1 + 1e-6)
-    return f"from about {lowest:.3g} to {highest:.3g}" if is_outside else None
+def _scores_outside_0_to_1(store: Store) -> dict[str | None, str]:
+    """The staged scores' range in words, by tag or else under None, unless it is that of probabilities."""
+    return {
+        target: f"from about {lowest:.3g} to {highest:.3g}"
+        for target, lowest, highest in store.rows("ingest.score_range")
+        if lowest < 0 or highest > 1 + 1e-6
+    }
 
 
 def _shape(text: str | None) -> str:

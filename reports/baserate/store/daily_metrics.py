@@ -6,6 +6,7 @@ from datetime import date
 import pandas as pd
 
 from baserate.data.forecasts import Outlook
+from baserate.data.keys import SliceKey
 from baserate.store.connection import Store
 
 # Days are measured this many stored rows at a time, which bounds the memory of a backfill.
@@ -54,15 +55,15 @@ def add_scores(store: Store, source: str, score_days: pd.DataFrame) -> None:
     store.insert_frame("daily_scores", score_days.assign(source=source))
 
 
-def replace_estimates(store: Store, source: str, outlooks: Mapping[str, Outlook]) -> None:
-    """Keeps each model's estimates by day, in place of the last run's."""
+def replace_estimates(store: Store, source: str, outlooks: Mapping[SliceKey, Outlook]) -> None:
+    """Keeps each whole model's estimates by day, in place of the last run's."""
     store.run("daily_metrics.forget_estimates", source=source)
     rows = [
-        (source, day, model, metric, method, *figure)
-        for model, outlook in outlooks.items()
+        (source, day, key.model, key.target, metric, method, *figure)
+        for key, outlook in outlooks.items()
         for metric in outlook.forecasts
         for day, (method, figure) in outlook.by_day(metric).items()
     ]
     if rows:
-        columns = ["source", "day", "model", "metric", "method", "value", "low", "high"]
+        columns = ["source", "day", "model", "target", "metric", "method", "value", "low", "high"]
         store.insert_frame("daily_estimates", pd.DataFrame(rows, columns=columns))

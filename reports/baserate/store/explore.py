@@ -15,7 +15,7 @@ from baserate import resources
 from baserate.decoding import REPLACEMENT, detect_encoding
 from baserate.errors import BaserateError, UsageError, suggest
 from baserate.store.connection import Store
-from baserate.store.state import stored_sources
+from baserate.store.state import load_state, stored_sources
 
 # The store is attached read-only, but these could still write over its file.
 _WRITERS = ("COPY", "COPY_DATABASE", "ATTACH", "DETACH", "EXPORT")
@@ -58,7 +58,7 @@ def fill(store: Store, name: str, query: str, values: Mapping[str, str]) -> str:
         raise UsageError(f"{name}.sql is not UTF-8, and its encoding cannot be told. Save it as UTF-8.")
     slots = _slots(name, query)
     if unknown := sorted(values.keys() - slots):
-        hint = suggest(unknown[0], sorted(slots - {"size"}), "slots") if slots else "It has none."
+        hint = suggest(unknown[0], sorted(slots - {"size", "keys"}), "slots") if slots else "It has none."
         raise UsageError(f"--set: {name} has no slot {fmt.quoted(unknown[0])}. {hint}")
     if not values.get("days", "1").isdecimal():
         raise UsageError("--set: days should be a whole number.")
@@ -136,6 +136,12 @@ def _source_slots(store: Store, values: Mapping[str, str]) -> dict[str, str]:
     if "model" in values and values["model"] not in models:
         raise UsageError(f"--set: {source} has no such model. {suggest(values['model'], models, 'models')}")
     columns = view_columns(store).get(f"{source}_counts", ["day", "model", "actual"])
-    segments = columns[columns.index("model") + 1 : columns.index("actual")]
+    keys = ["model", "target"] if load_state(store, source).has_tags else ["model"]
+    segments = columns[columns.index(keys[-1]) + 1 : columns.index("actual")]
     crossed = dict(zip(("first", "second"), segments, strict=False))
-    return {"source": source, "size": "weight" if "weight" in columns else "n", **crossed}
+    return {
+        "source": source,
+        "keys": ", ".join(keys),
+        "size": "weight" if "weight" in columns else "n",
+        **crossed,
+    }

@@ -11,6 +11,7 @@ import duckdb
 from baserate import formatting as fmt
 from baserate import resources
 from baserate.count.plan import Plan
+from baserate.data.keys import NO_ANSWER
 from baserate.data.selection import Days, Selection
 from baserate.store import row_views, set_aside
 from baserate.store.connection import Store
@@ -39,8 +40,13 @@ class QueryWriter:
         notes = [s.note, _OUTDATED * _touches(s.days, self._outdated)]
         if s.shape == "rows" and self._can_list(s):
             return self._text(s, "_cases", [*notes, self._total(s), _WEIGHTED * self._is_weighted])
+        if s.outcome == "abstained":  # no view of counts has their true classes
+            return self.query(replace(s, shape="traffic", outcome="any", classes=[NO_ANSWER]))
         if s.shape == "rows":
-            notes += [_UNLISTED * bool(self.plan.log.path), _ANY_AGE * (s.label_age is not None)]
+            notes += [
+                _UNLISTED * bool(self.plan.log.path and not self.state.has_tags),
+                _ANY_AGE * (s.label_age is not None),
+            ]
             s = replace(s, shape="counts", label_age=None)
         ending = self._view_for(s)
         return ending and self._text(s, ending, notes)
@@ -62,7 +68,7 @@ class QueryWriter:
     def _total(self, s: Selection) -> str:
         """The files may change after the report. With this, the reader can tell."""
         ending = str(self._view_for(s))
-        if s.label_age is not None or not self._has(ending):
+        if s.label_age is not None or s.outcome == "abstained" or not self._has(ending):
             return ""
         [(n,)] = self.store.db.execute(self._text(s, ending, [], "total")).fetchall()
         how = ", as the sum of n" if self.plan.columns.count else ""
@@ -70,12 +76,15 @@ class QueryWriter:
 
     def _text(self, s: Selection, ending: str, notes: Sequence[str], part: str | None = None) -> str:
         filters: dict[str, Sequence[str | None]] = {"model": s.models}
+        if self.state.has_tags or (self.state.has_class_scores and ending == "_thresholds"):
+            filters["target"] = s.targets
         for segment, values in s.segments.items():
             if ending == "_segment_counts":
                 filters |= {"segment": [segment], "value": values}
             else:
                 is_renamed = ending == "_predictions" and segment.lower() == "labelled"
                 filters[self._name(f"{segment} (log)" if is_renamed else segment)] = values
+        lists_cases = ending == "_cases" and s.shape == "rows"
         text = resources.named_sql(
             f"store/finding_query.{part or s.shape}",
             s=s,
@@ -84,6 +93,8 @@ class QueryWriter:
             filters=filters,
             keys="".join(f"{column}, " for column, values in filters.items() if len(values) != 1),
             weighted=self._is_weighted,
+            no_answer=NO_ANSWER,
+            leaves_out_abstentions=lists_cases and bool(self.plan.tasks.abstain) and s.outcome != "abstained",
             notes=[note for note in notes if note],
         )
         return re.sub(r"\n+", "\n", text).strip()

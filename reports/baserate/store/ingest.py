@@ -9,7 +9,7 @@ from baserate import formatting as fmt
 from baserate.config.classes import ClassSettings
 from baserate.count.counted import Counted
 from baserate.count.faults import CountFailed
-from baserate.count.grains import GRAINS
+from baserate.count.grains import GRAINS, scores
 from baserate.count.plan import Plan
 from baserate.count.reading import REASONS
 from baserate.count.strata import band_names
@@ -19,17 +19,24 @@ from baserate.store import checks, rejected
 from baserate.store.connection import Store
 from baserate.store.labels.checks import check_predictions, days_at_fault
 from baserate.store.labels.meanings import Meaning
+from baserate.store.labels.placeholders import MISSING, OTHER_CLASS
 from baserate.store.labels.relabel import relabel, stored_meanings, vocabulary_of
-from baserate.store.labels.vocabulary import MISSING
 from baserate.store.rejection_limit import Tally
 from baserate.store.spelling import spelling_slots
 from baserate.store.state import State, add_label_feed, counting_settings
+from baserate.store.tags.expansion import Expansion, drop_vanished
 
 SCORE_BINS_VERSION = 1
 
 
-def tidy(store: Store, counted: Counted) -> None:
-    """Copies counts to the temporary table `staged`, spelled as the store keeps them."""
+def tidy(store: Store, counted: Counted, state: State) -> None:
+    """Copies counts to the temporary table `staged`, spelled as the store keeps them, but not by tag."""
+    if counted.plan.tasks.has_tags:
+        Expansion(store, counted, state)
+    _stage(store, counted)
+
+
+def _stage(store: Store, counted: Counted) -> None:
     plan = counted.plan
     store.run(
         "ingest.stage",
@@ -37,6 +44,7 @@ def tidy(store: Store, counted: Counted) -> None:
         no_value=fmt.MISSING_VALUE,
         segments=[*plan.segments, *plan.separate],
         bands=band_names(),
+        other_class=OTHER_CLASS,
         **spelling_slots(plan),
     )
 
@@ -63,6 +71,9 @@ class Ingest:
         self._totals_before: Counter[tuple[date, str]] = Counter()
         self._more_undated: Counter[str] = Counter()  # by reason: the change in the rows that have no day
         self._undated_by_file: dict[str, Tally] = {}
+        self.refused_lists: set[str] = set()  # of tags, as logged
+        checks.check_same_task(plan, state, bool(stored))
+        state.has_tags = plan.tasks.has_tags
         store.run("ingest.start")
 
     def follow(self, changes: Changes) -> None:
@@ -77,7 +88,12 @@ class Ingest:
     def stage(self, counted: Counted, parts: Mapping[str, date | None]) -> None:
         """Tidies counts for `replace`, and replaces the rows without a day of these parts of the log."""
         store, plan = self._store, self._plan
-        tidy(store, counted)
+        if plan.tasks.has_tags:
+            expansion = Expansion(store, counted, self._state)
+            expansion.add_tags()
+            counted.notes += expansion.notes()
+            self.refused_lists |= expansion.refused
+        _stage(store, counted)
         checks.check_thresholds(store, plan)
         checks.check_confidences(store, plan)
         for day, spelling, n in store.rows("ingest.predictions"):
@@ -117,6 +133,8 @@ class Ingest:
         """Works out what the spellings now mean. Raises if the new predictions are not of those classes."""
         store, plan, classes, state = self._store, self._plan, self._classes, self._state
         predictions = {day: own for day, own in self._predictions.items() if day in self.rows}
+        if plan.tasks.has_tags:
+            drop_vanished(store, plan)
         try:
             vocabulary = relabel(store, plan, classes, state)
             check_predictions(vocabulary, dict(sum(predictions.values(), Counter()).most_common()))
@@ -162,7 +180,8 @@ class Ingest:
         known = {name.casefold() for name in plan.segments.values()}
         older = [name for name in state.segments if name.casefold() not in known]
         state.segments = [*plan.segments.values(), *older]
-        state.scored |= bool(plan.columns.scored)
+        state.scored |= bool(list(scores.rollups(plan)))
+        state.has_class_scores = bool(plan.columns.class_scores)
         state.weighted |= plan.is_weighted
 
     def _row_totals(self, days: list[date]) -> Counter[tuple[date, str]]:

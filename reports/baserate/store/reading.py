@@ -8,13 +8,14 @@ import pandas as pd
 
 from baserate.config.objectives import Costs
 from baserate.count.reading import MOST_LISTED, Rejected
-from baserate.data.keys import VERSION
+from baserate.data.keys import TAGGED, UNTAGGED, VERSION
 from baserate.data.row_totals import Outcome
 from baserate.data.run_record import Held, Restated, RunRecord
 from baserate.data.source_counts import AGE_DAYS, DECISION_DAYS, SourceCounts, SourceInfo, Stratum
 from baserate.data.window import Window
 from baserate.store import reports
 from baserate.store.connection import Store
+from baserate.store.labels.placeholders import OTHER_CLASS
 from baserate.store.state import StoredDay
 
 
@@ -36,16 +37,33 @@ class CountReader:
             "weighted": weighted or source.is_sampled,
             "has_own_volume": source.is_sampled and bool(source.columns.weight),
             "cost_columns": [name for name, price in prices.items() if isinstance(price, str)],
+            "abstains": bool(source.tasks.abstain),
+            "has_tags": source.tasks.has_tags,
+            "has_class_scores": bool(source.columns.class_scores),
+            "of_tags": [TAGGED, UNTAGGED] if source.tasks.has_tags else [],
+            "tagged": TAGGED,
+            "untagged": UNTAGGED,
+            "other_class": OTHER_CLASS,
         }
         store.run("read.declare_names", **self._values)
 
     def slices(self, days: Sequence[date]) -> pd.DataFrame:
-        """`SourceCounts.slices` for these days."""
+        """`SourceCounts.measured` for these days."""
         return self._table("slices", days)
 
     def scores(self, days: Sequence[date]) -> pd.DataFrame:
         """`SourceCounts.scores` for these days."""
         return self._table("scores", days)
+
+    def class_scores(self, days: Sequence[date]) -> pd.DataFrame | None:
+        """`SourceCounts.class_scores` for these days."""
+        return self._table("class_scores", days) if self.source.columns.class_scores else None
+
+    def confidences(self, days: Sequence[date]) -> pd.DataFrame | None:
+        """`SourceCounts.confidences` for these days."""
+        if not self.source.columns.confidence:
+            return None
+        return self.store.frame("read.confidences", days=list(days), **self._values)
 
     def counts(
         self,
@@ -69,13 +87,17 @@ class CountReader:
         learning_days = [day for day in history if window.estimated_from <= day < first]
         gives_advice = source.has_scores and since is None
         span = {"first": first, "last": window.date}
+        slices, mature = self.slices(history), [day for day in recent if day <= window.last]
         return SourceCounts(
             source=source,
             window=window,
             nightly=nightly,
             thresholds={day: each.threshold for day, each in stored.items()},
             outcomes=[Outcome(*row) for row in self.store.rows("read.outcomes", **self._values, **span)],
-            slices=self.slices(history),
+            slices=answered(slices),
+            all_slices=slices if source.tasks.abstain or source.tasks.has_tags else None,
+            class_scores=self.class_scores(mature),
+            confidences=self.confidences(mature),
             cells=self._table("cells", recent) if columns.segments else None,
             scores=self.scores(recent) if source.has_scores else None,
             segment_scores=self._table("segment_scores", recent) if gives_advice else None,
@@ -96,7 +118,8 @@ class CountReader:
 
     def _decisions(self, first: date, window: Window) -> pd.DataFrame | None:
         source = self.source
-        if not (source.has_scores and source.columns.predicted and source.dated) or source.positive is None:
+        is_logged = source.columns.predicted or any(each.predicted for each in source.tasks.targets.values())
+        if not (source.has_scores and is_logged and source.dated) or source.positive is None:
             return None
         span = {"first": min(first, window.date - timedelta(DECISION_DAYS)), "last": window.date}
         return self.store.frame("read.decisions", positive=source.positive, **self._values, **span)
@@ -121,6 +144,11 @@ class CountReader:
             volume, squares = ("n", "n") if self.source.is_sampled else ("weight", "weight_squares")
             table = table.assign(volume=table[volume], volume_squares=table[squares])
         return table
+
+
+def answered(slices: pd.DataFrame) -> pd.DataFrame:
+    """A table like `SourceCounts.measured`, without the rows on which a model abstained."""
+    return slices[~slices["abstained"]].drop(columns="abstained") if "abstained" in slices else slices
 
 
 def run_record(store: Store, source: str, window: Window) -> RunRecord:

@@ -10,6 +10,8 @@ from baserate import formatting as fmt
 from baserate.count.faults import FEWEST_REJECTED, CountFailed, Fault
 from baserate.count.reading import REASONS, Rejected
 
+_IF_IT_ABSTAINS = """ If an empty answer means that the model abstained, set `abstain: ""` (--abstain '')."""
+
 
 class Tally(NamedTuple):
     """Some rows that were read, and those of them that were rejected, by reason."""
@@ -25,6 +27,7 @@ class RejectionLimit:
     most: float
     listed: Sequence[Rejected]
     refused: Sequence[str]  # the spellings that are outside `classes`
+    may_abstain: bool = False
 
     def check(self, whole: Tally, days: Mapping[date, Tally], files: Mapping[str, Tally]) -> None:
         """Raises if the whole count is over the limit, or one of these days or files is.
@@ -73,6 +76,7 @@ class RejectionLimit:
             f"({fmt.percent(total / tally.read)}) cannot be used: {fmt.listing(reasons, most=9)}."
             f"{self._example(listed)} {which} over the {fmt.percent(self.most, 0)} allowed, so {outcome}. "
             "Fix the rows, or raise `max_rejected` (--max-rejected)."
+            + (_IF_IT_ABSTAINS if self.may_abstain and tally.rejected["prediction"] else "")
         )
 
     def _example(self, listed: Sequence[Rejected]) -> str:

@@ -27,7 +27,10 @@ def previous_date(store: Store, tonight: date) -> date | None:
 def previous_findings(store: Store, tonight: date) -> list[dict[str, Any]]:
     """The fields of each finding in the report for the latest earlier date."""
     rows = store.rows("reports.previous_findings", date=tonight)
-    return [dict(zip(_FIELDS, fields, strict=True), details=json.loads(details)) for *fields, details in rows]
+    return [
+        dict(zip(_FIELDS, fields, strict=True), details=json.loads(details), target=target)
+        for *fields, details, target in rows
+    ]
 
 
 def save_report(
@@ -39,7 +42,14 @@ def save_report(
     store.insert(
         "findings",
         [
-            (tonight, place, key, *(fields[name] for name in _FIELDS), json.dumps(fields["details"]))
+            (
+                tonight,
+                place,
+                key,
+                *(fields[name] for name in _FIELDS),
+                json.dumps(fields["details"]),
+                fields["target"],
+            )
             for place, (key, fields) in enumerate(findings.items())
         ],
     )

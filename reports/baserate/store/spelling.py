@@ -3,7 +3,7 @@
 from baserate import formatting as fmt
 from baserate.count.plan import Plan
 from baserate.count.spellings import BLANKS
-from baserate.store.labels.vocabulary import ABOVE, BELOW, MISSING
+from baserate.store.labels.placeholders import ABOVE, BELOW, MISSING
 
 
 def spelling_slots(plan: Plan) -> dict[str, object]:
@@ -12,7 +12,7 @@ def spelling_slots(plan: Plan) -> dict[str, object]:
         "blanks": BLANKS,
         "nameless": fmt.MISSING_VALUE if plan.columns.model else plan.name,
         "missing": plan.assumes_labels and MISSING,
-        "by_threshold": plan.threshold is not None,
+        "by_threshold": plan.is_thresholded,
         "above": ABOVE,
         "below": BELOW,
     }

@@ -24,7 +24,10 @@ class State:
     names: list[str] = field(default_factory=list)  # the classes' pinned spellings
     merges_booleans: bool = False  # true, yes and 1 have been merged
     segments: list[str] = field(default_factory=list)  # every crossed segment that was ever counted
+    has_tags: bool = False  # it is a multi-label source
+    tag_habits: list[str] = field(default_factory=list)  # how its lists are written: see `TagReader`
     scored: bool = False
+    has_class_scores: bool = False
     weighted: bool = False
     sampled: bool = False  # its labelled rows stand for the others too
     counted_under: str = ""  # the settings under which the source was last read
@@ -126,7 +129,19 @@ def counting_settings(plan: Plan) -> str:
         *((key.kind, key.name) for key in plan.strata.values()),
         *sorted(log.derived.items()),
         *(["confidence"] if plan.columns.confidence else []),
+        *_of_targets(plan),
     )
+
+
+def _of_targets(plan: Plan) -> list[object]:
+    """Tags and the scores of classes are told apart as they are counted, under these settings."""
+    tasks, classes = plan.tasks, plan.classes
+    if plan.columns.class_scores:
+        return [plan.targets, plan.plain_spellings, plan.keeps_answers, tasks.top_k]
+    if tasks.targets or not tasks.multi_label:
+        return [*plan.targets]
+    names = [classes.classes, classes.label_map, classes.predicted_map, classes.case_sensitive]
+    return ["lists", tasks.tag_separator, tasks.empty_tags, names]
 
 
 def all_settings(plan: Plan) -> str:

@@ -27,6 +27,7 @@ COLUMNS = {
     "day": "The day of the prediction, in the configured time zone",
     "date": "The date that the run reported on",
     "model": "The model's name",
+    "target": "The tag, or the class whose score it is. Each row is counted once for every target",
     "segment": "The segment's name; null for a whole model",
     "value": "The segment's value; null where the log had none",
     "actual": "The true class",
@@ -84,7 +85,9 @@ def publish(store: Store, metrics: Mapping[str, str]) -> None:
     statements = [
         resources.sql("store/macros"),
         resources.sql(
-            "store/views", weighted=any(state.weighted or state.sampled for state in states.values())
+            "store/views",
+            weighted=any(state.weighted or state.sampled for state in states.values()),
+            with_tags=[source for source, state in states.items() if state.has_tags],
         ),
         *(_source_views(source, state) for source, state in states.items()),
     ]
@@ -101,6 +104,8 @@ def _source_views(source: str, state: State) -> str:
         sampled=state.sampled,
         weighs_rows=state.weighted and not state.sampled,
         scored=state.scored,
+        has_tags=state.has_tags,
+        has_class_scores=state.has_class_scores,
     )
 
 

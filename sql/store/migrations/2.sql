@@ -126,20 +126,30 @@ alter table kept.scores add column stratum varchar;
 alter table kept.pairs add column stratum varchar;
 alter table kept.ages add column stratum varchar;
 
+-- In a multi-label source, the tag. It is null for the rows as wholes, and in any other source.
+alter table kept.cells add column target varchar;
+alter table kept.slices add column target varchar;
+alter table kept.scores add column target varchar;
+alter table kept.pairs add column target varchar;
+alter table kept.ages add column target varchar;
+alter table kept.daily_metrics add column target varchar;
+alter table kept.findings add column target varchar;
+
 -- With `sampled_by`: how each day's strata are estimated. `predicted` is a class, not a spelling.
 create table kept.sampling (
     source varchar not null, day date not null, model varchar not null, predicted varchar not null, stratum varchar,
     labels_from date,  -- the day whose labelled rows stand for this one's: itself, a neighbour, or none
     factor double,  -- what their weights are multiplied by
     pool_factor double,  -- the sum of that over all the days which they stand for
-    is_unmeasured boolean not null  -- it has no label within reach, and is large enough to matter
+    is_unmeasured boolean not null,  -- it has no label within reach, and is large enough to matter
+    target varchar
 );
 
 -- Each model's scores on each day, in the few numbers that show decay. It is kept in step with kept.daily_metrics.
 create table kept.daily_scores (
     source varchar not null, day date not null, model varchar not null,
     positives double, negatives double, prevalence double, roc_auc double,
-    mean_score double, slope double, slope_variance double
+    mean_score double, slope double, slope_variance double, target varchar
 );
 
 -- The files and days that the last run could not count. `part` is a file's path, or a day as text.
@@ -156,5 +166,5 @@ create table kept.model_names (source varchar not null, logged varchar not null,
 -- The newest night's estimates for provisional days. Each run replaces them.
 create table kept.daily_estimates (
     source varchar not null, day date not null, model varchar not null, metric varchar not null,
-    method varchar not null, value double not null, low double not null, high double not null
+    method varchar not null, value double not null, low double not null, high double not null, target varchar
 );

@@ -41,7 +41,7 @@ class Cells:
     def sql(self, legs: Sequence[int]) -> str:
         """The text at the end of these legs; null where there is none."""
         value, steps = self._column, self.path.steps
-        kind = self.type if self.type in ("json", "other") else "text"
+        kind = {"json": "json", "other": "other", "list": "other"}.get(self.type, "text")
         for leg in legs:
             value, steps, kind = self.database.d.at_path(value, kind, steps[:leg], bind), steps[leg:], "text"
         return value
@@ -57,7 +57,7 @@ class Cells:
             [counts] = self._fetch("filled", 1, column=self._column, ends=ends, rows=rows)
             longest = max((steps for steps, n in enumerate(counts, 1) if n), default=0)
             # A first leg without steps opens a cell that is one JSON string.
-            if not longest and (legs or self.type not in ("json", "other")):
+            if not longest and (legs or self.type not in ("json", "other", "list")):
                 break
             legs.append(longest)
         return legs

@@ -18,12 +18,13 @@ ColumnType = Literal[
     "opaque",  # a UUID or bytes: compared as it is
     "other",  # read through its text; also MySQL's TEXT, which cannot be indexed whole
     "json",
+    "list",  # on an engine that cannot cast one to text
     "money",
     "unknown",  # the driver does not say
 ]
 NUMBERS = ("integer", "decimal", "single", "double")
 # Types that the dialect's macro `readable` converts, and the type that each then has.
-CONVERTED: dict[ColumnType, ColumnType] = {"json": "other", "money": "decimal"}
+CONVERTED: dict[ColumnType, ColumnType] = {"json": "other", "list": "other", "money": "decimal"}
 
 _Codes = dict[ColumnType, tuple[object, ...]]
 # pg_type's oids.
@@ -68,6 +69,7 @@ _NAMED: _Codes = {
     "timestamp": ("timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns"),
     "opaque": ("uuid", "blob", "varbinary"),
     "json": ("json",),
+    "list": ("array",),
 }
 _BY_DIALECT = {
     "postgresql": _POSTGRESQL,

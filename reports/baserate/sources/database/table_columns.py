@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from baserate.count.plan import Role
+from baserate.count.tags import with_truth
 from baserate.count.values import EMPTY_VALUES
 from baserate.errors import UsageError
 from baserate.sources import derived
@@ -51,7 +52,8 @@ class TableColumns:
 
     def expressions(self) -> dict[str, str]:
         """Every role but the time."""
-        return {role.name: self.expression(role.name) for role in self.roles if role.kind != "time"}
+        found = {role.name: self.expression(role.name) for role in self.roles if role.kind != "time"}
+        return with_truth(self.relation.database.d, found)
 
     def checked_times(self, first: date, today: date) -> dict[str, str]:
         """`day` and `moment` for rows whose time may be unusable."""

@@ -11,7 +11,7 @@ from baserate.sources.files import computed, expressions
 from baserate.sources.files.expressions import Expression
 from baserate.sources.files.file_set import FileSet, fetch
 from baserate.sources.files.scan_groups import ScanGroup, union
-from baserate.sources.files.settings import OPTIONAL_KEYS
+from baserate.sources.files.settings import OPTIONAL_KEYS, TARGET_KEYS
 from baserate.sources.files.table import Table
 
 _ROUNDED_ID = re.compile(r"\d\.\d+[eE]\+(1[1-9]|[2-9]\d)")
@@ -64,19 +64,29 @@ def _check_present(files: FileSet, column: str, key: str) -> None:
     was_seen = column in conventions.seen_columns
     is_elsewhere = len(lacking) < len(files.with_rows)
     for table in lacking:
+        if key in TARGET_KEYS:
+            _check_has_some(files, table, column, key, was_seen or is_elsewhere)
+            continue
         if key in OPTIONAL_KEYS and table.modified <= conventions.lacked_until.get(column, -1):
             continue
         if key in OPTIONAL_KEYS and is_elsewhere:
             conventions.lacked_until[column] = table.modified
         elif not (key == "columns.actual" and table.layout.is_json and (is_elsewhere or was_seen)):
             raise table.missing(column, key, files.settings.derived)
-    if is_elsewhere and key == "columns.actual":
+    if is_elsewhere and key in ("columns.actual", *TARGET_KEYS):
         conventions.seen_columns.add(column)
     if lacking:
         names = fmt.listing(table.name for table in lacking)
         files.notes.append(
             f"There is no column {fmt.quoted(column)} in {names}, so it is missing in those rows."
         )
+
+
+def _check_has_some(files: FileSet, table: Table, column: str, key: str, exists: bool) -> None:
+    """A class or a tag may come and go. But some file must have its column, and each file some of them."""
+    others = (name for name, own in files.settings.columns.items() if own == key)
+    if not (exists and any(map(table.has, others))):
+        raise table.missing(column, key, files.settings.derived)
 
 
 def _check_ids(table: Table, role: Role, kind: str, values: list[str]) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from baserate import resources
 from baserate.count import values, zones
+from baserate.count.dialect import macros
 from baserate.sources.files import numbers
 from baserate.sources.files.table import UTC_TIMESTAMP
 from baserate.sources.files.times import TimeFormats
@@ -77,6 +78,12 @@ def number(value: Expression, mark: str | None, single: bool = False) -> str:
     if value.is_number or value.type == "BOOLEAN":
         return macro("double", value.sql)
     return macro("parsed_number", text(value), mark)
+
+
+def tag_digit(value: Expression) -> str:
+    """Whether the value says that a tag applies, as one of the digits in `count/tags.py`."""
+    kind = "boolean" if value.type == "BOOLEAN" else "double" if value.is_number else "text"
+    return str(macros("duckdb").tag_digit(value.sql if kind != "text" else text(value), kind))
 
 
 def canonical_id(value: Expression) -> str:

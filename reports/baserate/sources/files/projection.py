@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from baserate import resources
+from baserate.count.dialect import macros
 from baserate.count.plan import UNDATED, Role
+from baserate.count.tags import with_truth
 from baserate.sources.files import expressions
 from baserate.sources.files.column_uses import ColumnUse
 from baserate.sources.files.expressions import macro
@@ -49,11 +51,14 @@ class Projection:
                 return expressions.canonical_id(value) if text_ids else value.sql
             if role.kind == "value":
                 return expressions.text(value) if role.name in as_text else value.sql
+            if role.kind == "flag":
+                return expressions.tag_digit(value)
             return group.number(role.column, role.name in singles)
 
         def columns(group: ScanGroup) -> dict[str, str]:
             found = {"file": group.file} | ({"line": "line"} if group.numbered else {})
             found |= {role.name: role_sql(group, role) for role in roles if role.kind != "time"}
+            found = with_truth(macros("duckdb"), found)
             if with_text:
                 found |= {
                     f"{role.name}_text": group.text(role.column) for role in roles if role.kind != "value"

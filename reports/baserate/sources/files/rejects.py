@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from baserate import formatting as fmt
 from baserate import resources
+from baserate.count import tags
 from baserate.count.dialect import macros
 from baserate.count.plan import UNDATED, Plan
 from baserate.count.reading import MOST_LISTED, REASONS, Rejected
@@ -28,9 +29,10 @@ def list_rejected(
 ) -> list[Rejected]:
     """The first rejected rows, in the order of their files and lines."""
     tables = files.log.tables
-    bad = {
+    bad: dict[str, object] = {
         "bad_actual": sorted(filter(None, bad_actual)),
         "bad_predicted": sorted(filter(None, bad_predicted)),
+        "lacks_answers": "" in bad_predicted,  # an empty answer may also mean no tags, or that it abstains
     }
     unread = files.log.opener.db.execute(resources.named_sql("files/counted.rejecting", **bad)).fetchall()
     found: list[_Fault] = []
@@ -58,15 +60,15 @@ def list_rejected(
 
 
 def _unusable_rows(
-    plan: Plan, files: LabelledLog, numbers: list[int], bad: dict[str, list[str]]
+    plan: Plan, files: LabelledLog, numbers: list[int], bad: dict[str, object]
 ) -> list[_Fault]:
     """The first well-formed rows of these files that have a value which cannot be used."""
 
     def query() -> str:
         log, labels = files.log.numbered_rows(numbers, files.text_ids), files.label_rows()
-        return resources.sql(
-            "files/rejected", plan=plan, d=macros("duckdb"), log=log, labels=labels, most=MOST_LISTED, **bad
-        )
+        truths = [f"actual_{i}" for i in range(len(plan.targets))]
+        known = {"d": macros("duckdb"), "tags": tags, "truths": truths, "most": MOST_LISTED}
+        return resources.sql("files/rejected", plan=plan, log=log, labels=labels, **known, **bad)
 
     faults = [_Fault(*row) for row in files.fetch(query)] if numbers else []
     lines = {

@@ -12,7 +12,8 @@ from baserate.sources.files.table import fold
 from baserate.sources.paths import ColumnPath
 
 # The columns that these settings name may be absent from older files.
-OPTIONAL_KEYS = ("columns.segments", "columns.separate_segments", "columns.version")
+TARGET_KEYS = ("columns.class_scores", "targets")
+OPTIONAL_KEYS = ("columns.segments", "columns.separate_segments", "columns.version", *TARGET_KEYS)
 
 
 @dataclass(frozen=True)

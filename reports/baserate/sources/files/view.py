@@ -41,7 +41,8 @@ def row_views(
         log, globs = in_place.opened(counted.log, plain), None
     labels = counted.labels and in_place.opened(counted.labels, label_files)
     has_labels = not plan.labels or (labels and set(label_files).isdisjoint(repaired))
-    cases = _cases(plan, LabelledLog(log, labels), globs) if log and has_labels else None
+    can_list = has_labels and not plan.tasks.has_tags  # tags are told apart in Python
+    cases = _cases(plan, LabelledLog(log, labels), globs) if log and can_list else None
     conventions.view_fingerprint = _fingerprint(plan, counted.log) if globs else None
     return RowViews(resources.named_sql("files/rows.view", rows=rows), cases)
 

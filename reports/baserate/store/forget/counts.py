@@ -9,7 +9,7 @@ from baserate.count.grains import GRAINS
 from baserate.store.connection import Store
 from baserate.store.forget.tables import tables_with
 from baserate.store.forget.target import Target, model_names
-from baserate.store.labels.vocabulary import MISSING
+from baserate.store.labels.placeholders import MISSING
 from baserate.store.state import load_state, save_state
 
 # Its `day` is that on which labels came, not that of their rows.

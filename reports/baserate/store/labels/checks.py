@@ -22,6 +22,8 @@ def check_predictions(vocabulary: Vocabulary, predictions: Mapping[str, int]) ->
 
     `predictions` are the rows just counted, by the spelling of their prediction.
     """
+    if vocabulary.plan.tasks.has_tags:
+        return
     classes, true = vocabulary.settings.classes, vocabulary.true_classes()
     predicted = [key for key in dict.fromkeys(map(vocabulary.answer_key, predictions)) if key is not None]
     never_true = [key for key in predicted if vocabulary.names.get(key) not in true]
@@ -55,11 +57,28 @@ def check_truths(vocabulary: Vocabulary) -> None:
     lists = Counter({name: true[name] for name in new if _is_list(name, true)})
     if lists and lists.total() >= _LEAST_LISTS * true.total() and (len(lists) > 1 or _has_brackets(true)):
         raise SourceError(
-            f"this column holds lists of tags, such as {fmt.name(max(lists, key=_size))}, and baserate takes "
-            "one class a row. Judge one tag at a time, through a `derived` column (--derive) that says "
-            "whether the list has it. If each list is one class, name them all in `classes` (--classes).",
+            f"this column holds lists of tags, such as {fmt.name(max(lists, key=_size))}. To judge each tag, "
+            "set `multi_label: true` (--multi-label). If each list is one class, name them all in `classes` "
+            "(--classes).",
             key="labels.actual" if vocabulary.plan.labels else "columns.actual",
         )
+
+
+def check_class_scores(vocabulary: Vocabulary) -> None:
+    """Refuses a score for a class outside `classes`, and two scores for one class."""
+    seen: dict[str, str] = {}
+    for name in vocabulary.plan.columns.class_scores:
+        key = vocabulary.answer_key(name)
+        if vocabulary.is_refused(key):
+            fault = f"{fmt.quoted(name)} has a score, but is not in `classes`. Add it there."
+        elif key is not None and seen.setdefault(key, name) != name:
+            fault = (
+                f"{fmt.quoted(seen[key])} and {fmt.quoted(name)} are one class. Give it one score, such as "
+                "their sum in a `derived` column (--derive)."
+            )
+        else:
+            continue
+        raise SourceError(fault, key="columns.class_scores")
 
 
 def check_positive(vocabulary: Vocabulary, positive: str | None) -> None:
@@ -79,10 +98,17 @@ def _nothing_in_common(vocabulary: Vocabulary, answers: list[str]) -> SourceErro
     if lists := [name for name in answers if len(tags_in(name) or ()) > 1 or name.startswith(("{", "[{"))]:
         return SourceError(
             f"this column holds lists or JSON, such as {fmt.name(lists[0])}, and not one label. "
-            "Name the part that is the answer with a path, as in `column[0]` or `column.label`.",
+            "Name the part that is the answer with a path, as in `column[0]` or `column.label`. "
+            "If they are lists of tags, set `multi_label: true` (--multi-label).",
             key="columns.predicted",
         )
     truths = (fmt.quoted(name) for name, _ in vocabulary.true_classes().most_common())
+    if not vocabulary.plan.columns.predicted:
+        return SourceError(
+            f"no class that has a score ({fmt.listing(map(fmt.quoted, answers))}) is a true label "
+            f"({fmt.listing(truths)}). Name each class as the labels do.",
+            key="columns.class_scores",
+        )
     fix = (
         "The counts do not show which is which. If they name the same classes, say so in `predicted_map` "
         "(--predicted-map ANSWER=CLASS). If not, list them all in `classes`."

@@ -2,10 +2,12 @@
 
 from baserate.config.classes import ClassSettings
 from baserate.count.plan import Plan
+from baserate.data.keys import TAGGED
 from baserate.store import sampling
 from baserate.store.connection import Store
 from baserate.store.labels import checks
 from baserate.store.labels.meanings import Meaning, meanings
+from baserate.store.labels.placeholders import OTHER_CLASS
 from baserate.store.labels.positive import positive_class
 from baserate.store.labels.vocabulary import Vocabulary
 from baserate.store.state import State, save_model_names, save_state
@@ -13,7 +15,7 @@ from baserate.store.state import State, save_model_names, save_state
 
 def vocabulary_of(store: Store, plan: Plan, classes: ClassSettings, state: State) -> Vocabulary:
     """What a source's stored spellings mean under today's settings."""
-    rows = store.rows("labels.spellings", source=plan.name)
+    rows = store.rows("labels.spellings", source=plan.name, other_class=OTHER_CLASS)
     actual, predicted = {text: n for text, n, _ in rows}, {text: n for text, _, n in rows}
     return Vocabulary(
         classes, plan, state, actual, predicted, pairs=lambda: store.rows("labels.pairs", source=plan.name)
@@ -23,10 +25,7 @@ def vocabulary_of(store: Store, plan: Plan, classes: ClassSettings, state: State
 def relabel(store: Store, plan: Plan, classes: ClassSettings, state: State) -> Vocabulary:
     """Works out what the stored spellings mean under today's settings, and what each label weighs."""
     vocabulary = vocabulary_of(store, plan, classes, state)
-    checks.check_truths(vocabulary)
-    checks.check_predictions(vocabulary, {text: n for text, n in vocabulary.predicted.items() if n})
-    state.positive = positive_class(vocabulary)
-    checks.check_positive(vocabulary, state.positive)
+    state.positive = TAGGED if plan.tasks.has_tags else _checked_positive(vocabulary)
     before, now = stored_meanings(store, plan.name), meanings(vocabulary, state.positive)
     if any(now.get(text, meaning) != meaning for text, meaning in before.items()):
         state.measured_under = ""  # a new truth can change what an old answer means
@@ -42,6 +41,15 @@ def relabel(store: Store, plan: Plan, classes: ClassSettings, state: State) -> V
     if was_sampled or state.sampled:
         sampling.weigh(store, plan)
     return vocabulary
+
+
+def _checked_positive(vocabulary: Vocabulary) -> str | None:
+    checks.check_truths(vocabulary)
+    checks.check_predictions(vocabulary, {text: n for text, n in vocabulary.predicted.items() if n})
+    checks.check_class_scores(vocabulary)
+    positive = positive_class(vocabulary)
+    checks.check_positive(vocabulary, positive)
+    return positive
 
 
 def stored_meanings(store: Store, source: str) -> dict[str, Meaning]:

@@ -10,13 +10,8 @@ from baserate.config.classes import ClassSettings
 from baserate.count.plan import Plan
 from baserate.count.spellings import BOOLEAN_KEYS, BOOLEANS, UNKNOWN_TRUTH, tidy, undressed, undressings
 from baserate.count.values import MISSING_LABELS
+from baserate.store.labels.placeholders import MISSING, PLACEHOLDERS
 from baserate.store.state import State
-
-# Placeholders that are stored like spellings. The control character keeps them apart from any real one.
-MISSING = "\x1fmissing"  # no label came, so `labels.missing` applies once the day is mature
-ABOVE = "\x1fabove"  # the score reached the threshold
-BELOW = "\x1fbelow"
-PLACEHOLDERS = (MISSING, ABOVE, BELOW)
 
 _PUNCTUATION = frozenset(".,;:!")
 _JOINER = re.compile(r"(?<=[^\W\d_])[ _-]+(?=[^\W\d_])")
@@ -46,6 +41,7 @@ class Vocabulary:
         )
         listed = set(map(self.folded, settings.classes or ()))
         self._absent = set(map(self.folded, MISSING_LABELS)) - listed
+        self._abstentions = {text for text in self.predicted if self._abstains(text)}
         self._has_question_class = UNKNOWN_TRUTH in listed or not _PUNCTUATION.isdisjoint(self._truths())
         self.merges_booleans = self.state.merges_booleans or self._is_boolean()
         self._known = self._declared = self._declared_keys()
@@ -77,6 +73,10 @@ class Vocabulary:
     def answer_key(self, spelling: str) -> str | None:
         """The key of a prediction. None when the spelling means no answer."""
         return self._answer_keys[spelling] if spelling in self._answer_keys else self._answer_key(spelling)
+
+    def abstains(self, spelling: str) -> bool:
+        """Whether a stored prediction is one of those in `abstain`."""
+        return spelling in self._abstentions
 
     def is_refused(self, key: str | None) -> bool:
         """Whether a key is outside `classes`."""
@@ -131,7 +131,7 @@ class Vocabulary:
     @property
     def missing(self) -> str:
         """The label of a row that got none; empty if it stays without."""
-        return (self.plan.labels and self.plan.labels.missing) or ""
+        return "" if self.plan.tasks.has_tags else (self.plan.labels and self.plan.labels.missing) or ""
 
     def _named(self, key: str | None) -> str | None:
         return None if key is None else self.names.get(key)
@@ -156,6 +156,8 @@ class Vocabulary:
             return truths <= BOOLEAN_KEYS.keys()
         answers = Counter[bool]()
         for text, n in self.predicted.items():
+            if self.abstains(text):
+                continue
             mapped = self._answer_renames.get(self.folded(text))
             key = self._renamed_key(undressed(text)) if mapped is None else self._key_of_name(mapped)
             if key is not None:
@@ -175,7 +177,19 @@ class Vocabulary:
     def _plain_form(self, text: str) -> str:
         return _JOINER.sub(" ", self.folded(undressed(text)))
 
+    def _abstains(self, spelling: str) -> bool:
+        """It may be dressed, or mapped to such an answer. Any word for "missing" is the empty one."""
+        if not (listed := set(map(self.folded, self.plan.tasks.abstain))):
+            return False
+        for text in map(self.folded, undressings(spelling)):
+            mapped = self._answer_renames.get(text, self._renames.get(text))
+            if text in listed or mapped is not None:
+                return text in listed or self.folded(str(mapped)) in listed
+        return "" in listed and self.folded(spelling) in self._absent
+
     def _answer_key(self, spelling: str) -> str | None:
+        if self.abstains(spelling):
+            return None
         own = self._renamed_key(spelling)
         for text in undressings(spelling):
             if (mapped := self._answer_renames.get(self.folded(text))) is not None:

@@ -24,6 +24,7 @@ needs_public_data = pytest.mark.skipif(not PUBLIC_DATA.is_dir(), reason="the pub
 COLUMNS = {"time": "at", "model": "model", "actual": "truth", "predicted": "said", "segments": ["shop"]}
 SOUND = (40, 4, 10, 446)  # tp, fp, fn, tn
 BLIND = (0, 0, 20, 480)
+OF_MATRICES = ("matrix", "positive", "beta", "costs")  # what the metrics of one confusion matrix need
 
 
 def day(number):
@@ -56,13 +57,14 @@ def measured(matrices, settings=None):
     )
 
 
-def slice_of(report, model=None, segment=None, value=None, period="window"):
+def slice_of(report, model=None, segment=None, value=None, period="window", target=None):
     [found] = [
         each
         for source in report.to_dict()["sources"]
         for each in source["slices"]
         if model in (None, each["model"])
-        and (each["segment"], each["value"], each["period"]) == (segment, value, period)
+        and (each["segment"], each["value"], each["period"], each["target"])
+        == (segment, value, period, target)
     ]
     return found
 

@@ -8,6 +8,7 @@ from scipy.stats import t
 from baserate.measure.distributions import student_95
 from baserate.measure.slices import METRICS, MetricSettings, measure
 from judge.builder import assessed, counts_of
+from support import OF_MATRICES
 
 COSTS = {"costs": {"fp": 1, "fn": 5}, "beta": 2}
 
@@ -41,7 +42,7 @@ def truth():
     return assessed(noisy(1, 3660, seed=2), window_days=3660, **COSTS)
 
 
-@pytest.mark.parametrize("name", [name for name, each in METRICS.items() if each.needs != "score"])
+@pytest.mark.parametrize("name", [name for name, each in METRICS.items() if each.needs in OF_MATRICES])
 def test_every_interval_holds_the_long_run_figure(periods, truth, name):
     figures, want = periods.slices[name].take(list(periods.models.values())), truth.figure("0", name).value
     assert 0.89 <= np.mean((figures.low <= want) & (want <= figures.high)) < 1

@@ -9,7 +9,7 @@ from sklearn import metrics as sk
 from baserate.config.objectives import Costs
 from baserate.measure import distributions
 from baserate.measure.slices import METRICS, MetricSettings
-from support import measured
+from support import OF_MATRICES, measured
 
 SETTINGS = MetricSettings("1", 2, Costs(fp=1, fn=7))
 
@@ -54,7 +54,7 @@ REFERENCES = {
     "f1_weighted": _averaged(sk.f1_score, "weighted"),
     "cost": lambda y, p: np.mean((p == "1") * (y != "1") + 7 * (y == "1") * (p != "1")),
 }
-COUNTED = [name for name, metric in METRICS.items() if metric.needs != "score"]
+COUNTED = [name for name, metric in METRICS.items() if metric.needs in OF_MATRICES]
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from baserate.judge.finding import (
+    COVERAGE,
     LARGE_SHARE,
     MOVED_THRESHOLD,
     NEED_FAIR_LABELS,
@@ -73,6 +74,11 @@ def _can_absorb(finding: Finding) -> bool:
 
 def _absorbs(wider: Finding, finding: Finding) -> bool:
     """For two findings about one model."""
+    is_of_coverage = COVERAGE in (wider.details.get("topic"), finding.details.get("topic"))
+    return (_coverage_absorbs if is_of_coverage else _absorbs_among_answers)(wider, finding)
+
+
+def _absorbs_among_answers(wider: Finding, finding: Finding) -> bool:
     if _is_value_shift(wider):
         return _value_absorbs(wider, finding)
     if _is_moved_threshold(wider):
@@ -92,6 +98,12 @@ def _absorbs(wider: Finding, finding: Finding) -> bool:
     if finding.kind == "volume_shift":
         return wider.kind == "mix_shift" and _is_up(finding)
     return finding.kind in ("score_regression", "prediction_shift") and wider.kind in REGRESSION_KINDS
+
+
+def _coverage_absorbs(wider: Finding, finding: Finding) -> bool:
+    """A model that abstains more predicts every class less. No other finding absorbs one on coverage."""
+    are_shifts = wider.kind == finding.kind == "prediction_shift" and not _is_moved_threshold(finding)
+    return are_shifts and finding.details.get("topic") != COVERAGE and _began_with(wider, finding)
 
 
 def _absorbs_drop(wider: Finding, drop: Finding) -> bool:

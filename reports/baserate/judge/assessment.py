@@ -1,7 +1,7 @@
 """`Assessment`: all that is measured and tested of one source on one night."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -9,8 +9,10 @@ import pandas as pd
 
 from baserate.config.alerts import AlertSettings
 from baserate.config.objectives import Objectives
+from baserate.data.curves import Cut
 from baserate.data.figures import Figure
 from baserate.data.forecasts import Outlook
+from baserate.data.keys import NO_ANSWER
 from baserate.data.row_totals import RowTotals
 from baserate.data.segments import Gap, WeakSpot
 from baserate.data.source_counts import SourceCounts, SourceInfo
@@ -28,10 +30,13 @@ from baserate.judge.sampling.bias import Bias
 from baserate.judge.sampling.evenness import LEAST_MOVE
 from baserate.judge.segments import gaps
 from baserate.judge.segments.rates import Rate
+from baserate.judge.targets import problems
+from baserate.judge.thresholds.classes import ClassScores, score_classes
 from baserate.judge.thresholds.policy import Policy, policy
 from baserate.judge.thresholds.scores import ModelScores, score_models
 from baserate.measure import tables
 from baserate.measure.arrays import Flags
+from baserate.measure.confidence import Confidences
 from baserate.measure.periods import PeriodSlices
 from baserate.measure.slices import METRICS, Metric, MetricSettings
 from baserate.measure.unlabelled import Unlabelled, unlabelled_rows
@@ -46,6 +51,7 @@ class Assessment:
     counts: SourceCounts
     batch: Nights  # the nights that this one is measured with
     number: int  # its own among them
+    inherited: Mapping[str, Bias] = field(default_factory=dict)  # for a tag, the `biases` of its whole rows
 
     @property
     def history(self) -> History:
@@ -85,7 +91,7 @@ class Assessment:
     @cached_property
     def biases(self) -> dict[str, Bias]:
         """The models whose labels in the window are a biased sample. What rests on those is not judged."""
-        return self._biases(LEAST_MOVE)
+        return {**self._biases(LEAST_MOVE), **self.inherited}
 
     @cached_property
     def slight_biases(self) -> Collection[str]:
@@ -101,6 +107,11 @@ class Assessment:
     def window_counts(self) -> pd.DataFrame:
         """`counts.slices` over the window."""
         return self._in_window(self.counts.slices)
+
+    @cached_property
+    def window_measured(self) -> pd.DataFrame:
+        """`counts.measured` over the window."""
+        return self.window_counts if self.counts.all_slices is None else self._in_window(self.counts.measured)
 
     @cached_property
     def unknown_in_window(self) -> set[str]:
@@ -135,6 +146,7 @@ class Assessment:
         slices = self.slices
         is_weightless = slices.matrices.all.weight == 0
         withheld = slices.lacks_labels() | slices.in_period("provisional") | is_weightless
+        withheld |= self.source.is_of_all_tags
         for model, found in self.biases.items():
             is_unfair = slices.is_whole | (slices.keys["segment"].to_numpy() != found.fair_segment)
             withheld |= (slices.keys["model"].to_numpy() == model) & is_unfair
@@ -169,9 +181,37 @@ class Assessment:
     @cached_property
     def scores(self) -> dict[str, ModelScores]:
         """The scores of each model that has them."""
-        lacks_labels = self.slices.lacks_labels()
-        lacking = {model for model, i in self.models.items() if lacks_labels[i]}
-        return score_models(self.counts, self.objectives, lacking)
+        return score_models(self.counts, self.objectives, self._lacking_labels)
+
+    @cached_property
+    def class_scores(self) -> dict[str, ClassScores]:
+        """The same for a score for each class."""
+        return score_classes(self.counts, self.objectives, self._lacking_labels)
+
+    @cached_property
+    def confidences(self) -> dict[str, Confidences]:
+        """The same for the score of the predicted class."""
+        table = self.counts.confidences
+        return (
+            {}
+            if table is None
+            else {m: Confidences(own) for m, own in tables.by_model(self._in_window(table))}
+        )
+
+    def scores_of_class(self, model: str, label: str | None) -> ModelScores | None:
+        """One of a model's `class_scores`, if advice may be given from it."""
+        is_allowed = model in self.class_scores and self.is_fair(model) and not self.counts.is_replay
+        return self.class_scores[model].of(label) if is_allowed else None
+
+    def confidence_cut(self, model: str) -> Cut | None:
+        """The lowest confidence from which a model's answers meet the goal on accuracy, if any does."""
+        goal, is_known = (
+            self.objectives.goal.get("accuracy"),
+            self.is_fair(model) and model not in self._lacking_labels,
+        )
+        if goal is None or model not in self.confidences or not is_known:
+            return None
+        return self.confidences[model].curve.lowest_with(goal)
 
     def fair_scores(self, model: str) -> ModelScores | None:
         """A model's `scores`, if they may be judged."""
@@ -203,11 +243,8 @@ class Assessment:
         """The estimates for each model's provisional days. No rule may read them."""
         if not self.window.provisional:
             return {}
-        lacks_labels = self.slices.lacks_labels()
-        lacking = {model for model, i in self.models.items() if lacks_labels[i]}
-        return outlooks(
-            self.counts, lacking.union(self.biases), bool(self.lateness and self.lateness.is_clear)
-        )
+        unfair = self._lacking_labels.union(self.biases)
+        return outlooks(self.counts, unfair, bool(self.lateness and self.lateness.is_clear))
 
     @cached_property
     def lateness(self) -> Lateness | None:
@@ -220,7 +257,8 @@ class Assessment:
 
     def gap(self, model: str, segment: str, metric: str, surest: bool = False) -> Gap | None:
         """The values of a segment that a model treats most differently, in one of the `RATES`."""
-        if not self.is_fair(model, segment) or (self.source.positive is None and metric != "accuracy"):
+        lacks_class = self.source.positive is None and metric != "accuracy"
+        if not self.is_fair(model, segment) or lacks_class or self.source.is_of_all_tags:
             return None
         return gaps.gap(self.slices, model, segment, metric, self.rate(metric), surest)
 
@@ -252,12 +290,12 @@ class Assessment:
 
     def is_negative(self, label: str | None) -> bool:
         """Whether a class is the negative one of two, whose misses are the false alarms."""
-        classes = self.counts.slices["actual"].cat.categories
+        classes = self.counts.slices["actual"].cat.categories.difference([NO_ANSWER])
         return len(classes) == 2 and self.source.positive in classes and label != self.source.positive
 
     def labels_to_halve_recall(self, model: str) -> int | None:
         """How many more labels would halve the interval of a model's recall; None if no number would."""
-        if (rows := self.unlabelled.get(model)) is None:
+        if (rows := self.unlabelled.get(model)) is None or self.source.is_of_all_tags:
             return None
         measured, i = (
             (self.biases[model].corrected, 0) if model in self.biases else (self.slices, self.models[model])
@@ -268,20 +306,34 @@ class Assessment:
 
     def figure(self, model: str, name: str) -> Figure:
         """Any metric of a whole model over the window. It is undefined if the source does not allow it."""
-        if METRICS[name].needs == "score" and model in self.scores:
-            is_known = not self.slices.lacks_labels()[self.models[model]]
-            return self.scores[model].metrics[name] if is_known else Figure()
+        if METRICS[name].is_of_scores:
+            return self.score_figures(model).get(name, Figure())
         return self.slices[name].at(self.models[model]) if self.slices.has(name) else Figure()
 
     def value(self, model: str, name: str) -> float:
         """The value of a `figure`. For a metric of scores it is much quicker without the interval."""
         if (
             METRICS[name].needs == "score"
-            and model in self.scores
-            and not self.slices.lacks_labels()[self.models[model]]
+            and name != "ece"
+            and model in self.scores.keys() - self._lacking_labels
         ):
             return self.scores[model].value(name)
         return self.figure(model, name).value
+
+    def score_figures(self, model: str) -> dict[str, Figure]:
+        """Every metric that a model's scores allow. With a confidence, `ece` is the predicted class's."""
+        found = {
+            **(self.scores[model].metrics if model in self.scores else {}),
+            **(self.class_scores[model].metrics if model in self.class_scores else {}),
+            **({"ece": self.confidences[model].ece} if model in self.confidences else {}),
+        }
+        return dict.fromkeys(found, Figure()) if model in self._lacking_labels else found
+
+    @cached_property
+    def _lacking_labels(self) -> set[str]:
+        """The models that have rows which no label stands for."""
+        lacks_labels = self.slices.lacks_labels()
+        return {model for model, i in self.models.items() if lacks_labels[i]}
 
     @cached_property
     def _policies(self) -> dict[str, Policy]:
@@ -325,9 +377,20 @@ def assess_each(
     objectives: Objectives,
     alerts: AlertSettings | None = None,
 ) -> Iterator[Assessment]:
-    """Assesses several nights, oldest first, from counts that were read for all of them."""
-    alerts = alerts or AlertSettings.model_validate({})
-    history = History(counts, objectives, alerts, min(window.last for window in windows))
-    for batch in Nights.in_batches(history, windows):
-        for number, window in enumerate(batch.windows):
-            yield Assessment(replace(counts, window=window), batch, number)
+    """Assesses several nights, oldest first, from counts that were read for all of them.
+
+    A multi-label source's nights come once for its rows as wholes, and then once for each tag.
+    """
+    inherited: dict[date, dict[str, Bias]] = {}
+    for problem in problems(counts, objectives, alerts or AlertSettings.model_validate({})):
+        history = History(*problem, min(window.last for window in windows))
+        for batch in Nights.in_batches(history, windows):
+            for number, window in enumerate(batch.windows):
+                a = Assessment(
+                    replace(problem.counts, window=window), batch, number, inherited.get(window.date, {})
+                )
+                if a.source.is_of_all_tags:
+                    inherited[window.date] = {
+                        m: replace(each, is_inherited=True) for m, each in a.biases.items()
+                    }
+                yield a

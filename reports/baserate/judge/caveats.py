@@ -17,6 +17,20 @@ STALE_DAYS = 14  # of mature rows without a label; a weekly audit stays well wit
 
 def caveats(a: Assessment, findings: Sequence[Finding]) -> list[Caveat]:
     """A source's caveats, the gravest first."""
+    if a.source.is_of_all_tags:
+        return [*_acknowledged(findings), *_stale(a), *_unlabelled(a)]
+    if (tag := a.source.target) is not None:
+        own = [
+            *_acknowledged(findings),
+            *_unjudged(a),
+            *_bad_last_days(findings),
+            *_underserved(a),
+            *_expected_falls(a),
+        ]
+        name = fmt.label(tag)
+        return [
+            each if name in each.clause else each._replace(clause=f"on {name}, {each.clause}") for each in own
+        ]
     return [
         *_acknowledged(findings),
         *_unjudged(a),
@@ -42,6 +56,9 @@ def _unjudged(a: Assessment) -> Iterator[Caveat]:
             "it has no labels": model not in a.models,
             "its labels are biased": model in a.biases,
             "many of its answers are never the truth": model in a.unknown_in_window,
+            "it answered none of its labelled rows": model in a.models
+            and not a.slices.matrices.all.rows[a.models[model]]
+            and bool(a.source.tasks.abstain),
             "its rows have no weight": model in a.models
             and not a.slices.matrices.all.weight[a.models[model]],
             "some of its rows get no label": verdict is None,
@@ -49,6 +66,14 @@ def _unjudged(a: Assessment) -> Iterator[Caveat]:
             "it has too few cases": verdict == "too_few",
         }
         if reason := next((text for text, holds in reasons.items() if holds), None):
+            yield Caveat(model, "Not judged", f"{fmt.name(model)} cannot be judged: {reason}")
+
+
+def _unlabelled(a: Assessment) -> Iterator[Caveat]:
+    """The multi-label models that no tag speaks for."""
+    for model in sorted(a.row_totals.by_model):
+        if model not in a.models or not a.source.tags:
+            reason = "no row has a tag" if model in a.models else "it has no labels"
             yield Caveat(model, "Not judged", f"{fmt.name(model)} cannot be judged: {reason}")
 
 

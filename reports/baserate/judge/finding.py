@@ -5,6 +5,8 @@ The config's check imports this module before anything is counted, so it must no
 
 import hashlib
 import json
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -77,8 +79,19 @@ NEED_FAIR_LABELS = (
     | {"early_regression", "goal_missed", "group_gap", "score_regression", "inverted_scores"}
 )
 
+# In a multi-label source these are raised for the rows as wholes, and not for each tag.
+OF_THE_ROWS = frozenset(
+    {
+        *("source_failed", "no_data", "volume_shift", "rejected_rows", "recount_held", "restated"),
+        *("labels_stale", "labels_late", "labels_pending", "flagged_unlabelled"),
+        *("settings_changed", "merged_labels", "skipped_input"),
+    }
+)
+OF_ROWS_OR_TAGS = frozenset({"biased_labels", "goal_missed"})
+COVERAGE = "coverage"  # the topic of a `prediction_shift` or a `weak_class` that is about abstentions
 MOVED_THRESHOLD = "threshold"  # the topic of a `prediction_shift` that is one
 LARGE_SHARE = 0.1  # of a model's rows: a value that vanishes with so many changes the whole model's mix
+_TAGS_SHOWN = 3
 IF_LASTING = "If the change is meant to last, add it to `accept_changes`."  # ends the next step of a change
 
 
@@ -114,6 +127,7 @@ class Finding:
     evidence: str = ""  # the counts behind it
     next_step: str = ""
     model: str | None = None
+    target: str | None = None  # the tag, in a multi-label source
     segment: str | None = None
     value: str | None = None
     period: str = "window"
@@ -133,6 +147,7 @@ class Finding:
         """The same from night to night. A slice's verdict is one finding, whatever its kind and class."""
         what = ["verdict"] if self.kind in VERDICT_KINDS else [self.kind, self.class_, self.metric]
         where = [self.source, self.model, self.segment, self.value, self.period, self.details.get("topic")]
+        where += [] if self.target is None else [self.target]
         return hashlib.sha256(json.dumps([what, where]).encode()).hexdigest()[:12]
 
     @property
@@ -175,6 +190,7 @@ class Finding:
             "since": self.since and self.since.isoformat(),
             "source": self.source,
             "model": self.model,
+            "target": self.target,
             "segment": self.segment,
             "value": self.value,
             "period": self.period,
@@ -199,3 +215,12 @@ def worst_first(findings: list[Finding]) -> list[Finding]:
         return f.status == "resolved", -SEVERITY[f.level], f.segment is not None, order.index(f.kind), -f.size
 
     return sorted(findings, key=rank)
+
+
+def few_of_each(findings: Sequence[Finding]) -> list[Finding]:
+    """The findings, but only the first few of one model's that say the same of different tags."""
+    seen, kept = Counter[tuple[object, ...]](), []
+    for each in findings:
+        seen[key := (each.source, each.model, each.kind, each.level, each.status)] += each.target is not None
+        kept += [each] if each.target is None or seen[key] <= _TAGS_SHOWN else []
+    return kept

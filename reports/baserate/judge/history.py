@@ -19,6 +19,7 @@ from baserate.data.row_totals import Outcome
 from baserate.data.source_counts import SourceCounts
 from baserate.data.window import Window
 from baserate.judge.changes import shifts, weekday_baseline
+from baserate.judge.changes.coverage import CoverageShifts
 from baserate.judge.changes.cuts import Cuts
 from baserate.judge.changes.regressions import Regressions
 from baserate.judge.changes.score_drops import ScoreDrops
@@ -65,7 +66,15 @@ class History:
         series = Series.of(
             self.biased_days.removed_from(self.counts.slices), self._start, self.counts.window.last
         )
-        return Regressions.of(series, self.alerts, has_versions=bool(self.counts.source.columns.version))
+        source = self.counts.source
+        return Regressions.of(series, self.alerts, bool(source.columns.version), 1 / source.tests)
+
+    @cached_property
+    def coverage_shifts(self) -> CoverageShifts:
+        """Every change in the share of rows that get an answer. Only a source that abstains has them."""
+        return CoverageShifts.of(
+            self.counts, history_start(self.counts.thresholds, self.counts.window.date), self.alerts
+        )
 
     @cached_property
     def score_drops(self) -> ScoreDrops | None:
@@ -73,7 +82,11 @@ class History:
         if (days := self.counts.score_days) is None:
             return None
         return ScoreDrops.of(
-            self.biased_days.removed_from(days), self._start, self.counts.window.last, self.alerts
+            self.biased_days.removed_from(days),
+            self._start,
+            self.counts.window.last,
+            self.alerts,
+            1 / self.counts.source.tests,
         )
 
     @cached_property
@@ -111,12 +124,12 @@ class History:
     def traffic(self) -> dict[str, shifts.ModelDays]:
         """Each model's rows by day and class, from as far back as a shift can look."""
         first = max(self._start, self.judged_from - timedelta(weekday_baseline.HISTORY_DAYS))
-        table = tables.between(self._whole_models, first, self.counts.window.date)
+        table = tables.between(self._whole_traffic, first, self.counts.window.date)
         # A biased day's labels say nothing of its prevalence, but its predictions still count.
         table = table.assign(actual=table["actual"].mask(self.biased_days.covers(table)))
         positive = self.counts.source.positive
         return {
-            model: shifts.ModelDays(model, own, positive, self.judged_from)
+            model: shifts.ModelDays(model, own, positive, self.judged_from, self.counts.source.tests)
             for model, own in tables.by_model(table)
         }
 
@@ -130,13 +143,14 @@ class History:
         """Every change in one segment value's predictions or rows, on mature days or not."""
         counts, last = self.counts, self.counts.window.date
         start = history_start(counts.thresholds, last)
-        return ValueShifts.of(counts.slices, start, last, counts.source.positive, self.alerts.accept_changes)
+        source, accepted = counts.source, self.alerts.accept_changes
+        return ValueShifts.of(counts.traffic, start, last, source.positive, accepted, source.tests)
 
     @cached_property
     def model_days(self) -> dict[str, list[date]]:
         """Each model's days with rows, in order."""
         found = defaultdict(list)
-        for model, day in tables.distinct(self._whole_models, ["model", "day"])[0].to_numpy():
+        for model, day in tables.distinct(self._whole_traffic, ["model", "day"])[0].to_numpy():
             found[model].append(day)
         return dict(found)
 
@@ -198,3 +212,9 @@ class History:
     @cached_property
     def _whole_models(self) -> pd.DataFrame:
         return tables.where(self.counts.slices, tables.is_whole(self.counts.slices))
+
+    @cached_property
+    def _whole_traffic(self) -> pd.DataFrame:
+        if (table := self.counts.traffic) is self.counts.slices:
+            return self._whole_models
+        return tables.where(table, tables.is_whole(table))

@@ -44,7 +44,7 @@ class Nights:
     def in_batches(cls, history: History, windows: Sequence[Window]) -> Iterator["Nights"]:
         """The windows, in as few batches as memory allows."""
         counts = history.counts
-        rows = len(counts.slices) + (0 if counts.cells is None else len(counts.cells))
+        rows = len(counts.measured) + (0 if counts.cells is None else len(counts.cells))
         days = max(len(each.days) + len(each.provisional) for each in windows) + 1
         size = max(1, _ROWS_AT_ONCE * len(counts.thresholds) // max(rows * days, 1))
         for first in range(0, len(windows), size):
@@ -60,7 +60,7 @@ class Nights:
     @cached_property
     def measured(self) -> Measured:
         """Every slice over each period of each night."""
-        return measure_periods(self.counts.slices, self.windows, self.counts.source.dated, self.settings)
+        return measure_periods(self.counts.measured, self.windows, self.counts.source.dated, self.settings)
 
     @cached_property
     def slices(self) -> list[PeriodSlices]:
@@ -87,7 +87,7 @@ class Nights:
         """Whether each verdict survives a Bonferroni correction for the number of its model's slices."""
         of_model = tables.Groups.of(self.measured.keys, ["night", "model"])
         tests = np.maximum(of_model.sum(np.concatenate([each.is_narrower for each in self.slices])), 1)
-        strict = verdicts(self.measured.matrices, ALPHA / tests[of_model.number])
+        strict = verdicts(self.measured.matrices, ALPHA / tests[of_model.number] / self.counts.source.tests)
         return np.asarray(strict.holds[self.verdicts.number, np.arange(len(of_model.number))])
 
     @cached_property
@@ -111,6 +111,8 @@ class Nights:
     def weak_spots(self) -> list[list[WeakSpot]]:
         """Each night's worst few for each model."""
         columns, cells = self.counts.source.columns, self.counts.cells
+        if self.counts.source.is_of_all_tags:
+            return [[] for _ in self.windows]
         slices = self._by_night(self.counts.slices) if columns.separate_segments else pd.DataFrame()
         searched = [weak_spots.Cells.of_segment(slices, name) for name in columns.separate_segments]
         if cells is not None:
@@ -121,6 +123,8 @@ class Nights:
     def comparisons(self) -> list[list[Comparison]]:
         """For each night, each model against a reference model, then each version against the last."""
         counts, history = self.counts, self.history
+        if counts.source.is_of_all_tags:
+            return [[] for _ in self.windows]
         nights = [
             (window, metric.name) for window, metric in zip(self.windows, self.lead_metrics, strict=True)
         ]

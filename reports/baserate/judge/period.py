@@ -13,7 +13,7 @@ from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import MOVED_THRESHOLD, Finding, worst_first
 from baserate.judge.life import Checked, Night
-from baserate.judge.rules.registry import apply_rules
+from baserate.judge.rules.registry import apply_rules, of_target
 from baserate.judge.rules.regressions import open_regressions
 from baserate.judge.rules.score_regressions import score_regressions
 
@@ -42,7 +42,8 @@ def findings_of_period(a: Assessment) -> list[Finding]:
         for each in apply_rules(a)
         if each.kind not in _OF_THE_PRESENT
     ]
-    return worst_first([*_standing(a, raised, a.window.last), *_closed_drops(a), *_moved_thresholds(a)])
+    moves = (of_target(a, each) for each in _moved_thresholds(a))
+    return worst_first([*_standing(a, raised, a.window.last), *_closed_drops(a), *moves])
 
 
 def _standing(a: Assessment, raised: list[Finding], day: date) -> list[Finding]:
@@ -81,7 +82,8 @@ def _as_they_closed(a: Assessment) -> Iterator[tuple[Finding, date]]:
 
 
 def _drops_on(a: Assessment, day: date) -> list[Finding]:
-    return [*open_regressions(a, day), *score_regressions(a, day)]
+    found = () if a.source.is_of_all_tags else (*open_regressions(a, day), *score_regressions(a, day))
+    return [of_target(a, each) for each in found]
 
 
 def _moved_thresholds(a: Assessment) -> Iterator[Finding]:

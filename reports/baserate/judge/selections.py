@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
+from baserate.data.keys import NO_ANSWER
 from baserate.data.selection import Days, Outcome, Selection, Shape
 from baserate.judge.assessment import Assessment
-from baserate.judge.finding import Finding
+from baserate.judge.finding import OF_ROWS_OR_TAGS, Finding
 from baserate.measure.slices import METRICS
 
 # Is given the finding's own slice, class and days, and says what to show of them.
@@ -24,7 +25,7 @@ _NOT_ABOUT_ERRORS = ("prevalence", "baseline_accuracy", "selection_rate")
 
 def selection_of(a: Assessment, finding: Finding) -> Selection | None:
     """None if SQL has nothing to show, or if the finding's figures are not tonight's."""
-    show = SHOWN.get(finding.kind)
+    show = _abstentions if finding.metric == "coverage" else SHOWN.get(finding.kind)
     if show is None or finding.status == "resolved" or finding.is_carried_over:
         return None
     window, details = a.window, finding.details
@@ -33,6 +34,12 @@ def selection_of(a: Assessment, finding: Finding) -> Selection | None:
         shape="rows",
         days=finding.days or Days(window.last if finding.period == "day" else window.first, window.last),
         models=details.get("models") or ([finding.model] if finding.model else []),
+        # Each tag has all the rows, so any one of them shows how many there were.
+        targets=[finding.target]
+        if finding.target
+        else []
+        if finding.kind in OF_ROWS_OR_TAGS
+        else a.source.tags[:1],
         segments={segment: [value] for segment, value in place.items()},
         classes=[finding.class_] if finding.class_ is not None else [],
     )
@@ -67,11 +74,21 @@ def _shift(shape: Shape) -> Show:
 def _by_metric(a: Assessment, finding: Finding, own: Selection) -> Selection:
     """The errors that count against the finding's metric."""
     metric = METRICS.get(finding.metric or "")
-    if metric and metric.needs == "score":
-        return replace(own, shape="thresholds" if a.source.has_scores else "counts")
+    if metric and metric.is_of_scores:
+        return replace(
+            own, shape="thresholds" if a.source.has_scores or a.source.columns.class_scores else "counts"
+        )
     if finding.metric in _NOT_ABOUT_ERRORS:
         return replace(own, shape="counts")
     return replace(own, outcome=_ERRORS.get(finding.metric, "either_error") if own.classes else "wrong")
+
+
+def _abstentions(a: Assessment, finding: Finding, own: Selection) -> Selection:
+    """A class's rows that got no answer; or how many of all rows got none, by day."""
+    if own.classes:
+        return replace(own, outcome="abstained")
+    by_day = _shift("traffic") if finding.period == "day" else _shown("traffic")
+    return by_day(a, finding, replace(own, classes=[NO_ANSWER]))
 
 
 def _two_groups(a: Assessment, finding: Finding, own: Selection) -> Selection:
@@ -92,13 +109,15 @@ def _early_misses(a: Assessment, finding: Finding, own: Selection) -> Selection:
 
 
 def _flagged(a: Assessment, finding: Finding, own: Selection) -> Selection:
+    if a.source.is_of_all_tags:
+        return replace(own, shape="counts", targets=[])
     return replace(own, outcome="answered", classes=[str(a.source.positive)])
 
 
 def _unknown_answers(a: Assessment, finding: Finding, own: Selection) -> Selection:
     """It names the unknown answers or the classes, whichever are fewer."""
     unknown = a.source.unknown_answers
-    known = set(a.counts.slices["actual"].cat.categories) - unknown
+    known = set(a.counts.slices["actual"].cat.categories) - unknown - {NO_ANSWER}
     if len(unknown) <= len(known):
         return replace(own, outcome="answered", classes=sorted(unknown))
     return replace(own, outcome="answered_otherwise", classes=sorted(known))

@@ -26,6 +26,6 @@ def _continues(earlier: Stage, stage: Stage) -> bool:
 
 def _present_id(stage: Stage) -> str:
     """The id that the finding would have under today's names."""
-    place = ("kind", "source", "model", "segment", "value", "period", "class_", "metric")
+    place = ("kind", "source", "model", "segment", "value", "period", "class_", "metric", "target")
     fields = {name: getattr(stage, name) for name in place}
     return Finding(level="note", headline="", details={"topic": stage.topic}, **fields).id

@@ -31,6 +31,17 @@ class Tally:
     unseen: float = 1  # how many such rows its interval allows for
     by_day: ByDay | None = None  # None when the rows are taken as independent
 
+    @classmethod
+    def of(cls, slices: Ints, sums_of_rows: Sequence[Floats], size: int, day: Ints | None = None) -> "Tally":
+        """From the three sums of some rows, each in one of `size` slices. With `day`, it allows for days."""
+        rows, weight, squares = (sums(slices, each, size) for each in sums_of_rows)
+        each, daily = np.arange(len(slices)), None
+        if day is not None:
+            daily = partial(
+                DailyCells(each, slices, day, sums_of_rows[1]).sums, slices, np.ones(len(each)), size
+            )
+        return cls(rows, weight, squares, ratio(squares, weight, 1), by_day=daily)
+
     def __add__(self, other: "Tally") -> "Tally":
         first, second = self.by_day, other.by_day
         return Tally(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from baserate.data.figures import Estimate
-from baserate.measure.arrays import Floats, ratio, sums
+from baserate.measure.arrays import Floats, Ints, ratio, sums
 from baserate.measure.confusion import ConfusionMatrices, OneVsRest, Tally
 from baserate.measure.days import extra_variance
 from baserate.measure.distributions import Z
@@ -84,6 +84,17 @@ def normal_interval(value: Floats, variance: Floats, lowest: float = 0, highest:
     value = np.clip(value, lowest, highest)
     margin = Z * np.sqrt(np.maximum(variance, 0))
     return Estimate(value, np.maximum(value - margin, lowest), np.minimum(value + margin, highest))
+
+
+def mean_of(figures: Estimate, group: Ints, size: int, weights: Floats | float = 1) -> Estimate:
+    """Each group's mean of the figures that are defined.
+
+    They come from the same rows, so their errors are related. The mean of their intervals holds even if they
+    all err together.
+    """
+    counts_for = ~np.isnan(figures.value) * weights
+    parts = (sums(group, np.nan_to_num(each) * counts_for, size) for each in vars(figures).values())
+    return Estimate(*(ratio(each, sums(group, counts_for, size)) for each in parts))
 
 
 def padded(b: OneVsRest) -> tuple[Floats, ...]:

@@ -13,7 +13,7 @@ from baserate.data.figures import Estimate
 from baserate.data.keys import SLICE_COLUMNS, Period, SliceKey
 from baserate.data.window import Window
 from baserate.measure import days, tables
-from baserate.measure.arrays import Flags, Range
+from baserate.measure.arrays import Flags, Floats, Range
 from baserate.measure.slices import Measured, MetricSettings, measure
 
 _PERIODS: list[Period] = sorted(get_args(Period))
@@ -38,7 +38,7 @@ class PeriodSlices(Measured):
         entries = slice(*np.searchsorted(nights.matrices.classes.slice, [slices.start, slices.stop]).tolist())
         parts = nights.matrices.part(slices), nights.unmeasured.part(slices)
         keys = nights.keys.iloc[slices].reset_index(drop=True)
-        return cls(keys, *parts, nights=nights, slices=slices, entries=entries)
+        return cls(keys, *parts, nights.answers, nights.tags, nights=nights, slices=slices, entries=entries)
 
     def __getitem__(self, name: str) -> Estimate:
         return self.nights[name].take(self.slices)
@@ -46,6 +46,25 @@ class PeriodSlices(Measured):
     def of_class(self, name: str) -> Estimate:
         """A metric of each entry of `matrices.classes` against the rest."""
         return self.nights.of_class(name).take(self.entries)
+
+    @property
+    def abstained(self) -> Floats:
+        """Each slice's labelled rows that got no answer."""
+        return self.answers.abstained[self.slices] if self.answers else np.zeros(self.matrices.size)
+
+    def answers_of(self, i: int) -> tuple[float, float]:
+        """The rows of a slice that got an answer, and all its rows, labelled or not."""
+        assert self.answers
+        answered, abstained = (float(each.rows[self.slices][i]) for each in self.answers.by_slice)
+        return answered, answered + abstained
+
+    def answers_by_class(self, i: int) -> tuple[Floats, Floats]:
+        """The same as weights, for each of a slice's classes."""
+        assert self.answers
+        answered, abstained = (
+            each.weight[self.entries][self.classes_of(i)] for each in self.answers.by_class
+        )
+        return answered, answered + abstained
 
     def key(self, i: int) -> SliceKey:
         """The key of slice `i`."""
@@ -97,7 +116,7 @@ class PeriodSlices(Measured):
 def measure_periods(
     slices: pd.DataFrame, windows: Sequence[Window], dated: bool, settings: MetricSettings
 ) -> Measured:
-    """Measures a table like `SourceCounts.slices`, by `night` (a window's number), `period` and slice.
+    """Measures a table like `SourceCounts.measured`, by `night` (a window's number), `period` and slice.
 
     The previous period has only whole models.
     """

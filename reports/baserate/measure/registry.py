@@ -8,8 +8,9 @@ from baserate.data.figures import Estimate, MetricInfo
 from baserate.measure.confusion import ConfusionMatrices
 
 # What a metric is computed from: any confusion matrix, one with `beta` or with `costs` (ConfusionMatrices),
-# the positive class against the rest (OneVsRest), or a histogram of scores (Histograms).
-Needs = Literal["matrix", "positive", "beta", "costs", "score"]
+# the positive class against the rest (OneVsRest), a histogram of scores (Histograms) or one for each class
+# (ClassHistograms), the rows with an answer and without (Answers), or a matrix for each tag (TagMatrices).
+Needs = Literal["matrix", "positive", "beta", "costs", "score", "class_scores", "abstain", "tags"]
 Side = Literal["flagged", "passed"]
 Formula = TypeVar("Formula", bound=Callable[[Any], Estimate])
 
@@ -25,6 +26,16 @@ class Metric(MetricInfo):
     def of(self, matrices: ConfusionMatrices) -> Estimate:
         """The metric of each of some matrices."""
         return self.formula(matrices.binary if self.needs == "positive" else matrices)
+
+    @property
+    def is_of_scores(self) -> bool:
+        """Whether it comes from scores, and so is measured only for whole models."""
+        return self.needs in ("score", "class_scores")
+
+    @property
+    def is_of_positive(self) -> bool:
+        """Whether it is about the positive class."""
+        return self.needs in ("positive", "beta", "costs", "score")
 
     @property
     def info(self) -> MetricInfo:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from baserate.data.curves import CalibrationBin
 from baserate.data.figures import Estimate
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
@@ -161,6 +162,14 @@ def calibration(h: Histograms) -> tuple[Floats, Floats, Floats]:
         for values in (h.positives + h.negatives, h.positive_scores + h.negative_scores, h.positives)
     )
     return rows, scores, positives
+
+
+def reliability(h: Histograms) -> list[CalibrationBin]:
+    """The points of the first slice's reliability diagram; none unless its scores are probabilities."""
+    if not h.are_probabilities[0]:
+        return []
+    bins = zip(*(each[0].tolist() for each in calibration(h)), strict=True)
+    return [CalibrationBin(score / n, positives / n) for n, score, positives in bins if n]
 
 
 def auc_binning_error(h: Histograms) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -12,15 +12,27 @@ import pandas as pd
 from baserate.config.objectives import Costs, Objectives
 from baserate.data.figures import Estimate
 from baserate.data.source_counts import SUMS, SourceInfo
-from baserate.measure import binary, matrix, scores, tables, unmeasured
+from baserate.measure import abstention, binary, class_scores, matrix, scores, tables, tags, unmeasured
+from baserate.measure.abstention import Answers
 from baserate.measure.arrays import Flags, Floats
 from baserate.measure.confusion import ConfusionMatrices
 from baserate.measure.days import DailyCells
 from baserate.measure.registry import METRICS, Metric, Side
+from baserate.measure.tags import OF_ALL_TAGS, TagMatrices
 from baserate.measure.unmeasured import Unmeasured
 
-# Importing `binary`, `matrix` and `scores` fills METRICS, so take it from this module.
-__all__ = ["METRICS", "Measured", "Metric", "MetricSettings", "binary", "matrix", "measure", "scores"]
+# Importing the modules of metrics fills METRICS, so take it from this module.
+__all__ = [
+    "METRICS",
+    "Measured",
+    "Metric",
+    "MetricSettings",
+    "binary",
+    "class_scores",
+    "matrix",
+    "measure",
+    "scores",
+]
 
 
 @dataclass(frozen=True)
@@ -49,13 +61,19 @@ class Measured:
     keys: pd.DataFrame  # one row a slice, sorted; a null key is None
     matrices: ConfusionMatrices
     unmeasured: Unmeasured = field(default_factory=Unmeasured)
+    answers: Answers | None = None  # if the models may abstain
+    tags: TagMatrices | None = None  # if the matrices only say whether a row has any tag
     _estimates: dict[str, Estimate] = field(default_factory=dict)
     _class_estimates: dict[str, Estimate] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Estimate:
         if name not in self._estimates:
             declared = METRICS[name]
-            self._estimates[name] = declared.of(self.matrices).without(self.lacks_labels(declared.within))
+            if declared.needs == "abstain":  # it needs no label
+                self._estimates[name] = declared.formula(self.answers)
+            else:
+                found = OF_ALL_TAGS[name](self.tags) if self.tags else declared.of(self.matrices)
+                self._estimates[name] = found.without(self.lacks_labels(declared.within))
         return self._estimates[name]
 
     def lacks_labels(self, side: Side | None = None) -> Flags:
@@ -69,12 +87,14 @@ class Measured:
     @cached_property
     def metrics(self) -> list[Metric]:
         """The metrics that these matrices allow."""
+        if self.tags:
+            return [METRICS[name] for name in OF_ALL_TAGS]
         m = self.matrices
-        allowed = {"matrix": True, "positive": True, "beta": m.beta is not None, "costs": m.cost is not None}
+        given = {"matrix": m, "positive": m, "beta": m.beta, "costs": m.cost, "abstain": self.answers}
         return [
             each
             for each in METRICS.values()
-            if allowed.get(each.needs) and (each.needs == "matrix" or m.positive is not None)
+            if given.get(each.needs) is not None and not (each.is_of_positive and m.positive is None)
         ]
 
     def cells(self) -> dict[str, Floats]:
@@ -106,6 +126,8 @@ class Measured:
 
     def of_class(self, name: str) -> Estimate:
         """A metric of each entry of `matrices.classes` against the rest."""
+        if name == "coverage" and self.answers and name not in self._class_estimates:
+            self._class_estimates[name] = self.answers.of_classes()
         if name not in self._class_estimates:
             k, declared = self.matrices.classes, METRICS[name]
             unknown = self.lacks_labels()[k.slice]
@@ -144,8 +166,32 @@ def measure(
 ) -> Measured:
     """Sums a table's labelled rows into one confusion matrix for each combination of the columns in `by`.
 
-    `with_days` makes the intervals allow for good and bad days.
+    `with_days` makes the intervals allow for good and bad days. The table may be `SourceCounts.all_slices`.
     """
+    if "target" in table:
+        return _with_tags(table, by, settings, with_days)
+    found = _measure(
+        abstention.as_empty_rows(table) if "abstained" in table else table, by, settings, with_days
+    )
+    return (
+        replace(found, answers=Answers.of(table, found.keys, found.matrices))
+        if "abstained" in table
+        else found
+    )
+
+
+def _with_tags(table: pd.DataFrame, by: Sequence[str], settings: MetricSettings, with_days: bool) -> Measured:
+    is_whole = tables.equals(table["target"], None)
+    rows = tables.where(table, is_whole)
+    found = _measure(tags.with_any_tag(rows), by, settings, with_days)
+    of_tags = _measure(tables.where(table, ~is_whole), [*by, "target"], settings, with_days)
+    rows, size = tags.fully_labelled(rows), len(found.keys)
+    slices, owner = tables.positions(rows, found.keys), tables.positions(of_tags.keys, found.keys)
+    rows, slices = tables.where(rows, slices >= 0), slices[slices >= 0]
+    return replace(found, tags=TagMatrices(size, rows, slices, with_days, of_tags.matrices.binary, owner))
+
+
+def _measure(table: pd.DataFrame, by: Sequence[str], settings: MetricSettings, with_days: bool) -> Measured:
     table, lacking = _labelled_part(table, by, settings)
     keys, slices = tables.distinct(table, by)
     cells = tables.Groups.of_codes([slices, tables.codes(table["actual"]), tables.codes(table["predicted"])])

@@ -83,6 +83,13 @@ def distinct(table: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, Ints
     return pd.DataFrame(keys, dtype=object), groups.number
 
 
+def positions(table: pd.DataFrame, keys: pd.DataFrame) -> Ints:
+    """For each row of a table, the position of its key among some that are `distinct`; -1 if it has none."""
+    own, number = distinct(table, list(keys.columns))
+    known = {tuple(key): i for i, key in enumerate(keys.to_numpy().tolist())}
+    return np.array([known.get(tuple(key), -1) for key in own.to_numpy().tolist()], np.int64)[number]
+
+
 def sum_by(table: pd.DataFrame, by: Sequence[str], columns: Sequence[str] = SUMS) -> pd.DataFrame:
     """One row for each distinct key, sorted, with its sums of these columns."""
     groups = Groups.of(table, by)
@@ -173,13 +180,14 @@ def with_labels(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     return where(table, (groups.sum(table["n"], is_labelled(table)) > 0)[groups.number])
 
 
-def rows_by_model(table: pd.DataFrame) -> dict[str, Ints]:
-    """The positions of each model's rows, in the order of the models' names."""
-    models = Groups.of(table, ["model"])
-    order, ends = np.argsort(models.number, kind="stable"), np.cumsum(np.bincount(models.number))
-    return dict(zip(plain(table["model"], models.member), np.split(order, ends)[:-1], strict=True))
+def rows_by(table: pd.DataFrame, column: str) -> dict[Any, Ints]:
+    """The positions of the rows that have each value of a column, in the order of the values."""
+    groups = Groups.of(table, [column])
+    order, ends = np.argsort(groups.number, kind="stable"), np.cumsum(np.bincount(groups.number))
+    return dict(zip(plain(table[column], groups.member), np.split(order, ends)[:-1], strict=True))
 
 
 def by_model(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each model's part of a table, in the order of their names."""
-    return ((model, table.take(rows)) for model, rows in rows_by_model(table).items())
+    found = rows_by(table, "model")
+    return ((model, table if len(found) == 1 else table.take(rows)) for model, rows in found.items())

@@ -7,10 +7,11 @@ from datetime import date
 from baserate.config.model import Source
 from baserate.count.plan import Plan
 from baserate.count.reading import Rejected
+from baserate.data.keys import SliceKey
 from baserate.data.window import Window
 from baserate.dates import today_in
 from baserate.errors import SourceError
-from baserate.judge.assessment import Assessment, assess
+from baserate.judge.assessment import Assessment, assess_each
 from baserate.judge.finding import Finding
 from baserate.judge.life import Checked, Night
 from baserate.judge.period import findings_of_period
@@ -42,10 +43,13 @@ def nightly_section(
     ]
     section = _section(stored, stored.window(night, window_days), updated, previous)
     if section.figures and night >= (stored.state.newest_date or night):  # a run for a past date knows less
+        outlooks = {
+            SliceKey(model, part.target): each.outlook
+            for part in (section.figures, *section.figures.tags)
+            for model, each in part.pending.items()
+        }
         with store.transaction():
-            replace_estimates(
-                store, plan.name, {name: each.outlook for name, each in section.figures.pending.items()}
-            )
+            replace_estimates(store, plan.name, outlooks)
     return section
 
 
@@ -117,14 +121,15 @@ def _section(
     """Reads the counts once, and judges them. `previous` is None for a one-off report."""
     run, nightly = stored.run_record(window, updated), previous is not None
     counts = stored.reader.counts(stored.days, window, nightly=nightly, label_feed=stored.label_feed, run=run)
-    assessment = assess(counts, objectives=stored.settings, alerts=stored.settings)
-    findings = judge(assessment, previous or ())
-    return build_section(assessment, _with_queries(stored, assessment, findings) if nightly else findings)
+    writer, judged = QueryWriter(stored.store, stored.plan, stored.state), []
+    for a in assess_each(counts, [window], objectives=stored.settings, alerts=stored.settings):
+        findings = judge(a, previous or ())
+        judged.append((a, _with_queries(writer, a, findings) if nightly else findings))
+    return build_section(*judged[0], tags=judged[1:])
 
 
-def _with_queries(stored: StoredSource, assessment: Assessment, findings: list[Finding]) -> list[Finding]:
+def _with_queries(writer: QueryWriter, assessment: Assessment, findings: list[Finding]) -> list[Finding]:
     """The findings, each with the SQL for what lies behind it. The store must outlast the report."""
-    writer = QueryWriter(stored.store, stored.plan, stored.state)
     selections = (selection_of(assessment, each) for each in findings)
     return [
         replace(finding, query=writer.query(selection) if selection else None)

@@ -73,7 +73,7 @@ def _replay(
     windows = [stored.window(first + timedelta(day), window_days) for day in range((last - first).days + 1)]
     if not windows:
         return
-    if stored.source.columns.scored:  # the daily scores may be from other settings, or an older release
+    if stored.source.has_any_score:  # the daily scores may be from other settings, or an older release
         daily_metrics.refresh(stored, stored.state.mature_through)
     since = min(window.first for window in windows)
     counts = stored.reader.counts(

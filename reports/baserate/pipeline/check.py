@@ -20,6 +20,7 @@ from baserate.store import set_aside
 from baserate.store.connection import Store
 from baserate.store.file import WorkingCopy, in_memory, scratch_copy
 from baserate.store.state import State, load_cursors, load_state, save_cursors, save_state, stored_days
+from baserate.store.tags.expansion import stored_tags
 
 
 class Check(NamedTuple):
@@ -52,7 +53,12 @@ def _copy_what_is_known(config: Config, trial: Store) -> None:
         renames.follow(store, config)
         for name in config.sources:
             known = load_state(store, name)
-            classes = State(names=known.names, merges_booleans=known.merges_booleans, pinned=known.pinned)
+            classes = State(
+                names=known.names,
+                merges_booleans=known.merges_booleans,
+                pinned=known.pinned,
+                tag_habits=known.tag_habits,
+            )
             save_state(trial, name, classes)
             set_aside.save(trial, name, set_aside.load(store, name).values())
             save_cursors(trial, name, load_cursors(store, name))
@@ -91,7 +97,9 @@ def _what_was_read(trial: WorkingCopy, name: str, updated: Updated) -> Check:
     [(cells,)] = trial.rows("state.most_cells", source=name)
     read = f"{fmt.plural(updated.rows_read, 'row')} from {fmt.days(days[0], days[-1], year=True)}"
     sentences = [f"{name}: read {read}, in up to {fmt.plural(cells, 'cell')} a day."]
-    if positive := load_state(trial, name).positive:
+    if tags := stored_tags(trial, name):
+        sentences.append(f"The tags are {fmt.listing(map(fmt.label, tags))}.")
+    elif positive := load_state(trial, name).positive:
         sentences.append(f"The positive class is {fmt.label(positive)}.")
     if updated.rejected:
         sentences.append(f"Some rows will be rejected, the first for {updated.rejected[0].reason}.")

@@ -1,33 +1,40 @@
 """Keeps the store's daily metrics in step with its counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from baserate.data.keys import SLICE_COLUMNS
+from baserate.data.figures import Flags
+from baserate.data.keys import SLICE_COLUMNS, TAGGED
+from baserate.data.source_counts import SourceInfo
 from baserate.judge.accuracy.verdict import verdicts
 from baserate.judge.sampling.days import BiasedDays
+from baserate.judge.targets import source_of
 from baserate.judge.unknown_answers import having_many
+from baserate.measure import targets
+from baserate.measure.class_scores import class_histograms, class_score_metrics
 from baserate.measure.score_days import summaries
-from baserate.measure.scores import histograms, score_metrics
-from baserate.measure.slices import METRICS, MetricSettings, measure
+from baserate.measure.scores import ece, histograms, score_metrics
+from baserate.measure.slices import METRICS, Measured, MetricSettings, measure
 from baserate.pipeline.stored_source import StoredSource
 from baserate.store import daily_metrics
+from baserate.store.reading import answered
 from baserate.store.state import fingerprint, save_state
 
-_METHODS_VERSION = 3  # raise it when a stored figure or verdict would now come out differently
+_WHOLE = ["day", "model"]  # the keys of a figure from scores
+_METHODS_VERSION = 4  # raise it when a stored figure or verdict would now come out differently
 
 
 def refresh(stored: StoredSource, was_mature_through: date | None) -> None:
     """Measures the days that were recounted or have matured, or all of them if a setting has changed."""
     store, name, source, state = stored.store, stored.plan.name, stored.source, stored.state
-    settings = MetricSettings.of(stored.reader.source, source)
     measured_under = fingerprint(
         state.positive, source.beta, source.costs, list(METRICS), source.sampled_by, source.model_map,
-        _METHODS_VERSION,
+        source.abstain, stored.tags, _METHODS_VERSION,
     )  # fmt: skip
     before, now = was_mature_through or date.max, state.mature_through or date.max
     measured = daily_metrics.measured_days(store, name)
@@ -35,33 +42,85 @@ def refresh(stored: StoredSource, was_mature_through: date | None) -> None:
     current = {day for day in measured & stored.days.keys() if unchanged and (day <= before) == (day <= now)}
     daily_metrics.forget(store, name, (measured | stored.days.keys()) - current)
     for days in daily_metrics.batches(store, name, stored.days.keys() - current):
-        _measure_days(stored, days, settings)
+        _measure_days(stored, days)
     state.measured_under = measured_under
     save_state(store, name, state)
 
 
-def _measure_days(stored: StoredSource, days: Sequence[date], settings: MetricSettings) -> None:
-    slices = stored.reader.slices(days)
+def _measure_days(stored: StoredSource, days: Sequence[date]) -> None:
+    reader, source, of_scores = stored.reader, stored.reader.source, []
+    slices = reader.slices(days)
+    scores = reader.scores(days) if stored.state.scored and source.positive is not None else None
+    found = []
+    for own, own_slices, own_scores in _parts(source, slices, scores):
+        table, lacks_labels = _of_slices(own_slices, own, MetricSettings.of(own, stored.source))
+        figures = [_of_classes(reader.class_scores(days), own), _of_confidences(reader.confidences(days))]
+        if own_scores is not None:
+            keys, histogram = histograms(own_scores, _WHOLE, str(own.positive))
+            figures.insert(
+                0, keys.assign(**{name: each.value for name, each in score_metrics(histogram).items()})
+            )
+            complete = table.loc[table["segment"].isna() & ~lacks_labels, _WHOLE]
+            of_scores.append(keys.assign(**summaries(histogram), target=own.target).merge(complete))
+        for each in (each for each in figures if each is not None):
+            names = each.columns.difference(_WHOLE)
+            table = table.drop(columns=names, errors="ignore")
+            table = table.merge(each.assign(segment=None), how="left", on=[*_WHOLE, "segment"])
+            table.loc[lacks_labels, names] = np.nan
+        found.append(table.assign(target=own.target))
+    daily_metrics.add(stored.store, stored.plan.name, pd.concat(found))
+    if of_scores:
+        daily_metrics.add_scores(stored.store, stored.plan.name, pd.concat(of_scores))
+
+
+def _parts(
+    source: SourceInfo, slices: pd.DataFrame, scores: pd.DataFrame | None
+) -> Iterator[tuple[SourceInfo, pd.DataFrame, pd.DataFrame | None]]:
+    """The source with its tables; or if it is multi-label, its rows as wholes and then each tag."""
+    yield source, slices, None if source.is_of_all_tags else scores
+    if source.is_of_all_tags:
+        of_scores = repeat(None) if scores is None else targets.split(scores, source.tags)
+        for tag, own, own_scores in zip(
+            source.tags, targets.split(slices, source.tags), of_scores, strict=False
+        ):
+            yield source_of(source, tag), own, own_scores
+
+
+def _of_slices(
+    slices: pd.DataFrame, source: SourceInfo, settings: MetricSettings
+) -> tuple[pd.DataFrame, Flags]:
+    """Each day's slices with their figures, and which of them have rows that no label stands for."""
     measured = measure(slices, ["day", *SLICE_COLUMNS], settings)
-    biased = BiasedDays.of(slices, stored.reader.source, settings).covers(measured.keys)
-    unknown = having_many(slices, ["day", "model"], stored.reader.source.unknown_answers)
-    has_unknown = bool(unknown) and pd.MultiIndex.from_frame(measured.keys[["day", "model"]]).isin(unknown)
-    found = verdicts(measured.matrices, withheld=biased | has_unknown | measured.lacks_labels())
-    columns: dict[str, Any] = {"n": measured.matrices.all.rows, "verdict": found.names}
-    if settings.positive is not None:
-        columns |= measured.cells()
-    table = measured.keys.assign(
-        **columns, **{each.name: measured[each.name].value for each in measured.metrics}
-    )
-    if stored.state.scored and settings.positive is not None:
-        keys, histogram = histograms(stored.reader.scores(days), ["day", "model"], settings.positive)
-        of_scores = {name: estimate.value for name, estimate in score_metrics(histogram).items()}
-        table = table.merge(
-            keys.assign(segment=None, **of_scores), how="left", on=["day", "model", "segment"]
-        )
-        table.loc[measured.lacks_labels(), list(of_scores)] = np.nan
-        complete = table.loc[table["segment"].isna() & ~measured.lacks_labels(), ["day", "model"]]
-        daily_metrics.add_scores(
-            stored.store, stored.plan.name, keys.assign(**summaries(histogram)).merge(complete)
-        )
-    daily_metrics.add(stored.store, stored.plan.name, table)
+    columns: dict[str, Any] = {"n": measured.matrices.all.rows}
+    if not source.is_of_all_tags:
+        columns["verdict"] = _verdicts(answered(slices), source, settings, measured)
+        columns |= {} if settings.positive is None else measured.cells()
+    columns |= {each.name: measured[each.name].value for each in measured.metrics}
+    return pd.concat([measured.keys, pd.DataFrame(columns)], axis=1), measured.lacks_labels()
+
+
+def _verdicts(
+    slices: pd.DataFrame, source: SourceInfo, settings: MetricSettings, measured: Measured
+) -> list[str | None]:
+    biased = BiasedDays.of(slices, source, settings).covers(measured.keys)
+    unknown = having_many(slices, _WHOLE, source.unknown_answers)
+    has_unknown = bool(unknown) and pd.MultiIndex.from_frame(measured.keys[_WHOLE]).isin(unknown)
+    is_unanswered = measured.matrices.all.rows == 0
+    return verdicts(
+        measured.matrices, withheld=biased | has_unknown | measured.lacks_labels() | is_unanswered
+    ).names
+
+
+def _of_classes(table: pd.DataFrame | None, source: SourceInfo) -> pd.DataFrame | None:
+    if table is None:
+        return None
+    keys, found = class_histograms(table, _WHOLE)
+    figures = class_score_metrics(found, bool(source.tasks.top_k))
+    return keys.assign(**{name: each.value for name, each in figures.items()})
+
+
+def _of_confidences(table: pd.DataFrame | None) -> pd.DataFrame | None:
+    if table is None:
+        return None
+    keys, found = histograms(table, _WHOLE, TAGGED)
+    return keys.assign(ece=ece(found).value)

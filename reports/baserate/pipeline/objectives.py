@@ -33,12 +33,11 @@ def check_objectives(source: Source) -> None:
     """Raises if a goal or a limit cannot be measured on this source, or cannot be met."""
     _check_goals(source, source.goal, "goal")
     for label, own in source.class_goals.items():
-        for bound in own.values():
-            _check_share(bound, f"class_goals.{label}")
+        _check_goals(source, {str(name): bound for name, bound in own.items()}, f"class_goals.{label}")
     for segment, goals in source.segment_goals.items():
         _check_segment(source, segment, "segment_goals")
         _check_goals(source, goals, f"segment_goals.{segment}")
-        if of_scores := [name for name in goals if _metrics()[name].needs == "score"]:
+        if of_scores := [name for name in goals if _metrics()[name].is_of_scores]:
             raise UsageError(
                 f"{of_scores[0]} is measured only for whole models. Move it to `goal`.",
                 key=f"segment_goals.{segment}",
@@ -50,12 +49,23 @@ def check_objectives(source: Source) -> None:
 
 
 def _check_goals(source: Source, goals: Mapping[str, float], key: str) -> None:
-    given = {"beta": source.beta, "costs": source.costs, "score": source.columns.scored}
+    given = {
+        "beta": source.beta,
+        "costs": source.costs,
+        "score": source.columns.scored or any(each.score for each in source.targets.values()),
+        "class_scores": source.columns.class_scores,
+        "top_k": source.top_k,
+        "abstain": source.abstain,
+        "multi_label": source.has_tags,
+    }
     for name, bound in goals.items():
         metric = _metrics()[name]
-        if not given.get(metric.needs, True):
-            raise UsageError(f"a goal on {name} needs `{metric.needs}`. Add it, or remove the goal.", key=key)
-        if metric.needs != "costs":
+        needs = (
+            "top_k" if name == "top_k_accuracy" else "multi_label" if metric.needs == "tags" else metric.needs
+        )
+        if not given.get(needs, True):
+            raise UsageError(f"a goal on {name} needs `{needs}`. Add it, or remove the goal.", key=key)
+        if name not in ("cost", "log_loss"):
             _check_share(bound, f"{key}.{name}")
 
 

@@ -78,9 +78,7 @@ def _choose(
     update(store, plan, source, request)
     days = Window.of(stored_days(store, plan.name), request.date, request.date, config.window_days).days
     # Before any label has come, only the threshold may tell which rows are flagged.
-    flagged = load_state(store, plan.name).positive or (
-        UNNAMED_POSITIVE if plan.threshold is not None else None
-    )
+    flagged = load_state(store, plan.name).positive or (UNNAMED_POSITIVE if plan.is_thresholded else None)
     cells = sampling.strata(store, plan, days, flagged)
     if cells.empty:
         raise SourceError(f"there are no rows up to {request.date}. Name a later day with --date.")
@@ -88,7 +86,7 @@ def _choose(
     with open_locations(plan, request, progress, store.db, store.scratch) as locations:
 
         def fetch(most: Mapping[date, int]) -> pd.DataFrame:
-            ingest.tidy(store, locations.log.candidates(most))
+            ingest.tidy(store, locations.log.candidates(most), load_state(store, plan.name))
             return sampling.staged_candidates(store, plan.name)
 
         return _stratified(cells, size, flagged, fetch)

@@ -25,6 +25,7 @@ from baserate.store.labels.positive import negative_class
 from baserate.store.labels.relabel import relabel, vocabulary_of
 from baserate.store.labels.vocabulary import Vocabulary
 from baserate.store.state import State, StoredDay, counting_settings, label_feed, load_state, stored_days
+from baserate.store.tags.expansion import stored_tags
 
 Entry = TypeVar("Entry", bound=Scope)
 
@@ -69,11 +70,12 @@ class StoredSource:
         plan, source, vocabulary = self.plan, self.source, self.vocabulary
         is_of_two = source.columns.confidence and negative_class(vocabulary, self.state.positive)
         unknown = vocabulary.unknown_answers() if source.columns.predicted else frozenset()
+        scored = set(map(vocabulary.answer_of, source.columns.class_scores))
         info = SourceInfo(
             name=plan.name,
             columns=source.columns,
             positive=self.state.positive,
-            has_scores=bool(source.columns.score or is_of_two),
+            has_scores=bool(source.columns.score or is_of_two or (source.targets and source.has_any_score)),
             unknown_answers=unknown,
             suggested_map=suggested_map(vocabulary) if unknown else {},
             threshold=_by_present_name(
@@ -86,8 +88,17 @@ class StoredSource:
             is_sampled=plan.is_sampled,
             inputs=_inputs(plan),
             in_files=bool(source.path),
+            tasks=source,
+            unscored_classes=[name for name in vocabulary.true_classes() if scored and name not in scored],
+            tags=self.tags,
         )
         return reading.CountReader(self.store, info, self.state.weighted, source.costs)
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """Those of a multi-label source that have counts. One that has left `targets` is no longer judged."""
+        found = stored_tags(self.store, self.plan.name) if self.source.has_tags else []
+        return [name for name in found if name in (self.source.targets or found)]
 
     @cached_property
     def settings(self) -> Source:
@@ -123,12 +134,15 @@ class StoredSource:
         )
 
     def _class(self, label: str) -> str:
-        return self.vocabulary.name_of(label) or label
+        folded = self.vocabulary.folded
+        tags = (name for name in self.tags if folded(name) == folded(label))
+        return self.vocabulary.name_of(label) or next(tags, label)
 
     def _renamed(self, entries: Sequence[Entry]) -> list[Entry]:
         def names(entry: Entry) -> dict[str, str | None]:
             model = entry.model and self.plan.model_map.get(entry.model, entry.model)
-            return {"model": model, "label": entry.label and self._class(entry.label)}
+            label, target = (each and self._class(each) for each in (entry.label, entry.target))
+            return {"model": model, "label": label, "target": target}
 
         return [each.model_copy(update=names(each)) for each in entries]
 
@@ -136,6 +150,9 @@ class StoredSource:
 def _inputs(plan: Plan) -> Inputs:
     truth = {"actual": plan.labels.actual} if plan.labels else {}
     columns = {key: given for key, given in (plan.columns.model_dump() | truth).items() if given}
+    for key in ("actual", "predicted", "score"):
+        if own := {tag: column for tag, each in plan.tasks.targets.items() if (column := getattr(each, key))}:
+            columns[key] = own
     return Inputs(columns, plan.log.where and as_written(plan.log.where), plan.log.start, plan.end)
 
 
@@ -150,7 +167,7 @@ def _complete_days(store: Store, plan: Plan) -> dict[date, StoredDay]:
 
 def _by_present_name(threshold: Threshold | None, plan: Plan) -> Threshold | None:
     """A threshold for each model, under the names that `model_map` gives."""
-    if not isinstance(threshold, dict):
+    if not isinstance(threshold, dict) or plan.tasks.targets:
         return threshold
     renames = plan.model_map
     inherited = {renames[model]: own for model, own in threshold.items() if model in renames}

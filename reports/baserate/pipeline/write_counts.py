@@ -104,7 +104,6 @@ class CountWriter:
 
     def _write(self, ingest: Ingest, batch: Batch, stored: Mapping[date, StoredDay]) -> None:
         """Replaces, keeps or holds each of a batch's days."""
-        self.notes += batch.counted.notes
         replaced: dict[date, int] = {}
         if batch.days or batch.parts:
             ingest.stage(batch.counted, batch.parts)
@@ -120,6 +119,7 @@ class CountWriter:
                 self.shortfalls.observe(day, evidence, day in replaced)
             if replaced:
                 ingest.replace(replaced)
+        self.notes += batch.counted.notes
         for location in self.locations.by_role.values():
             location.advance(batch, replaced)
 
@@ -142,15 +142,15 @@ class CountWriter:
         meanings = ingest.check_labels()
         if last.parts and ingest.has_rejected():
             self.rejected = self.locations.log.rejected(
-                [text for text, meaning in meanings.items() if meaning.refused],
-                [text for text, meaning in meanings.items() if meaning.answer is None],
+                {text for text, meaning in meanings.items() if meaning.refused} | ingest.refused_lists,
+                {text for text, meaning in meanings.items() if meaning.answer is None} | ingest.refused_lists,
             )
             rejected.keep_listed(self.store, self.plan.name, self.rejected, last.parts)
         # The rows with no day come last, from the whole log, so they are weighed against all that was read.
         read_before = sum(day.rows for day in stored.values()) if last.ends_backfill else self.rows_read
         whole, days, files = ingest.new_rejections(read_before if last.parts else 0)
         refused = [text for text, meaning in meanings.items() if meaning.refused and meaning.answer_refused]
-        limit = RejectionLimit(self.plan.max_rejected, self.rejected, refused)
+        limit = RejectionLimit(self.plan.max_rejected, self.rejected, refused, not self.plan.tasks.has_tags)
         # A first count of which nothing would be left has the wrong settings, and is refused whole.
         is_usable = bool(stored) or limit.spares_some(days, files)
         limit.check(whole, *((days, files) if self.request.sets_aside and is_usable else ({}, {})))

@@ -28,8 +28,9 @@ def lead_metric(slices: Measured, objectives: Objectives, positive: str | None, 
         for label, own in objectives.class_goals.items()
         for name in own
     ]
-    default = "balanced_accuracy" if imbalanced else "accuracy"
-    return METRICS[next((name for name in [*objectives.goal, *of_classes] if slices.has(name)), default)]
+    default = "exact_match" if slices.tags else "balanced_accuracy" if imbalanced else "accuracy"
+    names = [name for name in [*objectives.goal, *of_classes] if name != "coverage"]  # it ranks no errors
+    return METRICS[next(filter(slices.has, names), default)]
 
 
 def has_sensitive_goal(objectives: Objectives) -> bool:
@@ -48,7 +49,7 @@ def slices_meeting_goals(
     goals, class_goals, matrices = objectives.goal, objectives.class_goals, slices.matrices
     met = np.full(matrices.size, has_sensitive_goal(objectives))
     for name, bound in goals.items():
-        if METRICS[name].needs == "score":
+        if METRICS[name].is_of_scores:
             failing = [model for model in slices.models if not meets(name, value(model, name), bound)]
             met &= ~slices.keys["model"].isin(failing).to_numpy()
         else:

@@ -26,12 +26,14 @@ class Regressions:
     version: str | None  # the segment that holds the model's version, if one does
 
     @classmethod
-    def of(cls, series: Series, alerts: AlertSettings, has_versions: bool) -> "Regressions":
-        """Replays the series from their first day."""
+    def of(cls, series: Series, alerts: AlertSettings, has_versions: bool, level: float = 1) -> "Regressions":
+        """Replays the series from their first day. `level` scales the significance level of every test."""
         series = with_restarts(series, alerts.accept_changes)
         version = VERSION if has_versions else None
         return cls(
-            series, causes.find(series, episodes.of_at_least(series, alerts.min_drop or 0), version), version
+            series,
+            causes.find(series, episodes.of_at_least(series, alerts.min_drop or 0, level), version),
+            version,
         )
 
     @property

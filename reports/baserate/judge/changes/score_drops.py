@@ -69,7 +69,9 @@ class ScoreDrops:
     days: pd.DataFrame  # `SourceCounts.score_days`, on the days of `series`
 
     @classmethod
-    def of(cls, days: pd.DataFrame, start: date, last: date, alerts: AlertSettings) -> "ScoreDrops":
+    def of(
+        cls, days: pd.DataFrame, start: date, last: date, alerts: AlertSettings, level: float = 1
+    ) -> "ScoreDrops":
         """Replays the days from `start` to `last`. A day with only one class is left out."""
         days = tables.between(days, start, last)
         days = tables.where(days, ~np.isnan(tables.floats(days["roc_auc"])))
@@ -77,7 +79,7 @@ class ScoreDrops:
         series = with_restarts(_series(days, start, last), of_any_class)
         is_ranking = np.array([key.label == "ranking" for key in series.keys], bool)
         min_drop = is_ranking * max(alerts.min_drop or 0, LEAST_AUC_DROP)
-        return cls(series, episodes.replay(series, min_drop, SHORTEST_DAYS), days)
+        return cls(series, episodes.replay(series, min_drop, SHORTEST_DAYS, level), days)
 
     def open_on(self, day: int) -> Iterator[tuple[SeriesKey, Episode]]:
         """The episodes that are open on a day."""

@@ -64,7 +64,11 @@ class Shift:
 class ModelDays:
     """One model's sums, each with a row for a class and a column for a day."""
 
-    def __init__(self, model: str, table: pd.DataFrame, positive: str | None, first: date) -> None:
+    def __init__(
+        self, model: str, table: pd.DataFrame, positive: str | None, first: date, tests: int = 1
+    ) -> None:
+        """`tests` is the number of such models that one source is split into."""
+        self.tests = tests
         self.model, self.start = model, table["day"].min().date()
         day = tables.days(table, self.start)
         codes, labels = pd.factorize(pd.concat([table["actual"], table["predicted"]]), sort=True)
@@ -129,7 +133,7 @@ class ModelDays:
         """A G-test on each class's share of all predictions, labelled or not."""
         shares = _Shares(self.predicted, self.predicted_squares, self.watched)
         far = np.abs(shares.log_odds - shares.baseline_log_odds) >= np.log(SHARE_FACTOR)
-        for at, day in shares.significant(far & self.wanted, "prediction_shift"):
+        for at, day in shares.significant(far & self.wanted, "prediction_shift", self.tests):
             if weekday_baseline.is_outlier(shares.log_odds[at], shares.baseline_log_odds[at], day):
                 yield self._shift("prediction_shift", day, self.watched[at], *shares.figures(at, day))
 
@@ -138,7 +142,7 @@ class ModelDays:
         shares = _Shares(self.support, self.support_squares, self.watched)
         low, high = wilson(ratio(shares.count, shares.total), shares.effective)
         far = (low > shares.baseline * SHARE_FACTOR) | (high < shares.baseline / SHARE_FACTOR)
-        for at, day in shares.significant(far & self.wanted, "prevalence_shift"):
+        for at, day in shares.significant(far & self.wanted, "prevalence_shift", self.tests):
             label = self.watched[at]
             effects = self._effects(label, day, float(shares.baseline[at, day]))
             yield self._shift("prevalence_shift", day, label, *shares.figures(at, day), effects)
@@ -188,10 +192,10 @@ class _Shares:
         before = np.nansum(weekday_baseline.weeks_before(self.effective), axis=0)
         self.deviance = deviance(self.baseline * before, before, share * self.effective, self.effective)
 
-    def significant(self, far: Flags, kind: str) -> Iterator[tuple[int, int]]:
+    def significant(self, far: Flags, kind: str, tests: int) -> Iterator[tuple[int, int]]:
         """(class, day) for each day on which a class is far off and significant; of several, the most so."""
         g = np.where(far & weekday_baseline.is_new(self.log_odds, self.baseline_log_odds), self.deviance, 0)
-        for day in np.flatnonzero((g > _critical_z(kind, len(self.count)) ** 2).any(axis=0)).tolist():
+        for day in np.flatnonzero((g > _critical_z(kind, tests * len(self.count)) ** 2).any(axis=0)).tolist():
             yield int(np.nanargmax(g[:, day])), day
 
     def figures(self, at: int, day: int) -> tuple[float, float, float]:

@@ -64,4 +64,4 @@ class Drift:
     def _days(self) -> dict[str, tuple[Ints, Ints]]:
         """Each model's slices of `_daily`, and their days as ordinals."""
         day = np.array([each.toordinal() for each in self._daily.keys["day"]], int)
-        return {model: (rows, day[rows]) for model, rows in tables.rows_by_model(self._daily.keys).items()}
+        return {model: (rows, day[rows]) for model, rows in tables.rows_by(self._daily.keys, "model").items()}

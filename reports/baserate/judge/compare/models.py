@@ -29,7 +29,7 @@ def compare(
     slices = tables.between(counts.slices, *span)
     crossed = tables.is_whole(slices) | slices["segment"].isin(list(source.columns.segments)).to_numpy()
     table = tables.where(slices, crossed & tables.is_labelled(slices))
-    rows = {model: DayRows.of(table, own) for model, own in tables.rows_by_model(table).items()}
+    rows = {model: DayRows.of(table, own) for model, own in tables.rows_by(table, "model").items()}
     rivals = () if counts.pairs is None else tables.by_model(tables.between(counts.pairs, *span))
     pairs = {model: Pairs.of_spans(own, spans) for model, own in rivals}
     requests: list[Request] = []

@@ -102,7 +102,13 @@ class EarlyDrops:
                 known = tables.where(ages, (tables.floats(ages["label_age"]) <= age) & ~is_silent[day + age])
                 series = Series.of(known.assign(segment=None, value=None), start, last)
                 series = with_restarts(series, alerts.accept_changes)
-                found.append((age, series, episodes.of_at_least(series, alerts.min_drop or 0, _LEVEL)))
+                found.append(
+                    (
+                        age,
+                        series,
+                        episodes.of_at_least(series, alerts.min_drop or 0, _LEVEL / counts.source.tests),
+                    )
+                )
         return cls(found)
 
     def open_on(self, night: date) -> list[EarlyDrop]:

@@ -49,7 +49,9 @@ def outlooks(counts: SourceCounts, unfair: Collection[str], is_late: bool = Fals
     for model, slices in tables.by_model(tables.where(counts.slices, is_wanted)):
         if not tables.is_between(slices, window.provisional[0], window.date).any():
             continue
-        if is_late or model in unfair:
+        if counts.source.is_of_all_tags:  # each tag has its own
+            found[model] = Outlook()
+        elif is_late or model in unfair:
             reasons = (_LATE if is_late else _UNFAIR,)
             found[model] = Outlook(withheld=dict.fromkeys(metrics_for(counts.source.positive), reasons))
         else:

@@ -13,6 +13,7 @@ from baserate.judge.rules import (
     biased_labels,
     comparisons,
     counting,
+    coverage,
     early,
     gaps,
     goals,
@@ -27,7 +28,7 @@ from baserate.judge.rules import (
     verdicts,
     weak_spots,
 )
-from baserate.judge.rules.registry import RECHECKS, RULES, apply_rules
+from baserate.judge.rules.registry import RECHECKS, RULES, apply_rules, of_target
 
 __all__ = [
     "RULES",
@@ -35,6 +36,7 @@ __all__ = [
     "biased_labels",
     "comparisons",
     "counting",
+    "coverage",
     "early",
     "findings_of",
     "gaps",
@@ -56,8 +58,11 @@ def findings_of(a: Assessment, previous: Sequence[Finding] = ()) -> list[Finding
     """The night's findings, worst first, each with its status against the `previous` report's."""
 
     def rechecked(finding: Finding) -> Finding | None:
-        function = RECHECKS.get(finding.kind)
-        return function(a, finding) if function else None
+        function = RECHECKS.get((finding.kind, finding.details.get("topic"))) or RECHECKS.get(
+            (finding.kind, None)
+        )
+        found = function(a, finding) if function else None
+        return found and of_target(a, found)
 
     night = Night(a.window.date, Checked.of(len(a.models)), rechecked, a.alerts.acknowledge)
-    return night.follow(apply_rules(a), previous)
+    return night.follow(apply_rules(a), [each for each in previous if each.target == a.source.target])

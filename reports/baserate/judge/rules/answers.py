@@ -62,7 +62,8 @@ def _finding(a: Assessment, model: str) -> Finding:
     fix = (
         f"The counts suggest `predicted_map: {flow_map(entries)}`."
         if entries
-        else "If they are other words for the classes, say which in `predicted_map` (--predicted-map)."
+        else "If they are other words for the classes, say which in `predicted_map` (--predicted-map). "
+        "If they mean that it passed, list them in `abstain` (--abstain)."
     )
     return Finding(
         kind="unknown_answers",

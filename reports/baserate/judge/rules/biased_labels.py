@@ -23,6 +23,8 @@ _LARGE_SHARE = 0.02  # of the rows or the labels, for a stratum to be named as t
 def biased_labels(a: Assessment) -> Iterator[Finding]:
     """Each model whose labels depend on its predictions, scores or segments, and are not corrected for it."""
     for model, bias in a.biases.items():
+        if bias.is_inherited:
+            continue
         wording = _Wording(a, model, bias)
         headline, evidence, next_step = wording.sentences()
         yield Finding(
@@ -97,6 +99,7 @@ class _Wording:
         name, label, seen, estimate = self.bias.most_telling(self.a.metric_settings)
         metric = METRICS[name]
         figure = metric.in_sentence + (f" of {fmt.label(label)}" if label else "")
+        figure += " of rows with any tag" if self.a.source.is_of_all_tags and not label else ""
         basis = "with the weights as they are" if self.a.source.is_sampled else "on the labelled rows"
         return Sentences(
             f"{fmt.possessive(self.model)} labels are a biased sample: its {figure} may be "

@@ -144,8 +144,11 @@ def skipped_input(a: Assessment) -> Iterator[Finding]:
         notes.insert(
             0, f"{fmt.quoted(truth)} is named as both the truth and the prediction, so no row is wrong."
         )
-    if columns.confidence and a.models and not a.source.has_scores:
-        notes.append("The confidence is not used: it gives a score only when there are two classes.")
+    if unscored := a.source.unscored_classes:
+        notes.append(
+            f"`class_scores` has no column for {fmt.listing(map(fmt.label, unscored))}. Such rows count as "
+            "having a score of 0 for their true class."
+        )
     rows = a.row_totals.to_dict()
     if rows["duplicate"] > _MANY_DUPLICATES * rows["read"]:
         notes.append(

@@ -15,7 +15,7 @@ from baserate.judge.finding import Finding, Level, place_of
 from baserate.judge.rules.registry import recheck, rule, unseen
 from baserate.judge.segments import gaps
 from baserate.judge.segments.rates import RATES
-from baserate.judge.thresholds import segment_steps, steps
+from baserate.judge.thresholds import segment_steps, sentences, steps
 from baserate.measure.slices import METRICS
 
 _CLEAR_MARGIN = 0.1  # of the goal: how far a figure that has no interval must be on its right side
@@ -85,7 +85,7 @@ class _Goal:
         """The figure that the goal is on."""
         slices = self.a.slices
         if self.label is not None:
-            entry = slices.entry_of(self.i, self.label)
+            entry = None if slices.tags else slices.entry_of(self.i, self.label)
             return Figure() if entry is None else slices.of_class(self.name).at(entry)
         return self.a.figure(self.key.model, self.name) if self.key.is_whole else slices[self.name].at(self.i)
 
@@ -93,14 +93,17 @@ class _Goal:
     def can_be_judged(self) -> bool:
         """Whether the labels are a fair sample, as far as this figure depends on them."""
         model, segment = self.key.model, self.key.segment
-        return self.a.is_fair(model, segment) or (
-            not segment and self.a.biases[model].spares(self.name, self.label)
+        needs_no_label = self.name == "coverage" and self.label is None
+        return (
+            needs_no_label
+            or self.a.is_fair(model, segment)
+            or (not segment and self.a.biases[model].spares(self.name, self.label))
         )
 
     @property
     def is_met(self) -> bool:
         """Whether the value meets it. An undefined one does not."""
-        is_of_scores = METRICS[self.name].needs == "score"
+        is_of_scores = METRICS[self.name].is_of_scores
         value = self.a.value(self.key.model, self.name) if is_of_scores else self.figure.value
         return bool(meets(self.name, value, self.bound))
 
@@ -121,7 +124,7 @@ class _Goal:
     def finding(self, level: Level) -> Finding:
         """The goal as a finding, whether it is missed or only just met."""
         a, metric, (value, low, high) = self.a, METRICS[self.name], self.figure
-        about = self.label or (a.source.positive if metric.needs != "matrix" else None)
+        about = self.label or (a.source.positive if metric.is_of_positive else None)
         what = metric.in_sentence + (f" of {fmt.label(self.label)}" if self.label else "") + self.key.where
         model, target = fmt.name(self.key.model), metric.show_goal(self.bound)
         if math.isnan(value):
@@ -149,7 +152,7 @@ class _Goal:
             class_=about,
             metric=self.name,
             headline=headline,
-            evidence=evidence,
+            evidence=evidence.strip(),
             next_step=self._step(),
             size=0 if self.is_met or math.isnan(value) else abs(value - self.bound) / (abs(self.bound) or 1),
             details={"goal": self.bound, "value": None if math.isnan(value) else value}
@@ -163,7 +166,15 @@ class _Goal:
             if key.is_whole
             else "Read some of the errors there, and check how well the training data covers that group."
         )
-        if self.is_met or not (policy := a.policy(key.model)):
+        if self.is_met:
+            return usual
+        if self.name == "accuracy" and key.is_whole and (cut := a.confidence_cut(key.model)):
+            usual = sentences.abstain_under(cut, a.confidences[key.model].curve, a.is_estimated)
+            if not ((policy := a.policy(key.model)) and policy.scores.recommendation.point):
+                return usual
+        if scores := a.scores_of_class(key.model, self.label):
+            return steps.for_goal(scores, self.name, None, usual, a.source.dated)
+        if not (policy := a.policy(key.model)):
             return usual
         if key.is_whole:
             return steps.for_goal(policy.scores, self.name, self.label, usual, a.source.dated)
@@ -171,8 +182,10 @@ class _Goal:
 
     def _why_undefined(self) -> str:
         a, label = self.a, self.label
-        if label is None and a.source.positive is None and METRICS[self.name].needs != "matrix":
+        if label is None and a.source.positive is None and METRICS[self.name].is_of_positive:
             return "no class is the positive one: set `positive`, or use `class_goals`"
+        if label is not None and a.source.is_of_all_tags:
+            return f"no such tag occurred, only {fmt.listing(map(fmt.label, a.source.tags))}"
         if label is not None and label not in a.slices.matrices.labels:
             return f"no such class occurred, only {fmt.listing(map(fmt.label, a.slices.matrices.labels))}"
         return METRICS[self.name].reason(label or a.source.positive)
@@ -181,6 +194,10 @@ class _Goal:
         a, classes = self.a, self.a.slices.matrices.classes
         entry, is_biased = a.slices.entry_of(self.i, label), not a.is_fair(self.key.model, self.key.segment)
         rows, is_estimate = a.slices.matrices.all.rows[self.i], a.is_estimated
+        if self.name == "coverage" and label is None:
+            return f"It answered {fmt.part_of(*a.slices.answers_of(self.i), False, 'row')}."
+        if self.name == "coverage":
+            return ""
         if entry is None or is_biased:
             return f"That is on {fmt.plural(rows, 'audited row' if is_estimate or is_biased else 'row')}."
         found = fmt.part_of(

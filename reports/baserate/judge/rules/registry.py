@@ -4,8 +4,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
-from baserate.judge.finding import CLEAR_NIGHTS, KINDS, Finding
+from baserate.judge.finding import CLEAR_NIGHTS, KINDS, OF_ROWS_OR_TAGS, OF_THE_ROWS, Finding
+from baserate.measure.targets import opposite
 
 Function = TypeVar("Function", bound=Callable[..., Iterable[Finding]])
 Recheck = Callable[[Assessment, Finding], Finding | None]
@@ -21,7 +23,7 @@ class Rule:
 
 
 RULES: list[Rule] = []
-RECHECKS: dict[str, Recheck] = {}
+RECHECKS: dict[tuple[str, str | None], Recheck] = {}  # by kind, and by topic where one has its own
 
 
 def rule(kinds: Collection[str], reads: Collection[str] = ()) -> Callable[[Function], Function]:
@@ -40,7 +42,7 @@ def rule(kinds: Collection[str], reads: Collection[str] = ()) -> Callable[[Funct
     return declare
 
 
-def recheck(kinds: Collection[str]) -> Callable[[Recheck], Recheck]:
+def recheck(kinds: Collection[str], topic: str | None = None) -> Callable[[Recheck], Recheck]:
     """Declares what holds open a finding of these kinds on a night when its rule does not raise it.
 
     The function gives the finding as it now stands; None on strong evidence that it is over; or the finding
@@ -49,7 +51,7 @@ def recheck(kinds: Collection[str]) -> Callable[[Recheck], Recheck]:
     """
 
     def declare(function: Recheck) -> Recheck:
-        RECHECKS.update(dict.fromkeys(kinds, function))
+        RECHECKS.update({(kind, topic): function for kind in kinds})
         return function
 
     return declare
@@ -68,7 +70,23 @@ def unseen(a: Assessment, finding: Finding) -> Finding:
 
 def apply_rules(a: Assessment) -> list[Finding]:
     """What all the rules find. Each runs once, after those whose findings it reads."""
-    return _findings_of_kinds(KINDS, a, {})
+    return [of_target(a, each) for each in _findings_of_kinds(_kinds_for(a), a, {})]
+
+
+def of_target(a: Assessment, finding: Finding) -> Finding:
+    """A finding with its tag, if it is about one. The headline then names that too."""
+    if (tag := a.source.target) is None or finding.target is not None:
+        return finding
+    is_named = any(fmt.label(each) in finding.headline for each in (tag, opposite(tag)))
+    headline = finding.headline if is_named else f"Tag {fmt.label(tag)}: {finding.headline}"
+    return replace(finding, target=tag, headline=headline)
+
+
+def _kinds_for(a: Assessment) -> Collection[str]:
+    """A multi-label source's rows are checked once, and its model tag by tag."""
+    if a.source.is_of_all_tags:
+        return OF_THE_ROWS | OF_ROWS_OR_TAGS
+    return KINDS if a.source.target is None else KINDS.keys() - OF_THE_ROWS
 
 
 def _findings_of_kinds(

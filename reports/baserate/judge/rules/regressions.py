@@ -112,6 +112,7 @@ class _Wording:
                 "also_fell": [{"segment": each.segment, "value": each.value} for each in followers[:20]],
             },
             since=began,
+            size=episode.extra_misses if a.source.target else 0,  # tags are judged apart, and need an order
             days=a.history.biased_days.fair_days(key.slice.model, began, last),
         )
 

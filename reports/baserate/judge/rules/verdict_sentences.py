@@ -59,7 +59,12 @@ class Facts:
     @property
     def how_to_name(self) -> str:
         """For a whole model whose two classes are 0 and 1, the sentence that says how to name them."""
-        is_unnamed = self.is_whole and self.true_classes == 2 and self.label in ("0", "1")
+        is_unnamed = (
+            self.is_whole
+            and self.true_classes == 2
+            and self.label in ("0", "1")
+            and not self._a.source.target
+        )
         return f" To give {self.name} a name, set `label_map`." if is_unnamed else ""
 
     @property

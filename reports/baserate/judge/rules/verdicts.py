@@ -76,12 +76,13 @@ def _is_only_a_note(a: Assessment, i: int, kind: str) -> bool:
     """Whether the verdict is too fleeting or too common to warn of.
 
     One day's comes and goes. Nobody quotes one segment value's accuracy, so it misleads nobody. And among
-    many classes, some nearly always have too few rows.
+    many classes or tags, some nearly always have too few rows.
     """
     return (
         a.slices.period(i) == "day"
         or (kind in _CLEARED_BY_GOALS and not a.slices.is_whole[i])
         or (kind == "too_few" and a.slices.count_true_classes(i) > 2)
+        or (kind in ("too_few", "one_class") and a.source.tests > 1)
     )
 
 
@@ -103,12 +104,17 @@ def _finding(a: Assessment, i: int, kind: str, facts: Facts) -> Finding:
         evidence=evidence,
         next_step=step + (facts.how_to_name if kind == "hidden_class" else ""),
         details={"support": facts.support, "hits": facts.hits},
+        # Tags are judged apart, so they need an order: by the cases beyond half that each misses.
+        size=facts.support / 2 - facts.hits if a.source.target else 0,
     )
 
 
 def _step(a: Assessment, i: int, kind: str, facts: Facts, usual: str) -> str:
     """The next step as the scores give it, where they bear on the verdict."""
     key = a.slices.key(i)
+    is_of_a_class = kind in _OF_ONE_CLASS and key.is_whole and a.slices.period(i) == "window"
+    if is_of_a_class and (scores := a.scores_of_class(key.model, facts.label)):
+        return steps.for_class(scores, usual, a.source.dated)
     if a.slices.period(i) != "window" or not (policy := a.policy(key.model)):
         return usual
     if key.is_whole:

@@ -43,11 +43,12 @@ class Bias:
     fair_segment: str | None = None  # a segment within whose values the sample is fair
     # A model that decides these labels, and whose predictions are not counted against this one's.
     follows: str | None = None
+    is_inherited: bool = False  # it is that of a tag's rows as wholes, and so are all of the above
 
     @cached_property
     def estimates(self) -> dict[str, Figure]:
         """The corrected figures that can be had."""
-        if self.has_only_positives or self.follows:
+        if self.has_only_positives or self.follows or self.is_inherited:
             return {}
         figures = {each.name: self.corrected[each.name].at(0) for each in self.corrected.metrics}
         return {name: figure for name, figure in figures.items() if not np.isnan(figure.value)}

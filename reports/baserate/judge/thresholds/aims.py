@@ -13,7 +13,7 @@ def best_for_each(choice: Choice) -> list[BestFor]:
     """One for each aim that the config has, and then the best F1."""
     curve, objectives, found = choice.curve, choice.objectives, []
     best_f = f"Best F{objectives.beta or 1:g}"
-    if any(METRICS[name].needs != "score" for name in objectives.goal):
+    if any(METRICS[name].needs not in ("score", "class_scores", "abstain") for name in objectives.goal):
         found.append(BestFor("goal", f"{best_f} that meets the goal", _meeting_goal(choice)))
     if curve.cost is not None:
         found.append(BestFor("lowest_cost", "Lowest cost", curve.point(int(curve.cost.argmin()))))

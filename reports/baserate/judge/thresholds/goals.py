@@ -59,5 +59,9 @@ def movable_goals(objectives: Objectives, positive: str, classes: Collection[str
     ]
     for label, own in objectives.class_goals.items():
         if label == positive or (is_binary and label in classes):
-            goals += [Goal(name, bound, label, label != positive) for name, bound in own.items()]
+            goals += [
+                Goal(name, bound, label, label != positive)
+                for name, bound in own.items()
+                if name != "coverage"
+            ]
     return goals

@@ -18,7 +18,7 @@ from baserate.judge.thresholds.choice import Choice
 from baserate.judge.thresholds.goals import movable_goals
 from baserate.judge.thresholds.in_use import in_use
 from baserate.measure import days, tables
-from baserate.measure.scores import Histograms, auc_binning_error, calibration, histograms, score_metrics
+from baserate.measure.scores import Histograms, auc_binning_error, histograms, reliability, score_metrics
 from baserate.measure.slices import METRICS, MetricSettings
 from baserate.measure.thresholds import threshold_curve
 
@@ -37,6 +37,7 @@ class ModelScores:
     threshold_is_new: bool  # some of the rows were decided otherwise
     has_logged_predictions: bool
     lacks_labels: bool  # it has rows that no label stands for
+    is_one_of_many: bool = False  # the table is one of the `class_scores`
     # `policy.py` sets these two.
     split_by: str | None = None  # the segment whose values already have different thresholds
     own_thresholds: Mapping[SliceKey, OperatingPoint] = field(default_factory=dict)  # recommended for values
@@ -86,10 +87,7 @@ class ModelScores:
     @property
     def reliability(self) -> list[CalibrationBin]:
         """The points of the reliability diagram; none unless the scores are probabilities."""
-        if not self._histogram.are_probabilities[0]:
-            return []
-        bins = zip(*(each[0].tolist() for each in calibration(self._histogram)), strict=True)
-        return [CalibrationBin(score / n, positives / n) for n, score, positives in bins if n]
+        return reliability(self._histogram)
 
     @cached_property
     def curve(self) -> Curve:
@@ -165,7 +163,7 @@ def score_models(
     found = {}
     for model, recent in tables.by_model(tables.between(counts.scores, window.first, window.date)):
         own = tables.between(recent, window.first, window.last)
-        if (tables.floats(own["weight"]) * tables.floats(own["n"]))[tables.is_labelled(own)].any():
+        if has_labels(own):
             found[model] = ModelScores(
                 own,
                 source.positive,
@@ -175,6 +173,11 @@ def score_models(
                 lacks_labels=model in lacking_labels,
             )
     return found
+
+
+def has_labels(table: pd.DataFrame) -> bool:
+    """Whether any row of a table has a label of its own, and some weight."""
+    return bool((tables.floats(table["weight"]) * tables.floats(table["n"]))[tables.is_labelled(table)].any())
 
 
 def _widened(whole: Estimate, daily: Estimate, by_day: Histograms) -> Estimate:

@@ -41,7 +41,7 @@ def for_goal(policy: Policy, key: SliceKey, name: str, usual: str) -> str:
         words = "meet every goal" if len(choice.goals) > 1 else "meet the goal"
         return _Aim(choice.room, choice.least_for_goals, words)
 
-    return usual if METRICS[name].needs == "score" else _step(policy, key, usual, aim)
+    return usual if METRICS[name].needs in ("score", "abstain") else _step(policy, key, usual, aim)
 
 
 def _step(policy: Policy, key: SliceKey, usual: str, aim_of: Callable[[ValueScores], _Aim | None]) -> str:

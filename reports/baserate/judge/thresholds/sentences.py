@@ -1,7 +1,7 @@
 """The recommendation in words. Every figure is for the whole window, and a day's average if it has days."""
 
 from baserate import formatting as fmt
-from baserate.data.curves import Curve, OperatingPoint
+from baserate.data.curves import ConfidenceCurve, Curve, Cut, OperatingPoint
 from baserate.judge.thresholds.advice import same_on
 from baserate.judge.thresholds.choice import CLEAR
 from baserate.judge.thresholds.scores import ModelScores
@@ -32,7 +32,9 @@ def conclusion(scores: ModelScores, dated: bool) -> str:
 def move(scores: ModelScores, point: OperatingPoint, dated: bool, outcome: str = "") -> str:
     """As in: Lower the threshold to 0.2. It would find 75.1%, for 30 more false alarms a day."""
     curve, new = scores.curve, fmt.threshold(point.threshold)
-    if scores.threshold is None or point.threshold is None:
+    if scores.is_one_of_many:
+        step = f"Predict {fmt.label(scores.positive)} just when its score is {new} or more"
+    elif scores.threshold is None or point.threshold is None:
         step = f"Flag the rows that score {new} or more"
     else:
         step = f"{'Lower' if point.threshold < scores.threshold else 'Raise'} the threshold to {new}"
@@ -40,6 +42,16 @@ def move(scores: ModelScores, point: OperatingPoint, dated: bool, outcome: str =
         step += ", to stay within `review_capacity`"
     effect = f"It would find {fmt.percent(point.recall)}{price(point, curve, dated)}."
     return " ".join(filter(None, [f"{step}.", effect, outcome, _caution(scores, point)]))
+
+
+def abstain_under(cut: Cut, curve: ConfidenceCurve, is_estimate: bool) -> str:
+    """What answering only from some confidence up would give."""
+    share, right = cut.answered / curve.answered[-1], fmt.part_of(cut.correct, cut.answered, is_estimate)
+    return (
+        f"Answer only at a confidence of {fmt.threshold(cut.threshold)} or more. "
+        f"That keeps {fmt.percent(share)} "
+        f"of its answers, and {right} of those ({fmt.percent(cut.correct / cut.answered)}) are right."
+    )
 
 
 def by_value(scores: ModelScores) -> str:

@@ -41,6 +41,16 @@ def for_verdict(scores: ModelScores, kind: str, label: str, usual: str, dated: b
     return _instead_of_a_threshold(scores, usual, dated) if is_hidden else usual
 
 
+def for_class(scores: ModelScores, usual: str, dated: bool) -> str:
+    """The step for a class that is often missed, when each class has a score."""
+    point = scores.recommendation.point
+    if point and point.tp > scores.curve.today.tp:
+        return sentences.move(scores, point, dated)
+    if not scores.obstacle and scores.auc < RANKS_WELL:
+        return f"No threshold helps: its score for that class ranks poorly ({_auc(scores)}). {usual}"
+    return usual
+
+
 def for_goal(scores: ModelScores, name: str, label: str | None, usual: str, dated: bool) -> str:
     """The step for a missed goal, which has a `label` if it is from `class_goals`."""
     choice, (reason, point) = scores.choice, scores.recommendation

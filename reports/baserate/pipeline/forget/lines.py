@@ -13,6 +13,7 @@ from baserate.store.forget.erase import ErasedSource
 _GRAINS = {
     "scores": "the score bins (curves, calibration and threshold advice)",
     "segment_scores": "the other segments' score bins (their threshold advice)",
+    "class_scores": "the scores of each class",
     "pairs": "the paired comparison of models",
     "ages": "the counts by label age",
     "cells": "the crossing of segments",

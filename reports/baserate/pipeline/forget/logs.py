@@ -20,6 +20,7 @@ from baserate.sources.registry import open_locations
 from baserate.store import ingest
 from baserate.store.file import in_memory
 from baserate.store.forget.target import Target
+from baserate.store.state import State
 
 log = logging.getLogger("baserate")
 
@@ -66,7 +67,7 @@ def _files_with_rows(
     with in_memory() as store, open_locations(plan, request, Progress(), store.db, store.scratch) as found:
         found.log.changes()
         for batch in found.log.count(()):
-            ingest.tidy(store, batch.counted)
+            ingest.tidy(store, batch.counted, State())
             rows = store.rows(
                 "forget.files_with_rows",
                 day=target.day,

@@ -25,6 +25,12 @@ PLAIN_SETTINGS = {
     "predicted_map": "Answers read as",
     "model_map": "Models renamed",
     "case_sensitive": "Letter case tells classes apart",
+    "abstain": "Answers that are abstentions",
+    "top_k": "k of top-k accuracy",
+    "multi_label": "Labels are lists of tags",
+    "tag_separator": "Between tags",
+    "empty_tags": "An empty list of true tags means",
+    "targets": "Columns of each tag",
     "goal": "Goals",
     "class_goals": "Goals for classes",
     "segment_goals": "Goals for groups",
@@ -54,7 +60,7 @@ def inputs(source: Source, written: Written) -> list[Fact]:
             written["labels"], *_PLACE_KEYS, "id", "actual", "time", "weight", "missing", "missing_where"
         )
         facts.append(Fact("Labels", _lines(own), is_code=True))
-    else:
+    elif source.columns.actual:
         facts.append(Fact("Labels", [f"The log's column {fmt.quoted(source.columns.actual)}."]))
     return [each for each in facts if each.lines]
 
@@ -80,9 +86,10 @@ def settings(period: SourcePeriod, section: Section) -> list[Fact]:
     source = period.stored.source
     positive = section.figures.positive if section.figures else source.positive
     how = "as the config says" if source.positive else "inferred from the labels"
+    which = "None." if positive is None else f"{fmt.label(positive)}, {how}."
     given = source.model_dump(include=set(PLAIN_SETTINGS), exclude_defaults=True, by_alias=True)
     facts = [
-        Fact("Positive class", ["None." if positive is None else f"{fmt.label(positive)}, {how}."]),
+        Fact("Positive class", ["Each tag in turn." if source.has_tags else which]),
         Fact("Threshold", list(_thresholds(period, section))),
         Fact("Sampling", list(_sampling(source)) or ["None declared: the labelled rows count as they are."]),
         Fact("Label delay", list(_delay(source))),
@@ -103,7 +110,9 @@ def _thresholds(period: SourcePeriod, section: Section) -> Iterator[str]:
     if plan.threshold is None:
         stated = f" Today's config gives {_threshold(plan.given_threshold)}." if plan.given_threshold else ""
         yield f"None is applied: the log holds the model's answers.{stated}"
-    elif any(for_model(plan.threshold, name) != for_model(used, name) for name in _models(section)):
+    elif any(
+        for_model(plan.threshold, name) != for_model(used, name) for name in plan.targets or _models(section)
+    ):
         yield f"Today's config gives {_threshold(plan.threshold)}."
     moves = [each for each in section.findings if each.details.get("topic", "").startswith(MOVED_THRESHOLD)]
     yield from (f"By its logged decisions, {each.headline}" for each in moves)

@@ -46,13 +46,13 @@ class SourcePeriod:
             caveat = Caveat(None, "Not covered", f"no day of {plan.name} is covered")
             return Section(plan.name, [], caveats=[caveat])
         # Today's threshold may be from after the period.
-        if not plan.columns.predicted and (then := self.stored.days[days[-1]].threshold) is not None:
-            plan = replace(plan, given_threshold=then)
+        if (then := self.stored.days[days[-1]].threshold) is not None:
+            plan = plan.with_threshold(then)
         cut_after(store, plan.name, days[0], days[-1])
         source = self._with_positive_known()
         with store.transaction():
             stored = StoredSource.matured(store, plan, source, self.last_run)
-            if source.columns.scored:  # the daily scores may be from other settings, or an older release
+            if source.has_any_score:  # the daily scores may be from other settings, or an older release
                 daily_metrics.refresh(stored, self.stored.state.mature_through)
         faults = [
             replace(fault, days=own)
@@ -67,7 +67,13 @@ class SourcePeriod:
         stored, source = self.stored, self.stored.source
         left = vocabulary_of(stored.store, stored.plan, source, stored.state)
         positive = source.positive or stored.state.positive
-        if positive is None or source.classes or left.name_of(positive) or left.answer_of(positive):
+        if (
+            positive is None
+            or source.classes
+            or source.has_tags
+            or left.name_of(positive)
+            or left.answer_of(positive)
+        ):
             return source
         return source.model_copy(update={"positive": positive, "classes": [*left.names.values(), positive]})
 

@@ -138,7 +138,7 @@ def each_model(slices: pd.DataFrame, start: date, last: date) -> Iterator[ModelV
     is_value = ~tables.is_whole(slices) & ~tables.equals(slices["segment"], VERSION)
     wanted = is_value & tables.is_between(slices, start, last) & (tables.floats(slices["volume"]) > 0)
     table = slices[["day", *SLICE_COLUMNS, "predicted", "n", "volume", "volume_squares"]]
-    for rows in tables.rows_by_model(table).values() if wanted.any() else ():
+    for rows in tables.rows_by(table, "model").values() if wanted.any() else ():
         own = rows[wanted[rows]]
         if len(own) and (model := ModelValues(table.take(own), start, last)).volume.series.keys:
             yield model

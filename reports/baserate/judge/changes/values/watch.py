@@ -45,8 +45,9 @@ class ValueShifts:
         last: date,
         positive: str | None,
         accepted: Sequence[AcceptedChange],
+        tests: int = 1,
     ) -> "ValueShifts":
-        """Replays a table like `SourceCounts.slices` from its first day."""
+        """Replays a table like `SourceCounts.slices` from its first day. So many `tests` share each level."""
         # A change that is accepted for one true class moves the predictions of all.
         accepted = [each.model_copy(update={"label": None}) for each in accepted]
         watched: dict[str, list[ValueDays]] = {kind: [] for kind in _TESTS}
@@ -56,7 +57,7 @@ class ValueShifts:
             watched["prediction_shift"] += map(model.predictions_of, model.watched_classes(positive))
         events, unsteady = {}, defaultdict(list)
         for kind, (test, level) in _TESTS.items():
-            z = _critical_z(watched[kind], (last - start).days + 1, level)
+            z = _critical_z(watched[kind], (last - start).days + 1, level / tests)
             found = [each for days in watched[kind] for each in replay.episodes(days, test, z)]
             events[kind] = events_of(without_turnover(found) if test is vanishing else found, test)
             for each in found:

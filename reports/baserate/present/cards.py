@@ -11,6 +11,11 @@ from baserate.present.contents.model import Cells, ModelFigures
 from baserate.present.contents.source import SourceFigures
 
 _BARS = ("accuracy", "baseline_accuracy", "balanced_accuracy")
+_BARS_OF_ALL_TAGS = ("exact_match", "baseline_accuracy")
+_OF_ALL_TAGS = {
+    "f1_micro": "Recall and precision over all tags together. Tagging nothing scores 0.",
+    "f1_macro": "The same with all tags counting equally. Tagging nothing scores 0.",
+}
 _WITHOUT_A_POSITIVE_CLASS = {
     "precision_macro": "The share of predictions that are right, averaged over the classes.",
     "f1_macro": "Recall and precision in one figure, with all classes counting equally.",
@@ -49,24 +54,33 @@ class Card:
 
 def card(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]) -> Card:
     """The scorecard of one model. `findings` are its source's, worst first."""
-    level, status = _status(model, findings)
-    titles = {"baseline_accuracy": f"Always {fmt.label(fmt.name(model.largest_class, 24))}"}
+    level, status = _status(source, model, findings)
+    guess = f"Always {fmt.label(fmt.name(model.largest_class, 24))}"
+    titles = {"baseline_accuracy": "Tagging nothing" if source.is_of_all_tags else guess}
+    bars = _BARS_OF_ALL_TAGS if source.is_of_all_tags else _BARS
     return Card(
         name=fmt.name(model.name),
         level=level,
         status=status,
         rows=fmt.plural(model.all_rows, "row"),
-        bars=[tile(source, model, name, title=titles.get(name, "")) for name in _BARS],
+        bars=[tile(source, model, name, title=titles.get(name, "")) for name in bars],
         tiles=[tile(source, model, name, about=text) for name, text in _explanations(source, model).items()],
-        basis=" ".join(_basis(source, model)),
+        basis=" ".join([*_abstentions(model), *_basis(source, model)]),
         counts_are=_counts_are(source, model),
     )
 
 
+def _abstentions(model: ModelFigures) -> Iterator[str]:
+    if model.answers:
+        share = fmt.percent(model.metrics["coverage"].value)
+        yield f"It answered {share} of its rows, and its other figures are on those alone."
+
+
 def _basis(source: SourceFigures, model: ModelFigures) -> Iterator[str]:
-    if model.rows >= model.all_rows:
+    rows, noun = (model.answers[0], "answer") if model.answers else (model.all_rows, "row")
+    if model.rows >= rows:
         return
-    yield f"Labels cover {fmt.count(model.rows)} of its {fmt.plural(model.all_rows, 'row')}."
+    yield f"Labels cover {fmt.count(model.rows)} of its {fmt.plural(rows, noun)}."
     if model.estimates is not None:
         yield "They are a biased sample, so a figure is shown only if it can be corrected."
     elif source.is_estimated:
@@ -81,10 +95,19 @@ def _counts_are(source: SourceFigures, model: ModelFigures) -> str:
     return "estimated" if source.is_estimated else ""
 
 
-def _status(model: ModelFigures, findings: Sequence[Finding]) -> tuple[str, str]:
-    if worst := next((each for each in findings if each.is_actionable and each.model == model.name), None):
+def own_findings(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]) -> list[Finding]:
+    """Those of a source's findings that are open and about this model, and this tag if it is one."""
+    own = (each for each in findings if each.model == model.name and source.target in (None, each.target))
+    return [each for each in own if each.is_actionable]
+
+
+def _status(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]) -> tuple[str, str]:
+    for worst in own_findings(source, model, findings):
         place = f" in {fmt.name(worst.value, 24)}" if worst.segment and worst.kind != "group_gap" else ""
-        return worst.level, KINDS[worst.kind] + place
+        tag = f": {fmt.name(worst.target, 24)}" if worst.target and source.is_of_all_tags else ""
+        return worst.level, KINDS[worst.kind] + place + tag
+    if source.is_of_all_tags:
+        return ("note", "Not all tags are OK") if model.caveat else ("ok", "OK")
     if model.verdict is None:
         return "note", "Not judged"
     if model.verdict != "ok":
@@ -98,7 +121,7 @@ def tile(source: SourceFigures, model: ModelFigures, name: str, title: str = "",
     """One of a model's figures. Where its labels are biased, that is the corrected figure."""
     metric, figure, goal = source.metrics[name], model.metrics[name], source.goals.get(name)
     on_labelled, is_corrected = figure.value, False
-    if model.estimates is not None:
+    if model.estimates is not None and name != "coverage":  # which needs no label
         figure = model.estimates.get(name, Figure())
         is_corrected = metric.show(on_labelled) != metric.show(figure.value)
         where = "" if source.is_estimated else " on the labelled rows"
@@ -131,7 +154,11 @@ def _change(size: float, is_share: bool) -> str:
 
 def _explanations(source: SourceFigures, model: ModelFigures) -> dict[str, str]:
     """The metrics to show after accuracy, each with a sentence about it."""
+    if source.is_of_all_tags:
+        return _OF_ALL_TAGS
     about = _in_class_names(source, model, model.cells) if model.cells else dict(_WITHOUT_A_POSITIVE_CLASS)
+    if model.answers:
+        about["coverage"] = f"It answered {fmt.part_of(*model.answers, False, 'row')}."
     if "cost" in model.metrics:
         about["cost"] = "The cost of its errors, divided by all rows."
     others = (name for name in source.goals if name in source.slices.metrics and name not in (*_BARS, *about))

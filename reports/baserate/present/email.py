@@ -12,7 +12,7 @@ from typing import Literal
 
 from baserate import formatting as fmt
 from baserate.config.delivery import Mailbox
-from baserate.judge.finding import Finding
+from baserate.judge.finding import Finding, few_of_each
 from baserate.present import cards, overview, pending, templating
 from baserate.present.contents.model import ModelDetail, ModelFigures
 from baserate.present.contents.pending import Pending
@@ -27,6 +27,7 @@ _BUDGETS = ((30, 8), (30, 4), (10, 8), (8, 5), (5, 3), (3, 1), (1, 0))
 _TREND_POINTS, _TREND_HEIGHT = 14, 24
 _SPARKS = "▁▂▃▄▅▆▇█"
 _LEAST_SPAN = 0.1
+_MOST_WORST = 3  # tags, classes or segment values
 
 Attachment = Literal["attached", "too large", "failed"]
 
@@ -108,11 +109,13 @@ def _template_values(report: ReportContents, most_findings: int, most_models: in
     listed, top = [finding for finding in report.findings if finding.level != "note"], report.top_finding
     groups = []
     for status in ("new", "ongoing", "resolved"):
-        own = [overview.item(report, each) for each in listed if each.status == status and each is not top]
-        if own:
+        own = [each for each in listed if each.status == status]
+        if left := sum(each is not top for each in own):
             title = f"Also {status}" if top and top.status == status else status.capitalize()
-            shown, rest = own[:most_findings], own[most_findings:]
-            groups.append({"status": status, "title": title, "shown": shown, "left_out": len(rest)})
+            shown = [overview.item(report, each) for each in few_of_each(own) if each is not top][
+                :most_findings
+            ]
+            groups.append({"status": status, "title": title, "shown": shown, "left_out": left - len(shown)})
     measured, sources = report.measured, []
     for section, source in measured[:most_models]:
         room = max(most_models // len(measured), 1)
@@ -164,7 +167,12 @@ def _scorecard(source: SourceFigures, model: ModelFigures, findings: Sequence[Fi
     trend = detail.trends.get(metric.name) if detail else None
     values = trend.figures.value[-_TREND_POINTS:].tolist() if trend else []
     known = [value for value in values if not math.isnan(value)]
-    card, worst = cards.card(source, model, findings), _worst_values(source, detail) if detail else ""
+    card = cards.card(source, model, findings)
+    parts = [
+        _worst_tags(source, model),
+        *([_worst_classes(detail), _worst_values(source, detail)] if detail else []),
+    ]
+    worst = " ".join(filter(None, parts if model.estimates is None else parts[2:]))
     waiting = _waiting(source, source.pending[model.name]) if model.name in source.pending else None
     if trend is None or len(known) < 2:
         return Scorecard(card, "", [], "", worst, waiting)
@@ -183,10 +191,27 @@ def _scorecard(source: SourceFigures, model: ModelFigures, findings: Sequence[Fi
     )
 
 
+def _worst_tags(source: SourceFigures, model: ModelFigures) -> str:
+    own = [(tag, each) for tag, each in source.worst_tags if each.name == model.name and each.cases]
+    named = [
+        f"{fmt.label(fmt.name(tag.target, 48))} (F1 {fmt.percent(each.metrics['f1'].value, 0)})"
+        for tag, each in own[:_MOST_WORST]
+    ]
+    return f"Worst tags: {fmt.listing(named)}." if named else ""
+
+
+def _worst_classes(detail: ModelDetail) -> str:
+    """Among more than two, names the classes whose recall is surely the lowest."""
+    found = [(each.label, each.metrics["recall"]) for each in detail.classes if each.support]
+    worst = sorted(found, key=lambda each: each[1].high)[: min(_MOST_WORST, len(found) - 1)]
+    named = [f"{fmt.label(fmt.name(label, 48))} ({fmt.percent(figure.value, 0)})" for label, figure in worst]
+    return f"Lowest recall: {fmt.listing(named)}." if len(found) > 2 else ""
+
+
 def _worst_values(source: SourceFigures, detail: ModelDetail) -> str:
     """Names the segment values whose whole interval is worse than their model's figure."""
     metric = source.lead_metric
     worse = sorted((each for each in detail.values if each.shortfall > 0), key=lambda each: -each.shortfall)
-    figures = [(each, metric.show(each.metrics[metric.name].value)) for each in worse[:3]]
+    figures = [(each, metric.show(each.metrics[metric.name].value)) for each in worse[:_MOST_WORST]]
     named = [f"{fmt.name(each.segment)} {fmt.name(each.value, 48)} ({figure})" for each, figure in figures]
     return f"Worst {metric.in_sentence}: {fmt.listing(named)}." if named else ""

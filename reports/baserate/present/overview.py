@@ -52,6 +52,7 @@ def scope(source: SourceFigures) -> str:
     parts = [
         period(source),
         fmt.plural(len(source.models), "model") if len(source.models) > 1 else "",
+        fmt.plural(len(source.tags), "tag") if source.is_of_all_tags else "",
         f"the positive class is {fmt.label(source.positive)}" if source.positive is not None else "",
         f"{fmt.count(labelled)} of {fmt.plural(labelled + unlabelled, 'row')} labelled" if unlabelled else "",
         "figures are estimated" if source.is_estimated else "figures are weighted" if source.weighted else "",

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from baserate.data.curves import OperatingPoint
-from baserate.data.figures import UNMEASURED, Estimate
+from baserate.data.curves import Cut, OperatingPoint
+from baserate.data.figures import UNMEASURED, Estimate, Figure
 from baserate.data.forecasts import Forecast
 from baserate.data.row_totals import RowTotals
-from baserate.present.contents.model import Cells
+from baserate.present.contents.model import Cells, ModelFigures
 from baserate.present.contents.report import ReportContents, Section
 from baserate.present.contents.source import SourceFigures
 
@@ -26,7 +26,7 @@ def to_dict(report: ReportContents) -> dict[str, Any]:
 
 def to_frame(report: ReportContents) -> pd.DataFrame:
     """A row per slice of every source, whole models first, and a column per metric."""
-    frames = [_frame(source) for _, source in report.measured]
+    frames = [_frame(part) for _, source in report.measured for part in (source, *source.tags)]
     if not frames:
         return pd.DataFrame(columns=["source", "model", "segment", "value", "period", "n"])
     return pd.concat(frames).sort_values("segment", key=pd.Series.notna, kind="stable").reset_index(drop=True)
@@ -38,6 +38,10 @@ def _frame(source: SourceFigures) -> pd.DataFrame:
         **table.columns, **{name: estimate.value for name, estimate in table.metrics.items()}
     )
     frame.insert(0, "source", source.name)
+    if source.is_of_all_tags or source.target:
+        frame.insert(2, "target", pd.Series(source.target, frame.index, dtype=object))
+    if "coverage" not in table.metrics:
+        del frame["abstained"]
     rows = _window_rows(source)
     for model in source.models:
         for name, figure in model.metrics.items():
@@ -59,7 +63,7 @@ def _source(section: Section) -> dict[str, Any]:
         "last_day": days[-1].isoformat() if days else None,
         "withheld_estimates": _withheld(source) if source else {},
         "rows": (source.row_totals if source else RowTotals()).to_dict(),
-        "slices": _slices(source) if source else [],
+        "slices": [each for part in (source, *source.tags) for each in _slices(part)] if source else [],
     }
 
 
@@ -90,6 +94,7 @@ def _slices(source: SourceFigures) -> list[dict[str, Any]]:
         slices.append(
             {
                 **{name: column[i] for name, column in columns.items()},
+                "target": source.target,
                 "metrics": {name: column[i] for name, column in metrics.items()},
                 "estimates": {},
                 "classes": classes[first:end],
@@ -101,16 +106,30 @@ def _slices(source: SourceFigures) -> list[dict[str, Any]]:
         whole["estimates"] = {
             name: _figure(*each, "") | {"method": "audit"} for name, each in (model.estimates or {}).items()
         }
+        whole["metrics"] |= {
+            name: _figure(*each, UNMEASURED if model.lacks_labels else _reason(source, name))
+            for name, each in model.metrics.items()
+            if name not in table.metrics
+        }
+        _add_class_scores(source, model, whole["classes"])
+        if "confidence" in source.inputs.columns and "accuracy" in source.goals:
+            whole["confidence_cut"] = model.confidence_cut and _cut(model.confidence_cut)
         if model.thresholds:
-            whole["metrics"] = {
-                name: _figure(*each, UNMEASURED if model.lacks_labels else _reason(source, name))
-                for name, each in model.metrics.items()
-            }
             whole["thresholds"] = {each.aim: each.point and _point(each.point) for each in model.thresholds}
             whole["recommended_threshold"] = model.recommended_threshold
     _add_own_thresholds(source, slices)
     _add_forecasts(source, slices)
     return slices
+
+
+def _add_class_scores(source: SourceFigures, model: ModelFigures, classes: list[dict[str, Any]]) -> None:
+    """Gives each class of a whole model what its own score gives."""
+    for each in classes if model.class_scores else ():
+        own, label = model.class_scores.get(each["label"]), each["label"]
+        for name in ("roc_auc", "average_precision"):
+            reason = UNMEASURED if model.lacks_labels else source.metrics[name].reason(label)
+            each[name] = _figure(*own.metrics[name], reason) if own else _figure(*Figure(), "it has no score")
+        each["recommended_threshold"] = own and own.recommended_threshold
 
 
 def _add_own_thresholds(source: SourceFigures, slices: list[dict[str, Any]]) -> None:
@@ -141,7 +160,13 @@ def _unlabelled_slice(source: SourceFigures, model: str) -> dict[str, Any]:
     return {
         **dict.fromkeys(table.keys),
         **dict.fromkeys(table.columns, 0),
-        **{"model": model, "period": "provisional", "imbalanced": False, "verdict": None},
+        **{
+            "model": model,
+            "target": source.target,
+            "period": "provisional",
+            "imbalanced": False,
+            "verdict": None,
+        },
         "metrics": {name: {"value": None, "reason": "no row has a label yet"} for name in table.metrics},
         "estimates": {},
         "classes": [],
@@ -165,9 +190,16 @@ def _window_rows(source: SourceFigures) -> dict[str, int]:
 
 
 def _point(point: OperatingPoint) -> dict[str, Any]:
-    cells = {cell: getattr(point, cell) for cell in Cells._fields}
-    whole = all(amount.is_integer() for amount in cells.values())
-    return {"threshold": point.threshold, **{cell: int(n) if whole else n for cell, n in cells.items()}}
+    return _at_threshold(point.threshold, {cell: getattr(point, cell) for cell in Cells._fields})
+
+
+def _cut(cut: Cut) -> dict[str, Any]:
+    return _at_threshold(cut.threshold, {"answered": cut.answered, "correct": cut.correct})
+
+
+def _at_threshold(threshold: float | None, counts: dict[str, float]) -> dict[str, Any]:
+    whole = all(amount.is_integer() for amount in counts.values())
+    return {"threshold": threshold, **{name: int(n) if whole else n for name, n in counts.items()}}
 
 
 def _reason(source: SourceFigures, metric: str) -> str:

@@ -12,14 +12,16 @@ from baserate.present.contents.report import ReportContents
 from baserate.present.contents.source import SourceFigures
 from baserate.present.overview import level_counts, used
 
-_MOST_FINDINGS, _MOST_MODELS = 8, 20
+_MOST_FINDINGS, _MOST_MODELS, _MOST_TAGS = 8, 20, 10
 _COLOURS = {"alert": "bold red", "warning": "bold yellow", "note": "dim", "resolved": "green"}
 _COLUMNS = {
     "accuracy": "Accuracy",
+    "exact_match": "Exact match",
     "baseline_accuracy": "Baseline",
     "balanced_accuracy": "Balanced",
     "recall": "Recall",
     "precision": "Precision",
+    "coverage": "Coverage",
 }
 
 
@@ -67,8 +69,7 @@ def print_summary(report: ReportContents) -> None:
         console.print(Text(report.headline, style="bold green" if report.level == "ok" else "bold"))
     console.print(lines)
     for _, source in report.measured:
-        if source.models:
-            header, *rows = _model_rows(source)
+        for header, *rows in filter(lambda each: each[1:], [_model_rows(source), _tag_rows(source)]):
             table = Table(box=None, pad_edge=False, header_style="dim")
             for i, title in enumerate(header):
                 table.add_column(Text(title), justify="right" if i else "left", overflow="fold")
@@ -134,9 +135,22 @@ def _used_line(source: SourceFigures, has_others: bool) -> str:
 
 
 def _model_rows(source: SourceFigures) -> list[list[str]]:
-    names = [name for name in _COLUMNS if name in source.slices.metrics]
-    rows = [["Model", "Rows", *(_COLUMNS[name] for name in names)]]
+    titles = _COLUMNS | ({"f1_micro": "Micro F1", "f1_macro": "Macro F1"} if source.is_of_all_tags else {})
+    names = [name for name in titles if name in source.slices.metrics]
+    rows = [["Model", "Rows", *(titles[name] for name in names)]]
     for model in source.models[:_MOST_MODELS]:
         figures = [tile(source, model, name).text for name in names]
         rows.append([fmt.name(model.name, 40), fmt.count(model.rows), *figures])
+    return rows
+
+
+def _tag_rows(source: SourceFigures) -> list[list[str]]:
+    names, worst = ("accuracy", "baseline_accuracy", "recall", "precision"), source.worst_tags[:_MOST_TAGS]
+    title = (
+        "Tag" if len(worst) == len(source.worst_tags) else f"Worst {len(worst)} of {len(source.worst_tags):,}"
+    )
+    rows = [[title, "Cases", *(_COLUMNS[name] for name in names)]]
+    for tag, model in worst:
+        name = fmt.name(tag.target, 40) + (f" ({fmt.name(model.name, 24)})" if source.models[1:] else "")
+        rows.append([name, fmt.count(model.cases), *(tile(tag, model, each).text for each in names)])
     return rows

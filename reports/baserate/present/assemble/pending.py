@@ -17,7 +17,7 @@ def of_models(a: Assessment) -> dict[str, Pending]:
     """For those that have provisional rows, the busiest first."""
     if not a.outlooks:
         return {}
-    table = a.counts.slices
+    table = a.counts.traffic
     table = tables.where(
         table, tables.is_whole(table) & tables.is_between(table, a.window.first, a.window.date)
     )
@@ -44,6 +44,7 @@ def _pending(a: Assessment, model: str, table: pd.DataFrame) -> Pending:
     stored = [*a.window.days, *a.window.provisional]
     calendar = pooling.calendar(pooling.first_drawn(stored), stored[-1], _MOST_POINTS)
     title = "Flagged" if a.source.positive is not None else f"Said {fmt.label(fmt.name(watched, 24))}"
+    title = "Tagged" if a.source.is_of_all_tags else title
     return Pending(
         name=model,
         watched=watched,

@@ -32,7 +32,8 @@ def shown_metrics(a: Assessment) -> list[str]:
     both = (
         ("recall", "precision") if a.source.positive is not None else ("balanced_accuracy", "precision_macro")
     )
-    return list(dict.fromkeys([*both, a.lead_metric.name]))
+    both = ("f1_micro", "f1_macro") if a.source.is_of_all_tags else both
+    return list(dict.fromkeys([*both, a.lead_metric.name, *(["coverage"] if a.slices.answers else [])]))
 
 
 def badness(a: Assessment, optimistic: bool = False) -> Floats:
@@ -96,7 +97,7 @@ def _trends(a: Assessment, by_model: Sequence[Ints]) -> dict[int, Trend]:
     squares = min(a.window.length, _MOST_SQUARES)
     most = max(_SQUARES_IN_ALL // (squares * len(by_model)), 3)
     keys = {i: a.slices.key(i) for slices in by_model for i in slices[:most].tolist()}
-    table = a.window_counts
+    table = a.window_measured
     # This can let a few more slices through, as when two models show different values.
     wanted = ~tables.is_whole(table) & table["model"].isin({key.model for key in keys.values()}).to_numpy()
     values = {key.value for key in keys.values()}
@@ -104,7 +105,8 @@ def _trends(a: Assessment, by_model: Sequence[Ints]) -> dict[int, Trend]:
         tables.equals(table["value"], None) & (None in values)
     )
     table = tables.where(table, wanted)
-    cases = pooling.cases_a_day(table, a.source.positive, SLICE_COLUMNS)
+    whole_rows = tables.where(table, tables.equals(table["target"], None)) if "target" in table else table
+    cases = pooling.cases_a_day(whole_rows, a.source.positive, SLICE_COLUMNS)
     calendar = pooling.calendar(pooling.first_drawn(a.window.days), a.window.last, _MOST_SQUARES, cases)
     pooled = series.Pooled(table, calendar, a.metric_settings, a.is_estimated, SLICE_COLUMNS)
     return {i: pooled.trend(a.lead_metric.name, key.model, key.segment, key.value) for i, key in keys.items()}
@@ -123,7 +125,7 @@ def _value(a: Assessment, i: int, is_thin: bool, trend: Trend | None) -> ValueFi
         segment=str(key.segment),
         value=key.value,
         rows=float(m.all.rows[i]),
-        cases=None if m.positive is None else float(m.binary.support.rows[i]),
+        cases=None if m.positive is None or a.source.is_of_all_tags else float(m.binary.support.rows[i]),
         metrics=metrics,
         shortfall=shortfalls(np.array([lead.low if metric.lower_is_better else lead.high]))[0],
         is_thin=is_thin,

@@ -18,11 +18,15 @@ def slice_table(a: Assessment) -> SliceTable:
         whole & slices.in_period(each) for whole in (slices.is_whole, ~slices.is_whole) for each in _PERIODS
     )
     order = np.concatenate([np.flatnonzero(group) for group in groups])
-    cells = slices.cells() if a.source.positive is not None else {}
+    # A row as a whole has no class, and no verdict of its own.
+    has_classes = not a.source.is_of_all_tags
+    cells = slices.cells() if a.source.positive is not None and has_classes else {}
+    class_metrics = (*_CLASS_METRICS, *(["coverage"] if slices.answers else [])) if has_classes else ()
     columns = {
         "n": _amounts(matrices.all.rows),
+        "abstained": _amounts(slices.abstained),
         **{cell: _amounts(values) for cell, values in cells.items()},
-        "imbalanced": a.verdicts.imbalanced,
+        "imbalanced": a.verdicts.imbalanced & has_classes,
         "verdict": np.array(a.verdicts.names, object),
     }
     return SliceTable(
@@ -31,14 +35,14 @@ def slice_table(a: Assessment) -> SliceTable:
         metrics={each.name: slices[each.name].take(order) for each in slices.metrics},
         lacks_labels=slices.lacks_labels()[order],
         first_class=np.searchsorted(classes.slice, order),
-        end_class=np.searchsorted(classes.slice, order, side="right"),
+        end_class=np.searchsorted(classes.slice, order, side="right" if has_classes else "left"),
         classes={
             "label": np.array(matrices.labels, object)[classes.label],
             "support": _amounts(classes.support.weight),
             "predicted": _amounts(classes.predicted.weight),
             "hits": _amounts(classes.tp.weight),
         },
-        class_metrics={name: slices.of_class(name) for name in _CLASS_METRICS},
+        class_metrics={name: slices.of_class(name) for name in class_metrics},
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from baserate.data.curves import BestFor, CalibrationBin, Curve, OperatingPoint
+from baserate.data.curves import BestFor, CalibrationBin, ConfidenceCurve, Curve, Cut, OperatingPoint
 from baserate.data.figures import Figure
 from baserate.data.segments import Gap, WeakSpot
 from baserate.present.contents.trend import Mark, Trend
@@ -26,7 +26,7 @@ class ClassFigures(NamedTuple):
     label: str
     support: float
     share: float  # of the model's labelled rows
-    metrics: Mapping[str, Figure]  # recall, precision and f1
+    metrics: Mapping[str, Figure]  # recall, precision and f1; then any of coverage and the scores' two
     mistaken_for: Sequence[tuple[str, float]]  # its commonest wrong answers, each with its share of the class
 
 
@@ -65,8 +65,11 @@ class ValueFigures:
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreFigures:
-    """What is drawn of a model's scores."""
+    """What is drawn of a model's scores, or of its score for one class."""
 
+    positive: str
+    metrics: Mapping[str, Figure]
+    best_for_aims: Sequence[BestFor]
     conclusion: str
     recommended: OperatingPoint | None  # None to keep today's threshold
     grounds: str  # the remark on the recommended threshold, new or today's; empty without advice
@@ -80,6 +83,22 @@ class ScoreFigures:
     auc_binning_error: float
     base_rate_brier: float  # the Brier score of always giving the prevalence
     reliability: list[CalibrationBin]  # empty unless the scores are probabilities
+
+
+class ClassScoreFigures(NamedTuple):
+    """What one class's score gives."""
+
+    metrics: Mapping[str, Figure]  # roc_auc and average_precision
+    recommended_threshold: float | None  # None to keep today's decisions
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfidenceFigures:
+    """What is drawn of a model's confidence."""
+
+    curve: ConfidenceCurve
+    reliability: list[CalibrationBin]
+    conclusion: str  # on the cut that meets the goal on accuracy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +115,8 @@ class ModelDetail:
     values: list[ValueFigures]  # of all its segments, worst first
     values_left_out: int
     scores: ScoreFigures | None
+    class_scores: list[ScoreFigures]  # of its weakest classes
+    confidence: ConfidenceFigures | None
     weak_spots: list[WeakSpot]
     gaps: list[Gap]
     versions: list[ComparisonSummary]
@@ -111,6 +132,7 @@ class ModelFigures:
     name: str
     rows: float
     all_rows: float  # with a label or not
+    answers: tuple[float, float] | None  # if it may abstain: the rows that it answered, and all its rows
     verdict: str | None  # None when its labels allow none
     caveat: str | None  # a few words on why it cannot be called well, although nothing is open
     imbalanced: bool
@@ -125,4 +147,11 @@ class ModelFigures:
     thresholds: list[BestFor]  # empty without scores, and with no point if the labels are biased
     recommended_threshold: float | None  # None to keep today's
     own_thresholds: Mapping[tuple[str | None, str | None], float | None]  # recommended, by segment and value
+    class_scores: Mapping[str, ClassScoreFigures]
+    confidence_cut: Cut | None
     detail: ModelDetail | None
+
+    @property
+    def cases(self) -> float:
+        """The rows of the positive class."""
+        return self.cells.tp + self.cells.fn if self.cells else 0

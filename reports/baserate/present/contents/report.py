@@ -83,6 +83,7 @@ class ReportContents:
         for _, source in self.measured:
             for each in source.pending.values():
                 verb = "flagged" if source.positive is not None else f"said {fmt.label(each.watched)} for"
+                verb = "tagged" if source.is_of_all_tags else verb
                 return (
                     f"Labels are pending. On {fmt.day(each.days[-1])}, {fmt.name(each.name)} {verb} "
                     f"{fmt.percent(each.newest.share)} of {fmt.plural(each.newest.rows, 'row')}."

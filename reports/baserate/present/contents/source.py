@@ -1,7 +1,8 @@
 """The figures of one source."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ class SliceTable:
     """Every slice over each period, in columns. Whole models come first, and the window before the rest."""
 
     keys: Mapping[str, np.ndarray]  # model, segment, value and period
-    columns: Mapping[str, np.ndarray]  # n; tp, fp, fn and tn with a positive class; imbalanced and verdict
+    columns: Mapping[str, np.ndarray]  # n, abstained, tp to tn with a positive class, imbalanced and verdict
     metrics: Mapping[str, Estimate]
     lacks_labels: Flags  # it has rows that no label stands for
     # A slice's classes are the entries from its `first_class` up to its `end_class` of the next two.
@@ -44,6 +45,8 @@ class SourceFigures:
 
     name: str
     positive: str | None
+    is_of_all_tags: bool  # it is a multi-label source, and these are the figures of its rows as wholes
+    target: str | None  # or they are those of this tag
     inputs: Inputs
     dated: bool
     weighted: bool
@@ -60,13 +63,22 @@ class SourceFigures:
     pending: Mapping[str, Pending]  # for the models that have provisional rows, the busiest first
     comparisons: list[ComparisonSummary]  # of models, best first
     compared: Mapping[str, Mapping[str, Trend]]  # by metric and model, on one calendar
-    coverage: Trend | None  # the share of rows with a label, if some mature ones have none
+    label_share: Trend | None  # the share of rows with a label, if some mature ones have none
     segment_metrics: Sequence[str]  # those that each segment value is shown with
     evidence: Mapping[str, Evidence]  # by the id of a finding
     minimums: Minimums
+    tags: Sequence["SourceFigures"] = field(default_factory=list)  # the figures of each tag
+    worst_tags: Sequence["TagFigures"] = field(default_factory=list)  # each model on each tag, worst first
 
     @property
     def only_pending(self) -> list[Pending]:
         """The models that have provisional rows, and no figures for the window."""
         judged = {model.name for model in self.models}
         return [each for name, each in self.pending.items() if name not in judged]
+
+
+class TagFigures(NamedTuple):
+    """One model on one tag."""
+
+    source: SourceFigures
+    model: ModelFigures

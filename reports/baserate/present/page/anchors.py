@@ -11,5 +11,15 @@ def of_finding(finding: Finding) -> str:
 
 
 def of_slice(source: str, *names: str | None) -> str:
-    """A source; or, given more names, one of its models, or that model's segment and value."""
-    return "/".join(quote(each or "", safe="", errors="surrogatepass") for each in (source, *names))
+    """A source; or, given more names, one of its models."""
+    return "/".join(map(_quoted, (source, *names)))
+
+
+def of_model(source: str, model: str, target: str | None, *place: str | None) -> str:
+    """The same for a model, or for one of its tags."""
+    own = of_slice(source, model) + ("" if target is None else f":{_quoted(target)}")
+    return "/".join([own, *map(_quoted, place)])
+
+
+def _quoted(name: str | None) -> str:
+    return quote(name or "", safe="", errors="surrogatepass")

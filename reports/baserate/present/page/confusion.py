@@ -42,6 +42,7 @@ class Confusion:
     shares: list[tuple[str, str, float]]  # class, share, length
     matrix: list[tuple[str, list[Cell]]]  # by true class; empty when there are too many classes
     errors: list[tuple[str, str, str, str]]  # in its place: actual, predicted, rows, share of the true class
+    titles: list[str]  # of the classes' figures
     classes: list[ClassRow]
     classes_left_out: int
 
@@ -50,11 +51,13 @@ def confusion(source: SourceFigures, detail: ModelDetail) -> Confusion:
     """A matrix if the classes are few, and else the largest errors."""
     classes = detail.classes
     few = len(classes) <= detail.MOST_IN_A_MATRIX
-    listed = _weakest(classes) if len(classes) > 2 or source.positive is None else []
+    names = list(classes[0].metrics) if classes else []
+    listed = _weakest(classes) if len(classes) > 2 or source.positive is None or names[3:] else []
     return Confusion(
         shares=_shares(classes),
         matrix=_matrix([each.label for each in classes], detail, source) if few else [],
         errors=[] if few else [_error(source, cell) for cell in detail.confusion],
+        titles=[source.metrics[name].title for name in names],
         classes=[_class_row(source, each) for each in listed],
         classes_left_out=len(classes) - len(listed) if listed else 0,
     )
@@ -110,7 +113,7 @@ def _weakest(classes: Sequence[ClassFigures]) -> list[ClassFigures]:
 
 def _class_row(source: SourceFigures, figures: ClassFigures) -> ClassRow:
     cells = [
-        (fmt.percent(each.value), source.metrics[name].show_interval(each))
+        (source.metrics[name].show(each.value), source.metrics[name].show_interval(each))
         for name, each in figures.metrics.items()
     ]
     mistakes = [(fmt.name(answer), fmt.percent(share, 0)) for answer, share in figures.mistaken_for]

@@ -1,11 +1,12 @@
 """The charts of a model's scores."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from baserate import formatting as fmt
-from baserate.data.curves import Curve, OperatingPoint
+from baserate.data.curves import CalibrationBin, Curve, OperatingPoint
 from baserate.data.figures import Floats
 from baserate.present.contents.model import ScoreFigures
 from baserate.present.page import charts
@@ -103,16 +104,12 @@ def roc(curve: Curve, stops: list[OperatingPoint]) -> Chart:
     return chart
 
 
-def reliability(scores: ScoreFigures, positive: str | None) -> Chart:
+def reliability(points: Sequence[CalibrationBin], title: str, axis: str) -> Chart:
     """The reliability diagram: the share of positives against the mean score."""
-    chart = Chart(
-        f"Actual share of {fmt.label(fmt.name(positive, 20))}, by score",
-        charts.numbers(0, 1, "Score"),
-        charts.shares(),
-    )
+    chart = Chart(f"{title}, by {axis.lower()}", charts.numbers(0, 1, axis), charts.shares())
     chart.line("guide", [(0, 0), (1, 1)], "Perfect calibration")
-    chart.line("main", scores.reliability)
-    for score, share in scores.reliability:
+    chart.line("main", points)
+    for score, share in points:
         chart.dot("main", score, share)
     return chart
 

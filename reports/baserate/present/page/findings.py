@@ -48,13 +48,17 @@ def _links(finding: Finding) -> Iterator[tuple[str, str]]:
     source, models = finding.source, [finding.model] if finding.model else finding.details.get("models", [])
     for model in models[:_MOST_MODELS_LINKED]:
         yield anchors.of_slice(source, model), fmt.name(model, 48)
+    if finding.target and models:
+        yield anchors.of_model(source, models[0], finding.target), fmt.name(finding.target, 48)
     if not models:
         yield anchors.of_slice(source), fmt.name(source, 48)
     elif finding.segment is not None and finding.kind != "group_gap":
         place = f"{fmt.name(finding.segment, 32)} {fmt.name(finding.value, 32)}"
-        yield anchors.of_slice(source, models[0], finding.segment, finding.value), place
+        yield anchors.of_model(source, models[0], finding.target, finding.segment, finding.value), place
     elif finding.kind in _OF_THRESHOLDS:
-        yield anchors.of_slice(source, models[0], "thresholds"), "Thresholds"
+        yield anchors.of_model(source, models[0], finding.target, "thresholds"), "Thresholds"
+    if models and finding.class_ and finding.segment is None:
+        yield anchors.of_model(source, models[0], None, f"scores of {finding.class_}"), "Thresholds"
 
 
 def _chart(evidence: Evidence) -> Chart:

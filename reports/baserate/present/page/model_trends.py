@@ -10,6 +10,7 @@ from baserate.present.page import trends
 from baserate.present.page.charts import Chart
 
 _ACCURACIES = {"balanced_accuracy": "main", "accuracy": "second", "baseline_accuracy": "guide"}
+_EXACT_MATCHES = {"exact_match": "main", "baseline_accuracy": "guide"}
 _SCORE_CHARTS = {"Ranking": ("roc_auc", "average_precision"), "Calibration": ("brier", "ece")}
 
 
@@ -17,8 +18,12 @@ def of_metrics(source: SourceFigures, detail: ModelDetail) -> list[Chart]:
     """Accuracy beside its baseline, then the metrics that accuracy can hide. Each goes on as an estimate."""
     if not detail.trends:
         return []
-    others = ("recall", "precision") if source.positive is not None else ("f1_macro",)
-    found = [_of_metric(source, detail, "accuracy", _ACCURACIES)]
+    others: tuple[str, ...] = ("recall", "precision") if source.positive is not None else ("f1_macro",)
+    first, styles = "accuracy", _ACCURACIES
+    if source.is_of_all_tags:
+        first, styles, others = "exact_match", _EXACT_MATCHES, ("f1_micro", "f1_macro")
+    others += ("coverage",) if "coverage" in detail.trends else ()
+    found = [_of_metric(source, detail, first, styles)]
     found += [_of_metric(source, detail, name, {name: "main"}) for name in others]
     return [trends.with_marks(each, detail.marks) for each in found]
 

@@ -12,10 +12,27 @@ from baserate.present.contents.model import ModelDetail, ModelFigures
 from baserate.present.contents.pending import Pending
 from baserate.present.contents.report import Section
 from baserate.present.contents.source import SourceFigures
-from baserate.present.page import anchors, compare, confusion, gaps, model_trends, segments, thresholds
+from baserate.present.page import (
+    anchors,
+    compare,
+    confidence,
+    confusion,
+    gaps,
+    model_trends,
+    segments,
+    tags,
+    thresholds,
+)
 from baserate.present.page.charts import Chart
 
 _MOST_OWN_FINDINGS = 5
+_OF_CLASS_SCORES = {
+    "roc_auc_macro": "How well a class's score ranks, averaged over the classes. Guessing scores 0.5.",
+    "roc_auc_weighted": "The same, with large classes counting more.",
+    "average_precision_macro": "A class's precision over all thresholds, averaged over the classes.",
+    "top_k_accuracy": "How often the true class has one of the k highest scores.",
+    "log_loss": "Lower is better. It is high if true classes get scores near 0.",
+}
 
 
 class Limits(NamedTuple):
@@ -41,6 +58,7 @@ class ModelPart:
     """One model's card."""
 
     anchor: str
+    source: SourceFigures  # the source's, or its tag's
     card: cards.Card
     findings: list[tuple[str, Finding]]  # the open ones, each with its anchor
     detail: ModelDetail
@@ -54,6 +72,10 @@ class ModelPart:
     scores: thresholds.ScorePanel | None
     scores_open: bool
     score_trends: list[Chart]
+    class_tiles: list[cards.Tile]  # the figures of its scores for each class
+    class_panels: list[tuple[str, str, thresholds.ScorePanel]]  # anchor, class, panel
+    confidence: confidence.ConfidencePanel | None
+    tags: tags.TagTable | None
 
 
 @dataclass(frozen=True)
@@ -70,15 +92,18 @@ class SourcePart:
     cards: list[tuple[str, cards.Card]]  # the overview, each with its model's anchor
     comparer: compare.Comparer | None
     models: list[ModelPart]
+    tags: list[ModelPart]  # the worst few
     unjudged: list[PendingPart]  # the models that have only provisional labels, or none
-    coverage: Chart | None
+    label_share: Chart | None
     sql: str
 
     def anchors(self) -> Iterator[str]:
         """All that can be linked to within it."""
         yield from (self.anchor, *(anchor for anchor, _ in self.cards))
         yield from (each.anchor for each in self.unjudged)
-        for model in self.models:
+        for model in (*self.models, *self.tags):
+            yield from (model.anchor, *(anchor for anchor, *_ in model.class_panels))
+            yield from (row.anchor for row in (model.tags.rows if model.tags else ()))
             yield from [f"{model.anchor}/thresholds"] if model.scores else []
             yield from (row.anchor for row in (model.segments.rows if model.segments else ()))
 
@@ -104,8 +129,15 @@ def source_part(section: Section, source: SourceFigures, nightly: bool, limits: 
             for rank, model in enumerate(source.models[: limits.in_detail])
             if model.detail
         ],
+        tags=[
+            _model(
+                section, tag, model, model.detail, cards.card(tag, model, section.findings), is_first=False
+            )
+            for tag, model in source.worst_tags
+            if model.detail
+        ],
         unjudged=[_pending(source, each) for each in source.only_pending[: limits.in_detail]],
-        coverage=model_trends.alone(source, source.coverage) if source.coverage else None,
+        label_share=model_trends.alone(source, source.label_share) if source.label_share else None,
         sql=_reproducing_sql(source) if nightly and source.models and not is_corrected else "",
     )
 
@@ -118,10 +150,11 @@ def _model(
     card: cards.Card,
     is_first: bool,
 ) -> ModelPart:
-    findings = [each for each in section.findings if each.model == model.name and each.is_actionable]
+    findings = cards.own_findings(source, model, section.findings)
     waiting = source.pending.get(model.name)
     return ModelPart(
-        anchor=anchors.of_slice(source.name, model.name),
+        anchor=anchors.of_model(source.name, model.name, source.target),
+        source=source,
         card=card,
         findings=[(anchors.of_finding(each), each) for each in findings[:_MOST_OWN_FINDINGS]],
         detail=detail,
@@ -132,18 +165,36 @@ def _model(
         segments=segments.segment_table(source, model.name, detail, findings),
         gaps=gaps.gap_table(detail.gaps),
         untested=fmt.listing(map(fmt.label, detail.untested), most=3),
-        scores=thresholds.score_panel(source, model, detail.scores) if detail.scores else None,
+        scores=thresholds.score_panel(source, detail.scores) if detail.scores else None,
         scores_open=is_first,
         score_trends=model_trends.of_scores(source, detail),
+        class_tiles=[
+            cards.tile(source, model, name, about=text)
+            for name, text in _OF_CLASS_SCORES.items()
+            if name in model.metrics
+        ],
+        class_panels=[
+            (
+                anchors.of_model(source.name, model.name, None, f"scores of {each.positive}"),
+                fmt.name(each.positive),
+                thresholds.score_panel(source, each),
+            )
+            for each in detail.class_scores
+        ],
+        confidence=confidence.confidence_panel(source, model, detail.confidence)
+        if detail.confidence
+        else None,
+        tags=tags.tag_table(source, model.name, section.findings) if source.is_of_all_tags else None,
     )
 
 
 def _pending(source: SourceFigures, waiting: Pending) -> PendingPart:
-    anchor = anchors.of_slice(source.name, waiting.name)
+    anchor = anchors.of_model(source.name, waiting.name, source.target)
     return PendingPart(anchor, pending.card(source, waiting), model_trends.of_traffic(source, waiting))
 
 
 def _reproducing_sql(source: SourceFigures) -> str:
-    size, binary = "weight" if source.weighted else "n", source.positive is not None
+    size, keys = "weight" if source.weighted else "n", "model, target" if source.is_of_all_tags else "model"
+    binary = source.positive is not None or source.is_of_all_tags
     days = {"first": source.window.days[0], "last": source.window.last}
-    return resources.sql("store/reproduce", source=source.name, size=size, binary=binary, **days)
+    return resources.sql("store/reproduce", source=source.name, size=size, keys=keys, binary=binary, **days)

@@ -1,8 +1,9 @@
 """Gathers what the page shows, and renders it."""
 
 from collections.abc import Sequence
+from itertools import islice
 
-from baserate.judge.finding import Finding
+from baserate.judge.finding import Finding, few_of_each
 from baserate.present import overview, templating
 from baserate.present.contents.report import ReportContents
 from baserate.present.page import anchors, findings
@@ -40,22 +41,28 @@ def _values(contents: ReportContents, limits: Limits) -> dict[str, object]:
     sources = [source_part(section, own, contents.nightly, limits) for section, own in contents.measured]
     targets, top = {anchor for each in sources for anchor in each.anchors()}, contents.top_finding
 
+    listed = {each.id for each in few_of_each(contents.findings)}
+
     def capped(group: Sequence[Finding]) -> dict[str, object]:
-        shown = [findings.entry(contents, each, targets) for each in group[: limits.findings]]
+        shown = {each.id: each for each in group if each.id in listed}
+        shown = dict(islice(shown.items(), limits.findings))
         return {
-            "shown": shown,
+            "shown": [findings.entry(contents, each, targets) for each in shown.values()],
             "count": len(group),
-            "left_out": list(map(anchors.of_finding, group[len(shown) :])),
+            "left_out": [anchors.of_finding(each) for each in group if each.id not in shown],
         }
 
-    others = [each for each in contents.actionable if each is not top]
+    others = sorted(
+        (each for each in contents.actionable if each is not top), key=lambda f: f.id not in listed
+    )
+    in_view = min(_IN_VIEW, sum(each.id in listed for each in others))
     return {
         "report": contents,
         "version": __version__,
         "level_counts": overview.level_counts(contents),
         "top": top and findings.entry(contents, top, targets),
-        "in_view": capped(others[:_IN_VIEW])["shown"],
-        "more": capped(others[_IN_VIEW:]),
+        "in_view": capped(others[:in_view])["shown"],
+        "more": capped(others[in_view:]),
         "resolved": capped([each for each in contents.findings if each.status == "resolved"]),
         "notes": capped(
             [each for each in contents.findings if each.level == "note" and each.status != "resolved"]

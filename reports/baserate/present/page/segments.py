@@ -77,7 +77,7 @@ def segment_table(
 
 def _row(source: SourceFigures, model: str, figures: ValueFigures, finding: Finding | None) -> SegmentRow:
     return SegmentRow(
-        anchor=anchors.of_slice(source.name, model, figures.segment, figures.value),
+        anchor=anchors.of_model(source.name, model, source.target, figures.segment, figures.value),
         segment=fmt.name(figures.segment),
         value=fmt.name(figures.value),
         counts=[fmt.count(each) for each in (figures.rows, figures.cases) if each is not None],

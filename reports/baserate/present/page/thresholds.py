@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from baserate import formatting as fmt
 from baserate.data.curves import Curve, OperatingPoint
 from baserate.present.cards import Tile
-from baserate.present.contents.model import ModelFigures, ScoreFigures
+from baserate.present.contents.model import ScoreFigures
 from baserate.present.contents.source import SourceFigures
 from baserate.present.page import curves, slider
 from baserate.present.page.charts import Chart
@@ -51,37 +51,47 @@ class ScorePanel:
     shows_accuracy: bool
 
 
-def score_panel(source: SourceFigures, model: ModelFigures, scores: ScoreFigures) -> ScorePanel:
-    """The panel for one model."""
+def score_panel(source: SourceFigures, scores: ScoreFigures) -> ScorePanel:
+    """The panel for one model or class."""
     curve, axis = scores.curve, curves.score_axis(scores)
     drawn, today = curves.points_to_draw(curve, axis), replace(curve.today, threshold=scores.threshold)
     main = [
         curves.precision_recall(curve, drawn),
         curves.by_threshold(scores, drawn, axis),
-        curves.distributions(scores, source.positive, axis),
+        curves.distributions(scores, scores.positive, axis),
     ]
-    points = [today, scores.recommended, *(each.point for each in model.thresholds)]
+    points = [today, scores.recommended, *(each.point for each in scores.best_for_aims)]
     named = {point: _figures(point, curve) for point in points if point}
     by_recall = dict.fromkeys(map(curve.finding, _RECALLS))
     return ScorePanel(
         conclusion=scores.conclusion,
-        tiles=_tiles(source, model, scores),
+        tiles=_tiles(source, scores),
         columns={key: title for key, title in _COLUMNS.items() if key in named[today]},
         unit=_unit(source, scores),
-        rows=_rows(model, scores, today),
+        rows=_rows(scores, today),
         notes=_notes(source, scores),
         stand_in=[ThresholdRow("", _figures(point, curve)) for point in by_recall],
         charts=main,
         more_charts=[
             curves.roc(curve, drawn),
-            *([curves.reliability(scores, source.positive)] if scores.reliability else []),
+            *(
+                [
+                    curves.reliability(
+                        scores.reliability,
+                        f"Actual share of {fmt.label(fmt.name(scores.positive, 20))}",
+                        "Score",
+                    )
+                ]
+                if scores.reliability
+                else []
+            ),
         ],
         slider=slider.data(scores, named, axis),
         shows_accuracy=scores.is_binary,
     )
 
 
-def _rows(model: ModelFigures, scores: ScoreFigures, today: OperatingPoint) -> list[ThresholdRow]:
+def _rows(scores: ScoreFigures, today: OperatingPoint) -> list[ThresholdRow]:
     """Today's threshold, the recommended one, and then each other that is the best for some aim."""
     curve, best = scores.curve, scores.recommended
     now = ThresholdRow("Today", _figures(today, curve))
@@ -90,7 +100,9 @@ def _rows(model: ModelFigures, scores: ScoreFigures, today: OperatingPoint) -> l
     else:
         rows = [replace(now, remark=scores.grounds, stands_out=bool(scores.grounds))]
     # The best for the goal differs from a recommended one only in the room that it leaves.
-    others = (each for each in model.thresholds if each.point != best and not (best and each.aim == "goal"))
+    others = (
+        each for each in scores.best_for_aims if each.point != best and not (best and each.aim == "goal")
+    )
     return rows + [
         ThresholdRow(each.title, _figures(each.point, curve), "For reference")
         for each in others
@@ -137,7 +149,7 @@ def _notes(source: SourceFigures, scores: ScoreFigures) -> list[str]:
     return notes
 
 
-def _tiles(source: SourceFigures, model: ModelFigures, scores: ScoreFigures) -> list[Tile]:
+def _tiles(source: SourceFigures, scores: ScoreFigures) -> list[Tile]:
     error = scores.auc_binning_error
     binning = f" Close scores share bins, so it may be off by {error:.3f}."
     base_rate_brier = fmt.decimal(scores.base_rate_brier)
@@ -149,7 +161,7 @@ def _tiles(source: SourceFigures, model: ModelFigures, scores: ScoreFigures) -> 
     }
     tiles = []
     for name, text in about.items():
-        metric, figure = source.metrics[name], model.metrics[name]
+        metric, figure = source.metrics[name], scores.metrics[name]
         if not math.isnan(figure.value):
             tiles.append(
                 Tile(

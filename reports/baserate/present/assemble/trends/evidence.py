@@ -9,8 +9,9 @@ import pandas as pd
 
 from baserate import formatting as fmt
 from baserate.data.figures import RecallCounts
+from baserate.data.keys import TAGGED
 from baserate.judge.assessment import Assessment
-from baserate.judge.finding import MOVED_THRESHOLD, Finding
+from baserate.judge.finding import MOVED_THRESHOLD, Finding, few_of_each
 from baserate.measure import tables
 from baserate.measure.slices import METRICS
 from baserate.present.assemble.trends import pooling, series
@@ -20,13 +21,15 @@ from baserate.present.contents.trend import Baseline, Calendar, Evidence
 MOST_FINDINGS = 30  # of one source
 
 
-def of_findings(a: Assessment, findings: Sequence[Finding]) -> dict[str, Evidence]:
-    """By id, for the worst open findings that are about a figure."""
+def of_findings(parts: Sequence[Assessment], findings: Sequence[Finding]) -> dict[str, Evidence]:
+    """By id, for the worst open findings that are about a figure. `parts` are a source's and its tags'."""
+    a, by_target = parts[0], {each.source.target: each for each in parts}
     days = [day for day in a.counts.thresholds if day <= a.window.date]
     found: dict[str, Evidence] = {}
-    for finding in findings if days else ():
+    for finding in few_of_each(findings) if days else ():
         if len(found) < MOST_FINDINGS and finding.is_actionable and finding.kind in _BY_KIND:
-            evidence = _BY_KIND[finding.kind](Subject(a, finding, pooling.first_drawn(days)))
+            draw = _coverage if finding.metric == "coverage" else _BY_KIND[finding.kind]
+            evidence = draw(Subject(by_target[finding.target], finding, pooling.first_drawn(days)))
             if evidence and not np.isnan(evidence.trends[0].figures.value).all():
                 found[finding.id] = evidence
     return found
@@ -82,13 +85,39 @@ def _against_a_level(s: Subject) -> Evidence | None:
     """The metric of a goal against it; or the ROC AUC of inverted scores against a half."""
     a, finding, name = s.a, s.finding, str(s.finding.metric)
     calendar, trend, is_of_class = s.labelled_calendar(s.rows, None), None, "topic" in finding.details
-    if METRICS[name].needs != "score":
-        trend = s.metric(s.rows, name, calendar, finding.class_ if is_of_class else None)
+    if not METRICS[name].is_of_scores:
+        trend = s.metric(
+            s.of_slice(a.counts.measured), name, calendar, finding.class_ if is_of_class else None
+        )
+    elif METRICS[name].needs == "class_scores" and s.model in a.class_scores:
+        trend = series.of_class_scores(a.class_scores[s.model].table, calendar, name)
+    elif name == "ece" and s.model in a.confidences:
+        trend = series.of_scores(a.confidences[s.model].table, calendar, TAGGED, a.is_estimated)[name]
     elif scores := a.fair_scores(s.model or ""):
-        trend = series.of_scores(scores.table, calendar, scores.positive, a.is_estimated)[name]
+        trend = series.of_scores(scores.table, calendar, scores.positive, a.is_estimated).get(name)
     goal = finding.details.get("goal")
     baseline = Baseline("Guessing", 0.5) if goal is None else Baseline("Goal", goal)
     return s.evidence(trend, baseline, RAISED, about=s.of_class * is_of_class)
+
+
+def _coverage(s: Subject) -> Evidence | None:
+    """The share of rows that got an answer: of all, or of one class's."""
+    if not s.a.source.tasks.abstain:
+        return None
+    table, label, details = s.of_slice(s.a.counts.measured), s.finding.class_, s.finding.details
+    is_shift = s.finding.kind == "prediction_shift"
+    calendar = s.calendar(
+        s.a.window.last if label else s.a.window.date, s.finding.since if is_shift else None
+    )
+    table = tables.where(table, tables.equals(table["actual"], label)) if label else table
+    trend = series.of_share(
+        table, calendar, ~table["abstained"].to_numpy(), "Coverage", "weight" if label else "volume"
+    )
+    title, level = ("Before", details.get("usual")) if is_shift else ("Goal", details.get("goal"))
+    baseline = None if level is None else Baseline(title, level)
+    return s.evidence(
+        replace(trend, scale="share"), baseline, BEGAN if is_shift else RAISED, about=s.of_class * bool(label)
+    )
 
 
 def _gap(s: Subject) -> Evidence | None:
@@ -128,13 +157,9 @@ def _predictions(s: Subject) -> Evidence | None:
     """The share of rows that got the class."""
     if s.finding.details.get("topic") == MOVED_THRESHOLD:
         return _moved_threshold(s)
-    calendar, chosen = (
-        s.calendar(s.a.window.date, s.finding.since),
-        tables.equals(s.rows["predicted"], s.finding.class_),
-    )
-    trend = series.of_share(
-        s.rows, calendar, chosen, f"Predicted {fmt.label(fmt.name(s.finding.class_, 32))}"
-    )
+    calendar, rows = s.calendar(s.a.window.date, s.finding.since), s.of_slice(s.a.counts.traffic)
+    title = f"Predicted {fmt.label(fmt.name(s.finding.class_, 32))}"
+    trend = series.of_share(rows, calendar, tables.equals(rows["predicted"], s.finding.class_), title)
     return s.evidence(trend, Baseline("Usual", s.finding.details.get("usual", np.nan)), BEGAN)
 
 
@@ -164,7 +189,7 @@ def _volume(s: Subject) -> Evidence | None:
     since = s.finding.since or s.a.window.date
     calendar = s.calendar(s.a.window.date, since)
     trend, is_before = (
-        series.of_rows(s.rows, calendar),
+        series.of_rows(s.of_slice(s.a.counts.traffic), calendar),
         np.array(calendar.starts) < (since - calendar.first).days,
     )
     before = trend.figures.value[is_before & (trend.figures.value > 0)]

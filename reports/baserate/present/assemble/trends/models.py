@@ -11,6 +11,7 @@ import pandas as pd
 from baserate import formatting as fmt
 from baserate.count.plan import for_model
 from baserate.data.figures import Estimate, Figure
+from baserate.data.keys import TAGGED
 from baserate.judge.assessment import Assessment
 from baserate.measure import tables
 from baserate.measure.arrays import ratio
@@ -24,7 +25,10 @@ _MOST_POINTS, _WORST_FEW, _FEWER_POINTS = 366, 4, 42
 _MOST_COMPARED, _COMPARED_IN_ALL = 92, 6_000
 
 # Those that the page draws. The email draws the lead metric.
-_DRAWN = ("accuracy", "baseline_accuracy", "balanced_accuracy", "recall", "precision", "f1_macro")
+_DRAWN = (
+    *("accuracy", "exact_match", "baseline_accuracy", "balanced_accuracy"),
+    *("recall", "precision", "f1_micro", "f1_macro", "coverage"),
+)
 
 
 def of_metrics(a: Assessment, models: Sequence[str]) -> dict[str, dict[str, Trend]]:
@@ -33,18 +37,22 @@ def of_metrics(a: Assessment, models: Sequence[str]) -> dict[str, dict[str, Tren
     if len(a.window.days) < 2:
         return found
     table, first, positive = _whole_models(a), pooling.first_drawn(a.window.days), a.source.positive
-    own, alike = tables.rows_by_model(table), defaultdict[Calendar, list[str]](list)
+    own, alike = tables.rows_by(table, "model"), defaultdict[Calendar, list[str]](list)
     for rank, model in enumerate(filter(a.is_fair, models)):
         most = _MOST_POINTS if rank < _WORST_FEW else _FEWER_POINTS
         cases = pooling.cases_a_day(table.take(own[model]), positive)
         alike[pooling.calendar(first, a.window.last, most, cases)].append(model)
     for calendar, group in alike.items():
-        pooled = _pooled(a, table, group, calendar)
+        pooled = _pooled(a, group, calendar)
         names = [name for name in (*_DRAWN, a.lead_metric.name) if pooled.measured.has(name)]
         for model in group:
             found[model] = {name: pooled.trend(name, model) for name in names}
             if (scores := a.fair_scores(model)) and positive is not None:
                 found[model] |= series.of_scores(scores.table, calendar, positive, a.is_estimated)
+            if model in a.confidences:
+                found[model]["ece"] = series.of_scores(
+                    a.confidences[model].table, calendar, TAGGED, a.is_estimated
+                )["ece"]
     return found
 
 
@@ -55,10 +63,11 @@ def to_compare(a: Assessment, models: Sequence[str]) -> dict[str, dict[str, Tren
         return {}
     table, positive = _whole_models(a), a.source.positive
     others = ("recall", "precision") if positive is not None else ("balanced_accuracy", "f1_macro")
+    others = ("f1_micro", "f1_macro") if a.source.is_of_all_tags else others
     names = dict.fromkeys([a.lead_metric.name, *others])
     most = min(_COMPARED_IN_ALL // (len(models) * len(names)), _MOST_COMPARED)
     first, cases = pooling.first_drawn(a.window.days), pooling.cases_a_day(table, positive)
-    pooled = _pooled(a, table, models, pooling.calendar(first, a.window.last, most, cases))
+    pooled = _pooled(a, models, pooling.calendar(first, a.window.last, most, cases))
     return {name: {model: pooled.trend(name, model) for model in models} for name in names}
 
 
@@ -74,7 +83,7 @@ def of_estimates(a: Assessment, model: str) -> dict[str, Trend]:
     return found
 
 
-def of_coverage(a: Assessment) -> Trend | None:
+def of_labelled_rows(a: Assessment) -> Trend | None:
     """The share of the source's rows that have a label, when some mature ones do not."""
     days = [*a.window.days, *a.window.provisional]
     if len(days) < 2 or not a.row_totals.rows["unlabelled"]:
@@ -88,6 +97,8 @@ def of_coverage(a: Assessment) -> Trend | None:
 
 def marks(a: Assessment, model: str) -> list[Mark]:
     """The days on which the model's threshold changed, and those on which a drop began."""
+    if a.source.is_of_all_tags:
+        return []
     return [*_threshold_changes(a, model), *(_drops(a, model) if a.source.dated else ())]
 
 
@@ -95,8 +106,9 @@ def _whole_models(a: Assessment) -> pd.DataFrame:
     return tables.where(a.window_counts, tables.is_whole(a.window_counts))
 
 
-def _pooled(a: Assessment, table: pd.DataFrame, models: Sequence[str], calendar: Calendar) -> series.Pooled:
-    table = tables.where(table, table["model"].isin(models).to_numpy())
+def _pooled(a: Assessment, models: Sequence[str], calendar: Calendar) -> series.Pooled:
+    table = a.window_measured
+    table = tables.where(table, tables.is_whole(table) & table["model"].isin(models).to_numpy())
     return series.Pooled(table, calendar, a.metric_settings, a.is_estimated, ["model"])
 
 

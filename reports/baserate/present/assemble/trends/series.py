@@ -10,6 +10,7 @@ from baserate.data.figures import Estimate, MetricInfo
 from baserate.judge.segments.rates import RATES
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
+from baserate.measure.class_scores import class_histograms
 from baserate.measure.intervals import proportion
 from baserate.measure.scores import histograms, score_metrics
 from baserate.measure.slices import METRICS, MetricSettings, measure
@@ -57,9 +58,8 @@ class Pooled:
         yes, no = self._tallies(counted)
         parts, others = _taken(yes.weight, rows), _taken(no.weight, rows)
         noun = _NOUNS[counted] if counted == name else f"{_NOUNS[counted]} ({counted})"
-        counts = (
-            None if name == "baseline_accuracy" else Counts(parts, parts + others, noun, self._is_estimated)
-        )
+        is_apart = name in ("baseline_accuracy", "coverage") or self.measured.tags  # from those counts
+        counts = None if is_apart else Counts(parts, parts + others, noun, self._is_estimated)
         if name not in METRICS:
             return Trend(RATES[name].title, self._calendar, _at(proportion(yes, no), rows), "rate", counts)
         figures = _at(self.measured[name], rows)
@@ -70,14 +70,21 @@ def of_scores(table: pd.DataFrame, calendar: Calendar, positive: str, is_estimat
     """Each metric of one model's part of a table like `SourceCounts.scores`."""
     table, span = within(table, calendar)
     keys, found = histograms(table.assign(span=span), ["span"], positive)
-    rows = np.full(len(calendar.lengths), -1)
-    rows[keys["span"].to_numpy(int)] = np.arange(len(keys))
+    rows = _by_span(keys, calendar)
     cases, weight = _taken(found.total(found.positives), rows), _taken(found.weight, rows)
     counts = Counts(cases, weight, "rows positive", is_estimated)
     return {
         name: Trend(METRICS[name].title, calendar, _at(figures, rows), "number", counts)
         for name, figures in score_metrics(found).items()
     }
+
+
+def of_class_scores(table: pd.DataFrame, calendar: Calendar, name: str) -> Trend:
+    """A metric of one model's part of a table like `SourceCounts.class_scores`."""
+    table, span = within(table, calendar)
+    keys, found = class_histograms(table.assign(span=span), ["span"])
+    metric = METRICS[name]
+    return Trend(metric.title, calendar, _at(metric.formula(found), _by_span(keys, calendar)), _scale(metric))
 
 
 def of_rows(table: pd.DataFrame, calendar: Calendar, title: str = "Rows") -> Trend:
@@ -104,6 +111,13 @@ def of_mean(table: pd.DataFrame, calendar: Calendar, column: str, title: str, sc
         _summed(table, calendar, each) for each in (np.nan_to_num(values), ~np.isnan(values) * 1.0)
     )
     return Trend(title, calendar, Estimate.without_interval(ratio(total, days)), scale)
+
+
+def _by_span(keys: pd.DataFrame, calendar: Calendar) -> Ints:
+    """Each span's position among some keys; -1 if it has none."""
+    rows = np.full(len(calendar.lengths), -1)
+    rows[keys["span"].to_numpy(int)] = np.arange(len(keys))
+    return rows
 
 
 def _summed(table: pd.DataFrame, calendar: Calendar, amounts: Floats) -> Floats:

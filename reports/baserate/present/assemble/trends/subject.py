@@ -42,13 +42,19 @@ class Subject:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """Its slice's part of `SourceCounts.slices`."""
-        return self.of_value(self.finding.value)
+        return self.of_slice(self.a.counts.slices)
 
     @cached_property
     def of_segment(self) -> pd.DataFrame:
         """The same for every value of its segment."""
         table = self.of_model(self.a.counts.slices)
         return tables.where(table, tables.equals(table["segment"], self.finding.segment))
+
+    def of_slice(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Its slice's part of any table by segment and value."""
+        table, key = self.of_model(table), self.finding.slice
+        is_own = tables.equals(table["segment"], key.segment) & tables.equals(table["value"], key.value)
+        return tables.where(table, is_own)
 
     def of_value(self, value: str | None) -> pd.DataFrame:
         """The same for one of them."""

@@ -19,10 +19,15 @@ from baserate.sources.files import Sample, day_order
 from baserate.sources.files.conventions import Conventions
 from baserate.sources.guess.roles import MEANINGS, Survey
 from baserate.sources.guess.segments import Segments, choose_segments
-from baserate.sources.guess.survey import survey
+from baserate.sources.guess.survey import survey_of_any_task
+from baserate.sources.guess.tags import first_tags, tag_settings
 from baserate.sources.guess.unused import likely_roles
 
 _URL = re.compile(r"[A-Za-z][\w+]*://")
+_OF_TAGS = {
+    "tag_separator": "what stands between tags",
+    "empty_tags": "what an empty truth means: none (no tags) or unlabelled",
+}
 
 
 def write_config(
@@ -43,7 +48,7 @@ def write_config(
         raise SourceError(
             f"{location.get('table') or place} has no rows to look at. Name a log that has some."
         )
-    found = survey(*sample)
+    found = survey_of_any_task(*sample)
     segments = choose_segments(found)
     settings, lines = _settings(found)
     gaps = _gaps(found, "path" in location)
@@ -88,6 +93,15 @@ def _guesses(found: Survey, segments: Segments) -> list[str]:
         for role, meaning in MEANINGS.items()
         if role in found.roles
     ]
+    if scores := found.sure_class_scores:
+        names = fmt.listing(map(fmt.quoted, scores.names.values()), most=8)
+        lines.append(f"class_scores: {names}, a score for each class.")
+    elif found.class_scores:
+        names = fmt.listing(map(fmt.quoted, found.class_scores.names.values()))
+        lines.append(
+            f"Not used: {names}. If they are a score for each class, uncomment `class_scores` in the config, "
+            "in which each one's class is a guess."
+        )
     if segments.crossed:
         names = fmt.listing(map(fmt.quoted, segments.crossed), most=8)
         lines.append(
@@ -106,13 +120,21 @@ def _guesses(found: Survey, segments: Segments) -> list[str]:
 
 def _needed(found: Survey) -> list[str]:
     """The roles without which there can be no run."""
+    if found.sure_class_scores and not found.doubts.get("predicted", [])[1:]:
+        return ["time", "actual"]
     is_scored = "predicted" not in found.roles and "score" in found.roles | found.doubts
     return ["time", "actual", "score" if is_scored else "predicted"]
 
 
 def _settings(found: Survey) -> tuple[dict[str, str], list[str]]:
-    """What a score needs beside its column, and a line about each."""
-    settings, lines = {}, []
+    """What a score or lists of tags need beside their columns, and a line about each."""
+    settings: dict[str, str] = {}
+    lines = []
+    if found.known.has_tags:
+        lines.append("multi_label: true, since the truth holds lists of tags.")
+        if truth := found.column("actual"):
+            settings |= tag_settings(truth, found.column("predicted"))
+        lines += [f"{key}: {scalar(value)}, a guess at {_OF_TAGS[key]}." for key, value in settings.items()]
     if found.positive is not None:
         settings["positive"] = found.positive
         lines.append(f"positive: {fmt.quoted(found.positive)}, the class with the higher scores.")
@@ -144,6 +166,8 @@ def _gaps(found: Survey, in_files: bool) -> dict[str, str]:
         except SourceError as error:
             gaps["date_format"] = str(error)
     actual, predicted = found.column("actual"), found.column("predicted")
+    if actual and predicted and found.known.has_tags:
+        actual, predicted = first_tags(actual), first_tags(predicted)
     if actual and predicted and actual.labels and not predicted.share_within(actual):
         gaps["predicted_map"] = (
             f"The predictions ({fmt.listing(map(fmt.quoted, predicted.values), 3)}) and the true labels "
@@ -170,6 +194,7 @@ def _render(
         derived=found.derived(location.get("url", "")),
         segments=segments,
         meanings=MEANINGS,
+        of_tags=_OF_TAGS,
         unused=[c.name for c in found.free() if c.name not in (*segments.crossed, *segments.separate)],
         settings=settings,
         gaps=gaps,

@@ -19,14 +19,19 @@ from baserate.pipeline.one_off.questions import check_is_classification, questio
 from baserate.sources.files import LogFile, Sampler, find_files
 from baserate.sources.files.table import fold
 from baserate.sources.guess import labels
-from baserate.sources.guess.columns import Column
+from baserate.sources.guess.columns import Column, plain_label
+from baserate.sources.guess.families import FEWEST_CLASSES, by_spelling
 from baserate.sources.guess.names import Name
 from baserate.sources.guess.roles import MEANINGS, Known, Survey
 from baserate.sources.guess.survey import survey
+from baserate.sources.guess.tags import first_tags
 from baserate.sources.guess.unused import likely_roles
 from baserate.store.connection import Store
+from baserate.store.state import load_state
 
 _MOST_UNUSED = 5
+_ANSWERS = {"predicted", "score", "class_score"}
+_OF_ONE_SCORE = {"threshold", "segment_scores"}
 _LOOKS_LIKE = {"model": "the model's name", "count": "a count of rows", "predicted": "a prediction"}
 
 
@@ -43,15 +48,10 @@ class ColumnFinder:
         """The options with the columns that leave no doubt. Once the truth and the answer are named, nothing
         is guessed. Raises if either of those cannot be told."""
         options = dict(self.options)
-        if "targets" in options or (
-            "actual" in options and options.keys() & {"predicted", "score", "class_score"}
-        ):
+        if "targets" in options or ("actual" in options and options.keys() & _ANSWERS):
             return options
-        names, rows = self._sampler.sample(self._log)
-        truth = self._truth_apart(names) if "labels" in options else None
-        if not rows:
-            raise SourceError(f"{self._name} has no rows to count. Check that this is the right file.")
-        found = self._found = survey(names, rows, self._known(names, truth))
+        found = self._found = self._survey()
+        truth = found.known.truth
         if "actual" not in options:
             check_is_classification(found)
         guessed = {role: name for role, name in found.roles.items() if role not in found.hunches}
@@ -62,9 +62,12 @@ class ColumnFinder:
                 role: guessed[role] for role in guessed.keys() - {"model", "score", "confidence", "positive"}
             }
         options = guessed | options
+        # Of several columns that could be the answer, the scores do not settle which is.
+        if found.sure_class_scores and not found.doubts.get("predicted", [])[1:]:
+            options.setdefault("class_score", found.sure_class_scores.names)
         if derived := {name: sql for name, sql in found.derived().items() if name in guessed.values()}:
             options["derive"] = {**options.get("derive", {}), **derived}
-        if "actual" not in options or not options.keys() & {"predicted", "score"}:
+        if "actual" not in options or not options.keys() & _ANSWERS:
             raise question(found, "predicted" if "actual" in options else "actual")
         return options
 
@@ -83,7 +86,38 @@ class ColumnFinder:
         if self._found:
             doubts = {name: role for role, names in self._found.doubts.items() for name in names}
             roles |= {c.name: doubts[c.name] for c in free if doubts.get(c.name) in OPTIONS}
-        return [each for name, role in roles.items() for each in _mention(name, role, plan)][:_MOST_UNUSED]
+        single = [each for name, role in roles.items() for each in _mention(name, role, plan)]
+        return [*self._unused_class_scores(plan, free), *single][:_MOST_UNUSED]
+
+    def _unused_class_scores(self, plan: Plan, free: list[Column]) -> Iterator[Unused]:
+        if plan.columns.class_scores or plan.tasks.has_tags or "score" in self.options:
+            return
+        found = self._found or self._survey_for_class_scores(plan, free)
+        if found and (scores := found.class_scores):
+            flags = as_flags("class_score", scores.names)
+            if "predicted" not in self.options and "predicted" in found.roles:
+                flags += f" {as_flags('predicted', [found.roles['predicted']])}"
+            meaning = f"one of {len(scores.names)} scores, one for each class"
+            doubt = "" if scores.is_sure else " (check each column's class)"
+            yield Unused(next(iter(scores.names.values())), meaning + doubt, flags)
+
+    def _survey_for_class_scores(self, plan: Plan, free: list[Column]) -> Survey | None:
+        """Rows are sampled only if the count found several classes, and a name suggests a score or one."""
+        classes = load_state(self.store, plan.name).names
+        spellings = by_spelling(classes)
+        if len(classes) >= FEWEST_CLASSES and any(
+            each.naming.says_class_score or plain_label(each.name) in spellings for each in free
+        ):
+            with suppress(BaserateError):
+                return self._survey()
+        return None
+
+    def _survey(self) -> Survey:
+        names, rows = self._sampler.sample(self._log)
+        truth = self._truth_apart(names) if "labels" in self.options else None
+        if not rows:
+            raise SourceError(f"{self._name} has no rows to count. Check that this is the right file.")
+        return survey(names, rows, self._known(names, truth))
 
     def _columns(self, plan: Plan) -> list[Column]:
         if self._found:
@@ -99,6 +133,7 @@ class ColumnFinder:
             option: [spelled.get(fold(name), name) for name in columns]
             for option, columns in self._named.items()
         }
+        by_class = self.options["class_score"] if "class_score" in named else ()
         return Known(
             roles={
                 role: named[role][0]
@@ -109,6 +144,9 @@ class ColumnFinder:
             positive=None if (given := self.options.get("positive")) is None else str(given),
             has_threshold="threshold" in self.options,
             truth=truth,
+            class_scores=dict(zip(map(str, by_class), named.get("class_score", ()), strict=False)),
+            needs_one_score=self._needs_one_score,
+            has_tags=bool(self.options.get("multi_label")),
         )
 
     def _truth_apart(self, in_log: list[str]) -> Column:
@@ -120,6 +158,7 @@ class ColumnFinder:
         if (given := self.options.get("actual")) is not None:
             return columns.get(fold(str(given))) or Column(str(given), [])
         free = [column for name, column in columns.items() if name != fold(str(self.options["id"]))]
+        free = list(map(first_tags, free)) if self.options.get("multi_label") else free
         fitting = labels.truths_apart(free, list(map(Name, in_log)))
         if len(fitting) != 1:
             raise which("actual", [column.name for column in fitting or free] or names, " of the labels")
@@ -131,7 +170,7 @@ class ColumnFinder:
         given = {
             name: as_list(value) for name, value in self.options.items() if OPTIONS[name].metavar == "COLUMN"
         }
-        given["costs"] = self.options.get("costs", {})
+        given |= {name: self.options.get(name, {}) for name in ("costs", "class_score")}
         return {
             option: list(map(str, value.values() if isinstance(value, Mapping) else value))
             for option, value in given.items()
@@ -144,6 +183,12 @@ class ColumnFinder:
         return any(
             isinstance(each, Mapping) or (isinstance(each, list | tuple) and each[1:]) for each in given
         )
+
+    @property
+    def _needs_one_score(self) -> bool:
+        strata = as_list(self.options.get("sampled_by", []))
+        is_by_score = isinstance(strata, list | tuple) and "score" in strata
+        return is_by_score or self._has_a_column_a_model or bool(self.options.keys() & _OF_ONE_SCORE)
 
     @property
     def _sampler(self) -> Sampler:
@@ -178,7 +223,9 @@ def _mention(column: str, role: str, plan: Plan) -> Iterator[Unused]:
     columns, values = plan.columns, [column]
     if role == "predicted":
         given = columns.predicted
-        if given and not (columns.model or columns.scored):  # then they can be compared
+        if given and not (
+            columns.model or columns.scored or columns.class_scores
+        ):  # then they can be compared
             values = [*(given.values() if isinstance(given, dict) else [given]), column]
     elif getattr(columns, role) or (role == "model" and columns.models):
         return

@@ -86,9 +86,14 @@ def lookalikes(free: Sequence[Column], other: Column, same_rows: bool = True) ->
     def is_alike(column: Column) -> bool:
         if len(column.labels) < 2 or min(column.share_within(other), other.share_within(column)) < 0.8:
             return False
-        return not are_codes(other) or not same_rows or column.agreement(other) >= _LEAST_KAPPA
+        return not are_codes(other) or not same_rows or agree(column, other)
 
     return _distinct([each for each in free if each is not other and _holds_labels(each) and is_alike(each)])
+
+
+def agree(one: Column, other: Column) -> bool:
+    """Whether two columns of the same rows hold the same label clearly more often than by chance."""
+    return one.agreement(other) >= _LEAST_KAPPA
 
 
 def are_codes(column: Column) -> bool:

@@ -51,6 +51,9 @@ _ANSWER_WORDS = _set("output response result guess completion llm model classifi
 _OF_ERRORS = _set("correct incorrect error wrong match matched matches hit miss misclassified tp fp fn tn")
 _OF_OTHER_THINGS = _set("time timestamp date at version latency ms count fold split source by reason")
 _OF_NO_SCORE = _OF_ERRORS | _OF_OTHER_THINGS | _set("loss weight threshold actual gold")
+_OF_CLASS_SCORES = _HINTS["score"] | _set(
+    "p pr pred preds predicted prediction hat logits softmax likelihood"
+)
 _OF_MODELS = _set("model name id key ml llm")
 
 
@@ -100,6 +103,16 @@ class Name:
     def says_confidence(self) -> bool:
         """Whether it calls its column a confidence."""
         return bool(self.words & {"confidence", "conf"})
+
+    @property
+    def says_class_score(self) -> bool:
+        """Whether it makes a score's name of a class's, as `p_` and `.pred_` do."""
+        return bool(self.words & _OF_CLASS_SCORES) and not self.words & _OF_NO_SCORE
+
+    @property
+    def says_truth(self) -> bool:
+        """Whether it is about the truth and nothing else, as `true_` is before a class's name."""
+        return bool(self.words & _HINTS["actual"]) and not self.says_class_score
 
     @property
     def says_if_right(self) -> bool:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from baserate import formatting as fmt
 from baserate.resources import identifier_in
 from baserate.sources.guess import labels
+from baserate.sources.guess.class_scores import ClassScores
 from baserate.sources.guess.columns import Column
 from baserate.sources.guess.names import Strength
 from baserate.sources.guess.scores import ENOUGH_ROWS, ScoreFinder
+from baserate.sources.paths import readings
 
 MEANINGS = {
     "time": "when each prediction was made",
@@ -31,6 +33,9 @@ class Known:
     positive: str | None = None
     has_threshold: bool = False
     truth: Column | None = None  # when it is kept apart from the log
+    class_scores: Mapping[str, str] = field(default_factory=dict)
+    needs_one_score: bool = False  # an option is given that a score for each class would not serve
+    has_tags: bool = False
 
 
 @dataclass
@@ -43,12 +48,21 @@ class Survey:
     hunches: set[str] = field(default_factory=set)  # the roles that someone should check before they are used
     doubts: dict[str, list[str]] = field(default_factory=dict)  # for a role that is open: what could have it
     positive: str | None = None  # the class that the score is about, where nothing else shows it
+    class_scores: ClassScores | None = None
+    one_hot: dict[str, str] = field(default_factory=dict)  # by class, if the truth has a column for each
 
     def free(self) -> list[Column]:
         """The columns that have no role."""
         used = {*self.roles.values(), *self.known.taken}
         used |= {each.percentages for each in self.columns.values() if each.percentages}
+        if scores := self.sure_class_scores:
+            used |= {path.column for name in scores.names.values() for path in readings(name)}
         return [column for name, column in self.columns.items() if name not in used]
+
+    @property
+    def sure_class_scores(self) -> ClassScores | None:
+        """The score of each class, if they can be used unchecked."""
+        return self.class_scores if self.class_scores and self.class_scores.is_sure else None
 
     def column(self, role: str) -> Column | None:
         """The column that has a role, if it was sampled."""
@@ -112,6 +126,7 @@ class Survey:
             or truth.values.total() < ENOUGH_ROWS
         ):
             return None
+        answer = answer or (self.sure_class_scores.highest if self.sure_class_scores else None)
         is_cut = score and ScoreFinder(truth, None).separation(score, truth) == 1
         if truth.is_one_to_one(answer) if answer else is_cut:
             return (

@@ -25,9 +25,12 @@ class Segments:
 def choose_segments(found: Survey) -> Segments:
     """The columns with the fewest values are crossed while the cells stay few, and the rest are separate."""
     in_doubt = {name for names in found.doubts.values() for name in names}
+    in_doubt |= set(found.class_scores.names.values() if found.class_scores else ())
     likely = [column for column in found.free() if column.name not in in_doubt and _is_segment(column)]
     sizes = {role: len(found.columns[name].values) or 1 for role, name in found.roles.items()}
-    labels = sizes.get("actual", 2) * sizes.get("predicted", 2)
+    labels = sizes.get("actual", 2) * sizes.get(
+        "predicted", len(found.class_scores.columns) if found.class_scores else 2
+    )
     chosen = Segments(math.prod([sizes.get("model", 1), sizes.get("version", 1), labels]))
     for column in sorted(likely, key=lambda column: len(column.values))[:_MOST_SEGMENTS]:
         size = len(column.values)

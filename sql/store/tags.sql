@@ -12,7 +12,7 @@ select text
 from (
     select unnest([{{ "actual" if side == "actual" else "predicted, coalesce(rival, predicted)" }}]) as text, n
     from {{ counted.table }}
-    where grain = 'cells' and problem is distinct from 'malformed' and {{ counted.in_scope }}
+    where coalesce(grain, 'cells') = 'cells' and problem is distinct from 'malformed' and {{ counted.in_scope }}
 )
 group by text
 order by sum(n) desc, text;
@@ -54,7 +54,7 @@ select * exclude ({% include "store/tags.sql#sets" %}, {{ sums | join(", ") }}, 
     sum({{ name }}) as {{ name }},
 {% endfor %}
 from with_sets
-where grain <> 'label_files'
+where grain is distinct from 'label_files'
 group by all;
 
 -- name: most_cells

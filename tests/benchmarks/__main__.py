@@ -9,6 +9,7 @@ NAMES = (
     "night",
     "backtest",
     "segments",
+    "tasks",
     "postgres",
     "alerts",
     "histories",

@@ -84,7 +84,7 @@ def trials(path, method, delay):
 
 def early_drops(log):
     """The classes' drops that are open on each night, with a delay of 60 days."""
-    drops = assess(counts_for(log, "arrival", 60), Objectives()).history.early_drops
+    drops = assess(counts_for(log, "arrival", 60), Objectives())[0].history.early_drops
     return {
         night: {each.began for each in drops.open_on(day(night))} for night in range(int(log["t"].max()) + 1)
     }

@@ -85,7 +85,7 @@ def counts_of(log, night=None, *, window_days=28, delay=0, source=None, separate
 def assessed(log, night=None, **options):
     """The assessment of a log. `options` are the config's objectives and alerts, and those of `counts_of`."""
     settings = _take_settings(options)
-    return assess(counts_of(log, night, **options), *settings)
+    return assess(counts_of(log, night, **options), *settings)[0]
 
 
 def each_night(log, *, window_days=28, delay=0, **options):

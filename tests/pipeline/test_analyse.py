@@ -49,7 +49,7 @@ def test_the_rules_say_the_same_of_stored_counts_and_of_built_ones(counted, log)
     counts, settings = stored_counts(counted, 12)
     built = found(assessed(log, goal={"recall": 0.95}, source={"name": "pay"}))
     assert {"goal_missed", "weak_spot", "model_comparison", "labels_pending"} <= {each.kind for each in built}
-    assert [each.message for each in found(assess(counts, settings))] == [each.message for each in built]
+    assert [each.message for each in found(assess(counts, settings)[0])] == [each.message for each in built]
 
 
 def test_unlabelled_rows_are_read_by_slice_prediction_day_and_score(counted, log):

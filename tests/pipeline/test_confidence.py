@@ -39,6 +39,7 @@ def test_with_two_classes_it_gives_the_positive_classs_score(positive, score, mo
     log = predictions()
     got, thresholds = figures(baserate.evaluate(log, **NAMED, **more, confidence="top", positive=positive))
     want, wanted = figures(baserate.evaluate(log, **NAMED, **more, score=score, positive=positive))
+    del got["ece"], want["ece"]  # a confidence's is that of the predicted class
     assert (got, thresholds) == (pytest.approx(want), wanted)
     truth, weight = log["truth"] == positive, log["w"] if more else None
     assert got["roc_auc"] == pytest.approx(roc_auc_score(truth, log[score], sample_weight=weight), abs=5e-4)
@@ -66,10 +67,10 @@ def test_each_model_has_its_own_and_a_stray_answer_has_no_score():
     assert slice_of(report, "other")["metrics"]["roc_auc"]["value"] == pytest.approx(want, abs=5e-4)
 
 
-def test_with_many_classes_it_gives_no_score_and_says_so():
+def test_with_many_classes_it_gives_no_score_but_is_calibrated():
     report = baserate.evaluate(predictions(classes=("a", "b", "c")), **NAMED, confidence="top", positive="a")
     assert "roc_auc" not in figures(report)[0]
-    assert "two classes" in of_kind(report, "skipped_input")[0].message
+    assert 0 < figures(report)[0]["ece"] < 0.1
 
 
 def test_a_confidence_in_percent_is_divided_by_100(project):

@@ -5,6 +5,7 @@ import pytest
 from baserate.config.columns import Columns
 from baserate.config.location import LabelSettings
 from baserate.config.model import Source
+from baserate.config.tasks import Target
 from baserate.count.plan import Plan
 from baserate.store.state import counting_settings, origin
 
@@ -20,6 +21,9 @@ COUNTED = {
     **{f"columns.{key}": "x" for key in Columns.model_fields},
     "columns.segments": {"x": "x"},
     "columns.separate_segments": {"x": "x"},
+    "columns.class_scores": {"x": "x"},
+    "multi_label": True,
+    "targets": {"x": Target(actual="x", predicted="x")},
     "labels.missing": None,
     "encoding": "cp1251",
     "derived": {"x": "1"},
@@ -29,11 +33,11 @@ COUNTED = {
 EXEMPT = {
     "how rows are reached": "path labels.path recount_days chunk_days timeout_seconds max_rejected",
     "applied when the store is read": "positive classes label_map predicted_map case_sensitive model_map "
-    "label_delay_days",
+    "label_delay_days abstain",
     "applied from then on, or kept apart": "threshold start renamed_from segment_scores",
     "for judging and sending": "goal class_goals segment_goals max_gap beta review_capacity acknowledge "
     "min_drop accept_changes to",
-    "tested below": "url costs",
+    "tested below": "url costs top_k tag_separator empty_tags",
 }
 
 
@@ -55,6 +59,21 @@ def test_a_key_that_decides_the_counts_changes_a_fingerprint(key):
     group, _, name = key.rpartition(".")
     change = {name: COUNTED[key]}
     change = {group: getattr(source, group).model_copy(update=change)} if group else change
+    assert fingerprints(source.model_copy(update=change)) != fingerprints(source)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"tag_separator": "|"}, {"empty_tags": "none"}, {"label_map": {"a": "b"}}, {"case_sensitive": True}],
+)
+def test_how_tags_are_read_decides_their_counts(change):
+    source = Source(path="logs", columns={"actual": "y", "predicted": "p"}, multi_label=True)
+    assert fingerprints(source.model_copy(update=change)) != fingerprints(source)
+
+
+@pytest.mark.parametrize("change", [{"top_k": 1}, {"abstain": ["a"]}, {"predicted_map": {"a": "b"}}])
+def test_what_the_counts_of_class_scores_rest_on(change):
+    source = Source(path="logs", columns={"actual": "y", "class_scores": {"a": "pa", "b": "pb"}})
     assert fingerprints(source.model_copy(update=change)) != fingerprints(source)
 
 

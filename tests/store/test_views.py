@@ -4,7 +4,7 @@ import pytest
 
 from baserate import resources
 from baserate.measure.slices import METRICS
-from support import BLIND, COLUMNS, SOUND, measured, rows, slice_of
+from support import BLIND, COLUMNS, OF_MATRICES, SOUND, measured, rows, slice_of
 
 MACROS = {
     "accuracy": "tp, fp, fn, tn",
@@ -48,7 +48,7 @@ def stored(project):
 def test_daily_metrics_equal_the_report(stored):
     want = slice_of(stored.report, period="day")
     names = list(want["metrics"])
-    assert set(names) == {name for name, metric in METRICS.items() if metric.needs != "score"}
+    assert set(names) == {name for name, metric in METRICS.items() if metric.needs in OF_MATRICES}
     [got] = stored.sql(
         f"select verdict, {', '.join(names)} from daily_metrics where segment is null and n = 1000"
     )

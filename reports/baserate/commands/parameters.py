@@ -31,7 +31,9 @@ def nested_pairs(items: list[str], flag: str) -> dict[str, dict[str, str]]:
     for key, value in pairs(items, flag).items():
         outer, _, inner = key.rpartition(".")
         if not outer:
-            example = "toxic.score=p_toxic" if flag == "--targets" else "region.recall=0.8"
-            raise UsageError(f"{flag}: {fmt.quoted(key)} lacks a part. Write it as {example}.")
+            what, example = (
+                ("tag", "toxic.score=p") if flag == "--targets" else ("segment", "region.recall=0.8")
+            )
+            raise UsageError(f"{flag}: {fmt.quoted(key)} names no {what}. Write it as {example}.")
         found.setdefault(outer, {})[inner] = value
     return found

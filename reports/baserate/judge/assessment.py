@@ -9,7 +9,6 @@ import pandas as pd
 
 from baserate.config.alerts import AlertSettings
 from baserate.config.objectives import Objectives
-from baserate.data.curves import Cut
 from baserate.data.figures import Figure
 from baserate.data.forecasts import Outlook
 from baserate.data.keys import NO_ANSWER
@@ -28,15 +27,14 @@ from baserate.judge.nights import Nights
 from baserate.judge.sampling import more_labels, search
 from baserate.judge.sampling.bias import Bias
 from baserate.judge.sampling.evenness import LEAST_MOVE
+from baserate.judge.scoring import Scoring
 from baserate.judge.segments import gaps
 from baserate.judge.segments.rates import Rate
 from baserate.judge.targets import problems
-from baserate.judge.thresholds.classes import ClassScores, score_classes
 from baserate.judge.thresholds.policy import Policy, policy
-from baserate.judge.thresholds.scores import ModelScores, score_models
+from baserate.judge.thresholds.scores import ModelScores
 from baserate.measure import tables
 from baserate.measure.arrays import Flags
-from baserate.measure.confidence import Confidences
 from baserate.measure.periods import PeriodSlices
 from baserate.measure.slices import METRICS, Metric, MetricSettings
 from baserate.measure.unlabelled import Unlabelled, unlabelled_rows
@@ -179,39 +177,14 @@ class Assessment:
         return nights.lead_metrics[number]
 
     @cached_property
+    def scoring(self) -> Scoring:
+        """What the models' scores give, of whichever kind they are."""
+        return Scoring(self.counts, self.objectives, self._lacking_labels, self.biases.keys())
+
+    @property
     def scores(self) -> dict[str, ModelScores]:
-        """The scores of each model that has them."""
-        return score_models(self.counts, self.objectives, self._lacking_labels)
-
-    @cached_property
-    def class_scores(self) -> dict[str, ClassScores]:
-        """The same for a score for each class."""
-        return score_classes(self.counts, self.objectives, self._lacking_labels)
-
-    @cached_property
-    def confidences(self) -> dict[str, Confidences]:
-        """The same for the score of the predicted class."""
-        table = self.counts.confidences
-        return (
-            {}
-            if table is None
-            else {m: Confidences(own) for m, own in tables.by_model(self._in_window(table))}
-        )
-
-    def scores_of_class(self, model: str, label: str | None) -> ModelScores | None:
-        """One of a model's `class_scores`, if advice may be given from it."""
-        is_allowed = model in self.class_scores and self.is_fair(model) and not self.counts.is_replay
-        return self.class_scores[model].of(label) if is_allowed else None
-
-    def confidence_cut(self, model: str) -> Cut | None:
-        """The lowest confidence from which a model's answers meet the goal on accuracy, if any does."""
-        goal, is_known = (
-            self.objectives.goal.get("accuracy"),
-            self.is_fair(model) and model not in self._lacking_labels,
-        )
-        if goal is None or model not in self.confidences or not is_known:
-            return None
-        return self.confidences[model].curve.lowest_with(goal)
+        """The scores for the positive class of each model that has them."""
+        return self.scoring.positive
 
     def fair_scores(self, model: str) -> ModelScores | None:
         """A model's `scores`, if they may be judged."""
@@ -307,27 +280,14 @@ class Assessment:
     def figure(self, model: str, name: str) -> Figure:
         """Any metric of a whole model over the window. It is undefined if the source does not allow it."""
         if METRICS[name].is_of_scores:
-            return self.score_figures(model).get(name, Figure())
+            return self.scoring.figures(model).get(name, Figure())
         return self.slices[name].at(self.models[model]) if self.slices.has(name) else Figure()
 
     def value(self, model: str, name: str) -> float:
         """The value of a `figure`. For a metric of scores it is much quicker without the interval."""
-        if (
-            METRICS[name].needs == "score"
-            and name != "ece"
-            and model in self.scores.keys() - self._lacking_labels
-        ):
-            return self.scores[model].value(name)
-        return self.figure(model, name).value
-
-    def score_figures(self, model: str) -> dict[str, Figure]:
-        """Every metric that a model's scores allow. With a confidence, `ece` is the predicted class's."""
-        found = {
-            **(self.scores[model].metrics if model in self.scores else {}),
-            **(self.class_scores[model].metrics if model in self.class_scores else {}),
-            **({"ece": self.confidences[model].ece} if model in self.confidences else {}),
-        }
-        return dict.fromkeys(found, Figure()) if model in self._lacking_labels else found
+        return (
+            self.scoring.value(model, name) if METRICS[name].is_of_scores else self.figure(model, name).value
+        )
 
     @cached_property
     def _lacking_labels(self) -> set[str]:
@@ -366,9 +326,14 @@ class Assessment:
         return tables.between(table, self.window.first, self.window.last)
 
 
-def assess(counts: SourceCounts, objectives: Objectives, alerts: AlertSettings | None = None) -> Assessment:
-    """Assesses the window of `counts`. The settings must call each class by the name that the counts use."""
-    return next(assess_each(counts, [counts.window], objectives, alerts))
+def assess(
+    counts: SourceCounts, objectives: Objectives, alerts: AlertSettings | None = None
+) -> list[Assessment]:
+    """Assesses the window of `counts`: the source, and then each of its tags.
+
+    The settings must call each class by the name that the counts use.
+    """
+    return list(assess_each(counts, [counts.window], objectives, alerts))
 
 
 def assess_each(

@@ -18,26 +18,21 @@ STALE_DAYS = 14  # of mature rows without a label; a weekly audit stays well wit
 def caveats(a: Assessment, findings: Sequence[Finding]) -> list[Caveat]:
     """A source's caveats, the gravest first."""
     if a.source.is_of_all_tags:
-        return [*_acknowledged(findings), *_stale(a), *_unlabelled(a)]
-    if (tag := a.source.target) is not None:
-        own = [
-            *_acknowledged(findings),
-            *_unjudged(a),
-            *_bad_last_days(findings),
-            *_underserved(a),
-            *_expected_falls(a),
-        ]
-        name = fmt.label(tag)
-        return [
-            each if name in each.clause else each._replace(clause=f"on {name}, {each.clause}") for each in own
-        ]
-    return [
+        return [*_acknowledged(findings), *_unlabelled(a), *_stale(a)]
+    found = [
         *_acknowledged(findings),
         *_unjudged(a),
-        *_stale(a),
+        *(_stale(a) if a.source.target is None else ()),
+        *_mostly_unanswered(a),
         *_bad_last_days(findings),
         *_underserved(a),
         *_expected_falls(a),
+    ]
+    if a.source.target is None:
+        return found
+    tag = fmt.label(a.source.target)
+    return [
+        each if tag in each.clause else each._replace(clause=f"on {tag}, {each.clause}") for each in found
     ]
 
 
@@ -86,6 +81,15 @@ def _stale(a: Assessment) -> Iterator[Caveat]:
         if len(labelled) and (own["day"].max() - labelled.max()).days >= STALE_DAYS:
             yield Caveat(
                 model, "Labels stopped", f"{fmt.name(model)} has no labels after {fmt.day(labelled.max())}"
+            )
+
+
+def _mostly_unanswered(a: Assessment) -> Iterator[Caveat]:
+    """The models that abstain on most rows, unless a goal says how many they may."""
+    for model in a.models if a.source.tasks.abstain and "coverage" not in a.objectives.goal else ():
+        if (share := a.value(model, "coverage")) < 0.5:
+            yield Caveat(
+                model, "Answers few", f"{fmt.name(model)} answers only {fmt.percent(share, 0)} of its rows"
             )
 
 

@@ -84,10 +84,11 @@ class Nights:
 
     @cached_property
     def has_sure_verdict(self) -> Flags:
-        """Whether each verdict survives a Bonferroni correction for the number of its model's slices."""
+        """Whether each verdict survives a Bonferroni correction for its model's slices and tags."""
         of_model = tables.Groups.of(self.measured.keys, ["night", "model"])
-        tests = np.maximum(of_model.sum(np.concatenate([each.is_narrower for each in self.slices])), 1)
-        strict = verdicts(self.measured.matrices, ALPHA / tests[of_model.number] / self.counts.source.tests)
+        is_narrower = np.concatenate([each.is_narrower for each in self.slices])
+        tests = np.where(is_narrower, of_model.sum(is_narrower)[of_model.number], 1)
+        strict = verdicts(self.measured.matrices, ALPHA / tests / self.counts.source.tests)
         return np.asarray(strict.holds[self.verdicts.number, np.arange(len(of_model.number))])
 
     @cached_property

@@ -39,7 +39,7 @@ def problems(counts: SourceCounts, objectives: Objectives, alerts: AlertSettings
         yield Problem(own, _objectives_of(source, objectives), _alerts_of(source.target, alerts))
 
 
-def source_of(source: SourceInfo, target: str | None) -> SourceInfo:
+def _source_of(source: SourceInfo, target: str | None) -> SourceInfo:
     """What one part of a multi-label source's counts mean."""
     if target is None:
         return replace(source, has_scores=False)
@@ -66,7 +66,7 @@ def _split(counts: SourceCounts) -> Iterator[SourceCounts]:
     }
     outcomes, strata = _by_target(counts.outcomes), _by_target(counts.unmeasured_strata)
     for target in names:
-        source, parts = source_of(counts.source, target), {name: next(each) for name, each in frames.items()}
+        source, parts = _source_of(counts.source, target), {name: next(each) for name, each in frames.items()}
         unscored = {name: None for name in parts if "score" in name or name == "decisions"}
         classes = {} if target is None else {counts.source.positive: target}
         yield replace(

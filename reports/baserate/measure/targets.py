@@ -1,5 +1,6 @@
 """Splits a table by its column `target`, into one binary problem for each tag or class."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -31,10 +32,25 @@ def split(table: pd.DataFrame, targets: Sequence[str | None]) -> Iterator[pd.Dat
             yield _renamed(own, target, opposite(target))
 
 
+def as_models(table: pd.DataFrame) -> pd.DataFrame:
+    """The tags' rows, with each pair of a model and a tag as a model. They can then be measured at once."""
+    table = tables.where(table, ~tables.equals(table["target"], None))
+    keys, number = tables.distinct(table, ["model", "target"])
+    names = pd.Index([json.dumps(key) for key in keys.to_numpy().tolist()])
+    model = pd.Categorical.from_codes(number, names).reorder_categories(names.sort_values())
+    return table.drop(columns="target").assign(model=model)
+
+
+def from_models(table: pd.DataFrame) -> pd.DataFrame:
+    """Undoes `as_models`, in a table that was made from its result."""
+    pairs = [json.loads(name) for name in table["model"]]
+    return table.assign(model=[model for model, _ in pairs], target=[target for _, target in pairs])
+
+
 def _renamed(table: pd.DataFrame, positive: str, negative: str) -> pd.DataFrame:
     names, columns = pd.CategoricalDtype(sorted([positive, negative])), {}
-    for name in table.columns.intersection(_OF_CLASSES):
-        is_positive = tables.equals(table[name], TAGGED)
-        codes = np.where(tables.equals(table[name], None), -1, is_positive != (positive < negative))
-        columns[name] = pd.Categorical.from_codes(codes, dtype=names)
+    for name in filter(table.__contains__, _OF_CLASSES):
+        old = pd.Categorical(table[name])
+        new = np.append((old.categories == TAGGED) != (positive < negative), -1)  # the last is for a null
+        columns[name] = pd.Categorical.from_codes(new[old.codes], dtype=names)
     return table.assign(**columns)

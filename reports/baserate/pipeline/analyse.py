@@ -11,7 +11,7 @@ from baserate.data.keys import SliceKey
 from baserate.data.window import Window
 from baserate.dates import today_in
 from baserate.errors import SourceError
-from baserate.judge.assessment import Assessment, assess_each
+from baserate.judge.assessment import Assessment, assess
 from baserate.judge.finding import Finding
 from baserate.judge.life import Checked, Night
 from baserate.judge.period import findings_of_period
@@ -122,7 +122,7 @@ def _section(
     run, nightly = stored.run_record(window, updated), previous is not None
     counts = stored.reader.counts(stored.days, window, nightly=nightly, label_feed=stored.label_feed, run=run)
     writer, judged = QueryWriter(stored.store, stored.plan, stored.state), []
-    for a in assess_each(counts, [window], objectives=stored.settings, alerts=stored.settings):
+    for a in assess(counts, objectives=stored.settings, alerts=stored.settings):
         findings = judge(a, previous or ())
         judged.append((a, _with_queries(writer, a, findings) if nightly else findings))
     return build_section(*judged[0], tags=judged[1:])

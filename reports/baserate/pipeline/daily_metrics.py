@@ -1,8 +1,8 @@
 """Keeps the store's daily metrics in step with its counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from baserate.data.keys import SLICE_COLUMNS, TAGGED
 from baserate.data.source_counts import SourceInfo
 from baserate.judge.accuracy.verdict import verdicts
 from baserate.judge.sampling.days import BiasedDays
-from baserate.judge.targets import source_of
 from baserate.judge.unknown_answers import having_many
 from baserate.measure import targets
 from baserate.measure.class_scores import class_histograms, class_score_metrics
@@ -48,42 +47,43 @@ def refresh(stored: StoredSource, was_mature_through: date | None) -> None:
 
 
 def _measure_days(stored: StoredSource, days: Sequence[date]) -> None:
-    reader, source, of_scores = stored.reader, stored.reader.source, []
+    reader, source = stored.reader, stored.reader.source
     slices = reader.slices(days)
     scores = reader.scores(days) if stored.state.scored and source.positive is not None else None
-    found = []
-    for own, own_slices, own_scores in _parts(source, slices, scores):
-        table, lacks_labels = _of_slices(own_slices, own, MetricSettings.of(own, stored.source))
-        figures = [_of_classes(reader.class_scores(days), own), _of_confidences(reader.confidences(days))]
-        if own_scores is not None:
-            keys, histogram = histograms(own_scores, _WHOLE, str(own.positive))
-            figures.insert(
-                0, keys.assign(**{name: each.value for name, each in score_metrics(histogram).items()})
-            )
-            complete = table.loc[table["segment"].isna() & ~lacks_labels, _WHOLE]
-            of_scores.append(keys.assign(**summaries(histogram), target=own.target).merge(complete))
-        for each in (each for each in figures if each is not None):
-            names = each.columns.difference(_WHOLE)
-            table = table.drop(columns=names, errors="ignore")
-            table = table.merge(each.assign(segment=None), how="left", on=[*_WHOLE, "segment"])
-            table.loc[lacks_labels, names] = np.nan
-        found.append(table.assign(target=own.target))
-    daily_metrics.add(stored.store, stored.plan.name, pd.concat(found))
-    if of_scores:
-        daily_metrics.add_scores(stored.store, stored.plan.name, pd.concat(of_scores))
+    if not source.is_of_all_tags:
+        more = [_of_classes(reader.class_scores(days), source), _of_confidences(reader.confidences(days))]
+        _keep(stored, source, slices, scores, more)
+        return
+    _keep(stored, source, slices)
+    if source.tags:  # all at once, each as a model of its own
+        of_tags = replace(source, target=TAGGED)
+        _keep(
+            stored, of_tags, targets.as_models(slices), None if scores is None else targets.as_models(scores)
+        )
 
 
-def _parts(
-    source: SourceInfo, slices: pd.DataFrame, scores: pd.DataFrame | None
-) -> Iterator[tuple[SourceInfo, pd.DataFrame, pd.DataFrame | None]]:
-    """The source with its tables; or if it is multi-label, its rows as wholes and then each tag."""
-    yield source, slices, None if source.is_of_all_tags else scores
-    if source.is_of_all_tags:
-        of_scores = repeat(None) if scores is None else targets.split(scores, source.tags)
-        for tag, own, own_scores in zip(
-            source.tags, targets.split(slices, source.tags), of_scores, strict=False
-        ):
-            yield source_of(source, tag), own, own_scores
+def _keep(
+    stored: StoredSource,
+    source: SourceInfo,
+    slices: pd.DataFrame,
+    scores: pd.DataFrame | None = None,
+    more: Sequence[pd.DataFrame | None] = (),
+) -> None:
+    """Stores the figures of some slices and scores. `more` are further figures of whole models."""
+    table, lacks_labels = _of_slices(slices, source, MetricSettings.of(source, stored.source))
+    with_names = targets.from_models if source.target else pd.DataFrame
+    if scores is not None:
+        keys, histogram = histograms(scores, _WHOLE, str(source.positive))
+        more = [keys.assign(**{name: each.value for name, each in score_metrics(histogram).items()}), *more]
+        complete = table.loc[table["segment"].isna() & ~lacks_labels, _WHOLE]
+        score_days = keys.assign(**summaries(histogram)).merge(complete)
+        daily_metrics.add_scores(stored.store, source.name, with_names(score_days))
+    for figures in (each for each in more if each is not None):
+        names = figures.columns.difference(_WHOLE)
+        table = table.drop(columns=names, errors="ignore")
+        table = table.merge(figures.assign(segment=None), how="left", on=[*_WHOLE, "segment"])
+        table.loc[lacks_labels, names] = np.nan
+    daily_metrics.add(stored.store, source.name, with_names(table))
 
 
 def _of_slices(

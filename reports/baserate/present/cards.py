@@ -62,7 +62,9 @@ def card(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]
         name=fmt.name(model.name),
         level=level,
         status=status,
-        rows=fmt.plural(model.all_rows, "row"),
+        rows=fmt.plural(fmt.rough(model.cases, source.is_estimated), "case")
+        if source.target
+        else fmt.plural(model.all_rows, "row"),
         bars=[tile(source, model, name, title=titles.get(name, "")) for name in bars],
         tiles=[tile(source, model, name, about=text) for name, text in _explanations(source, model).items()],
         basis=" ".join([*_abstentions(model), *_basis(source, model)]),
@@ -114,7 +116,7 @@ def _status(source: SourceFigures, model: ModelFigures, findings: Sequence[Findi
         return "note", KINDS[model.verdict]
     if model.caveat:
         return "note", model.caveat
-    return "ok", "OK, with imbalanced classes" if model.imbalanced else "OK"
+    return "ok", "OK, with imbalanced classes" if model.imbalanced and not source.target else "OK"
 
 
 def tile(source: SourceFigures, model: ModelFigures, name: str, title: str = "", about: str = "") -> Tile:
@@ -133,7 +135,7 @@ def tile(source: SourceFigures, model: ModelFigures, name: str, title: str = "",
     if worst != best and fmt.UNDEFINED not in (worst, best):
         about += f" With the unlabelled rows it could be {worst} to {best}."
     return Tile(
-        title=title or (f"F{source.beta:g}" if name == "f_beta" else metric.title),
+        title=title or _title(source, name),
         text=("≈" if is_corrected and not undefined else "") + metric.show(figure.value),
         length=0 if undefined else round(100 * min(max(figure.value, 0), 1), 1),
         interval=metric.show_interval(figure),
@@ -144,6 +146,12 @@ def tile(source: SourceFigures, model: ModelFigures, name: str, title: str = "",
         else f"goal {'≤' if metric.lower_is_better else '≥'} {metric.show_goal(goal)}",
         is_lead=metric == source.lead_metric,
     )
+
+
+def _title(source: SourceFigures, name: str) -> str:
+    if name == "f_beta":
+        return f"F{source.beta:g}"
+    return f"Top-{source.top_k} accuracy" if name == "top_k_accuracy" else source.metrics[name].title
 
 
 def _change(size: float, is_share: bool) -> str:

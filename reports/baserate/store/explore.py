@@ -15,7 +15,7 @@ from baserate import resources
 from baserate.decoding import REPLACEMENT, detect_encoding
 from baserate.errors import BaserateError, UsageError, suggest
 from baserate.store.connection import Store
-from baserate.store.state import load_state, stored_sources
+from baserate.store.state import stored_sources
 
 # The store is attached read-only, but these could still write over its file.
 _WRITERS = ("COPY", "COPY_DATABASE", "ATTACH", "DETACH", "EXPORT")
@@ -135,8 +135,9 @@ def _source_slots(store: Store, values: Mapping[str, str]) -> dict[str, str]:
     models = [name for (name,) in store.rows("state.models", source=source)]
     if "model" in values and values["model"] not in models:
         raise UsageError(f"--set: {source} has no such model. {suggest(values['model'], models, 'models')}")
-    columns = view_columns(store).get(f"{source}_counts", ["day", "model", "actual"])
-    keys = ["model", "target"] if load_state(store, source).has_tags else ["model"]
+    views = view_columns(store)
+    columns = views.get(f"{source}_counts", ["day", "model", "actual"])
+    keys = ["model", "target"] if "target" in views.get(f"{source}_segment_counts", ()) else ["model"]
     segments = columns[columns.index(keys[-1]) + 1 : columns.index("actual")]
     crossed = dict(zip(("first", "second"), segments, strict=False))
     return {

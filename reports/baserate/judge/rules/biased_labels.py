@@ -9,7 +9,7 @@ from baserate.config.sampling import PREDICTED, SCORE
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding, Sentences
 from baserate.judge.rules.registry import recheck, rule
-from baserate.judge.sampling.bias import Bias, Coverage
+from baserate.judge.sampling.bias import Bias, LabelShare
 from baserate.judge.sampling.evenness import watched_metrics
 from baserate.measure.slices import METRICS
 
@@ -124,7 +124,7 @@ class _Wording:
     def _shares(self) -> str:
         """How many rows have a label on each side, and in the strata that differ most."""
 
-        def shares(strata: Sequence[Coverage]) -> str:
+        def shares(strata: Sequence[LabelShare]) -> str:
             return ", and ".join(
                 f"{fmt.percent(each.labelled / each.rows)} of {self._rows(each)} "
                 f"({fmt.count(each.labelled)} of {fmt.count(each.rows)})"
@@ -134,7 +134,7 @@ class _Wording:
         finer = f" They cover {shares(self.bias.by_cause)}." if self.bias.by_cause else ""
         return f"Labels cover {shares(self.bias.by_prediction)}.{finer}"
 
-    def _rows(self, coverage: Coverage) -> str:
+    def _rows(self, coverage: LabelShare) -> str:
         """As in: passed rows that score 0.05 to 0.2."""
         cause, rows = self.bias.cause, self._predicted(coverage.predicted)
         if cause is None or coverage in self.bias.by_prediction:
@@ -214,7 +214,7 @@ class _Wording:
         return f"add `{' '.join(f'--sampled-by {shlex.quote(each)}' for each in names)}`"
 
 
-def _ends(strata: Sequence[Coverage]) -> list[Coverage]:
+def _ends(strata: Sequence[LabelShare]) -> list[LabelShare]:
     """The most and the least often labelled of the strata that are not tiny."""
     rows, labels = sum(each.rows for each in strata), sum(each.labelled for each in strata)
     large = [

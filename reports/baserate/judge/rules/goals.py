@@ -168,11 +168,11 @@ class _Goal:
         )
         if self.is_met:
             return usual
-        if self.name == "accuracy" and key.is_whole and (cut := a.confidence_cut(key.model)):
-            usual = sentences.abstain_under(cut, a.confidences[key.model].curve, a.is_estimated)
+        if self.name == "accuracy" and key.is_whole and (cut := a.scoring.confidence_cut(key.model)):
+            usual = sentences.abstain_under(cut, a.scoring.confidences[key.model].curve, a.is_estimated)
             if not ((policy := a.policy(key.model)) and policy.scores.recommendation.point):
                 return usual
-        if scores := a.scores_of_class(key.model, self.label):
+        if scores := a.scoring.of_class(key.model, self.label):
             return steps.for_goal(scores, self.name, None, usual, a.source.dated)
         if not (policy := a.policy(key.model)):
             return usual

@@ -64,8 +64,11 @@ def _is_worse_than_wider(a: Assessment, i: int, severity: Ints) -> bool:
 def _tempered(a: Assessment, i: int, finding: Finding) -> Finding:
     """A note in place of a verdict that is not worth an alert or a warning."""
     note = replace(finding, level="note")
-    if a.slices.is_narrower[i] and not a.has_sure_verdict[i]:
-        evidence = f"{finding.evidence} Among so many slices, this could be chance."
+    is_narrower = a.slices.is_narrower[i]
+    if (is_narrower or a.source.tests > 1) and not a.has_sure_verdict[i]:
+        evidence = (
+            f"{finding.evidence} Among so many {'slices' if is_narrower else 'tags'}, this could be chance."
+        )
         return replace(note, evidence=evidence).with_details(could_be_chance=True)
     if finding.kind in _CLEARED_BY_GOALS and a.meets_goals[i]:
         return replace(note, next_step="It meets its goals, so no action is needed.")
@@ -113,7 +116,7 @@ def _step(a: Assessment, i: int, kind: str, facts: Facts, usual: str) -> str:
     """The next step as the scores give it, where they bear on the verdict."""
     key = a.slices.key(i)
     is_of_a_class = kind in _OF_ONE_CLASS and key.is_whole and a.slices.period(i) == "window"
-    if is_of_a_class and (scores := a.scores_of_class(key.model, facts.label)):
+    if is_of_a_class and (scores := a.scoring.of_class(key.model, facts.label)):
         return steps.for_class(scores, usual, a.source.dated)
     if a.slices.period(i) != "window" or not (policy := a.policy(key.model)):
         return usual

@@ -21,7 +21,7 @@ class Cause(NamedTuple):
     name: str = ""  # of the segment, or of the other model
 
 
-class Coverage(NamedTuple):
+class LabelShare(NamedTuple):
     """How many of some rows have a label."""
 
     predicted: str
@@ -35,11 +35,11 @@ class Coverage(NamedTuple):
 class Bias:
     """One model's biased sample, over the window."""
 
-    by_prediction: list[Coverage]
+    by_prediction: list[LabelShare]
     plain: Measured  # one slice: the figures of the labelled rows
     corrected: Measured  # one slice; a figure that cannot be measured is undefined
     cause: Cause | None = None
-    by_cause: Sequence[Coverage] = ()  # the strata of `cause`, in the prediction where they differ most
+    by_cause: Sequence[LabelShare] = ()  # the strata of `cause`, in the prediction where they differ most
     fair_segment: str | None = None  # a segment within whose values the sample is fair
     # A model that decides these labels, and whose predictions are not counted against this one's.
     follows: str | None = None

@@ -14,7 +14,7 @@ from baserate.count.strata import SCORE_BANDS
 from baserate.data.source_counts import SUMS, SourceCounts, SourceInfo
 from baserate.data.window import Window
 from baserate.judge.sampling import shared_rows
-from baserate.judge.sampling.bias import Bias, Cause, Coverage
+from baserate.judge.sampling.bias import Bias, Cause, LabelShare
 from baserate.judge.sampling.evenness import LEAST_MOVE, Stratified, largest_move
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, ratio
@@ -185,9 +185,9 @@ def _in_most_uneven_prediction(finer: Stratified) -> Flags:
     return np.asarray(predicted == np.bincount(predicted, rows * telling).argmax())
 
 
-def _coverage(each: Stratified, strata: Flags | slice = _ALL) -> list[Coverage]:
+def _coverage(each: Stratified, strata: Flags | slice = _ALL) -> list[LabelShare]:
     members = each.strata.member[strata]
     parts = tables.plain(each.table[each.by], members) if each.by else [None] * len(members)
     columns = (*(rows[strata].tolist() for rows in each.rows), each.is_never_labelled[strata].tolist())
     found = zip(tables.plain(each.table["predicted"], members), parts, *columns, strict=True)
-    return [coverage for coverage in (Coverage(*row) for row in found) if coverage.rows]
+    return [coverage for coverage in (LabelShare(*row) for row in found) if coverage.rows]

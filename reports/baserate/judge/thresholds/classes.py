@@ -1,5 +1,6 @@
 """A model's score for each class over the window: their means, and each class's own curve and advice."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -44,7 +45,7 @@ class ClassScores:
 
 
 def score_classes(
-    counts: SourceCounts, objectives: Objectives, lacking_labels: set[str]
+    counts: SourceCounts, objectives: Objectives, lacking_labels: Collection[str]
 ) -> dict[str, ClassScores]:
     """The models that have labelled rows with such scores in the window."""
     if counts.class_scores is None:

@@ -7,7 +7,7 @@ from baserate.config.model import Source
 from baserate.config.yaml_text import VARIABLE
 from baserate.count.plan import Plan
 from baserate.data.caveat import Caveat
-from baserate.data.coverage import Coverage
+from baserate.data.period_days import PeriodDays
 from baserate.data.window import Window
 from baserate.pipeline import analyse, daily_metrics
 from baserate.pipeline.stored_source import StoredSource
@@ -25,7 +25,7 @@ class SourcePeriod:
     """A source as the last run left it, with what became of each day of a period."""
 
     stored: StoredSource
-    coverage: Coverage
+    coverage: PeriodDays
     ready: list[date]  # every stored day that a review could cover
     last_run: date  # the date that it was for
 
@@ -36,7 +36,7 @@ class SourcePeriod:
         last_run = stored.state.newest_date or max(stored.days, default=last)
         mature = stored.window(last_run, 1).mature_through
         incomplete = set_aside.incomplete_days(store, plan.name)
-        coverage = Coverage.of((first, last), stored.days, incomplete, mature, last_run)
+        coverage = PeriodDays.of((first, last), stored.days, incomplete, mature, last_run)
         return cls(stored, coverage, [day for day in stored.days if day <= mature], last_run)
 
     def section(self) -> Section:

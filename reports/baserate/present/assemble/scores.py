@@ -17,14 +17,14 @@ def of_model(a: Assessment, model: str) -> ScoreFigures | None:
     if (policy := a.policy(model)) is None:
         return None
     metrics = {name: a.figure(model, name) for name in policy.scores.metrics}
-    return _figures(a, policy.scores, metrics | ({"ece": Figure()} if model in a.confidences else {}))
+    return _figures(a, policy.scores, metrics | ({"ece": Figure()} if model in a.scoring.confidences else {}))
 
 
 def of_each_class(a: Assessment, model: str) -> dict[str, ClassScoreFigures]:
     """The figures of every class that has a score. With biased labels, there is no advice."""
     found = {}
-    for entry in a.slices.classes_of(a.models[model]) if model in a.class_scores else ():
-        if scores := a.class_scores[model].of(a.slices.label(entry)):
+    for entry in a.slices.classes_of(a.models[model]) if model in a.scoring.classes else ():
+        if scores := a.scoring.classes[model].of(a.slices.label(entry)):
             metrics = {
                 name: Figure() if scores.lacks_labels else scores.metrics[name] for name in _OF_A_CLASS
             }
@@ -35,7 +35,7 @@ def of_each_class(a: Assessment, model: str) -> dict[str, ClassScoreFigures]:
 
 def of_classes(a: Assessment, model: str, labels: Sequence[str]) -> list[ScoreFigures]:
     """The curves of those of these classes that have both kinds of row."""
-    found = filter(None, (a.scores_of_class(model, label) for label in labels))
+    found = filter(None, (a.scoring.of_class(model, label) for label in labels))
     usable = (
         each for each in found if each.curve.positives and each.curve.negatives and not each.lacks_labels
     )
@@ -44,11 +44,9 @@ def of_classes(a: Assessment, model: str, labels: Sequence[str]) -> list[ScoreFi
 
 def of_confidence(a: Assessment, model: str) -> ConfidenceFigures | None:
     """None unless the model has a confidence, and its labels are a fair sample."""
-    if model not in a.confidences or not a.is_fair(model) or a.slices.lacks_labels()[a.models[model]]:
+    if not ((own := a.scoring.fair_confidences(model)) and own.curve.answered[-1]):
         return None
-    own, cut, goal = a.confidences[model], a.confidence_cut(model), a.objectives.goal.get("accuracy")
-    if not own.curve.answered[-1]:
-        return None
+    cut, goal = a.scoring.confidence_cut(model), a.objectives.goal.get("accuracy")
     if goal is None:
         conclusion = "Set a `goal` on accuracy, and the cut that meets it is found."
     elif cut is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from baserate.data.coverage import Coverage
+from baserate.data.period_days import PeriodDays
 from baserate.data.spans import Span
 
 
@@ -22,7 +22,7 @@ class ReviewedSource:
     """What a review says of one source, besides its figures and findings."""
 
     name: str
-    coverage: Coverage
+    coverage: PeriodDays
     under_other_settings: Sequence[date]  # the covered days that were not counted as today's config would
     inputs: Sequence[Fact]
     filters: Sequence[Fact]

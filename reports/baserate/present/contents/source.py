@@ -58,6 +58,7 @@ class SourceFigures:
     lead_metric: MetricInfo
     goals: Mapping[str, float]
     beta: float | None
+    top_k: int | None
     slices: SliceTable
     models: list[ModelFigures]  # worst first
     pending: Mapping[str, Pending]  # for the models that have provisional rows, the busiest first

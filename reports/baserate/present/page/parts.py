@@ -30,7 +30,7 @@ _OF_CLASS_SCORES = {
     "roc_auc_macro": "How well a class's score ranks, averaged over the classes. Guessing scores 0.5.",
     "roc_auc_weighted": "The same, with large classes counting more.",
     "average_precision_macro": "A class's precision over all thresholds, averaged over the classes.",
-    "top_k_accuracy": "How often the true class has one of the k highest scores.",
+    "top_k_accuracy": "How often the true class has one of so many highest scores.",
     "log_loss": "Lower is better. It is high if true classes get scores near 0.",
 }
 

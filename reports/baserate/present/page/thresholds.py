@@ -141,6 +141,8 @@ def _notes(source: SourceFigures, scores: ScoreFigures) -> list[str]:
         notes.append("All but the flagged rows are estimated from a sample.")
     elif curve.has_unlabelled:
         notes.append("Only the flagged rows include those that have no label.")
+    if "class_scores" in source.inputs.columns:
+        notes.append("This is one class against all the others. Its false alarms are rows taken from them.")
     if scores.recommended:
         notes.append("The recommendation rests on these same rows, so expect a slightly smaller gain.")
     if curve.cost is not None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from datetime import date
 
 from baserate import formatting as fmt
-from baserate.data.coverage import Coverage
+from baserate.data.period_days import PeriodDays
 from baserate.dates import date_ranges
 
 _LEFT_OUT = {
@@ -27,7 +27,7 @@ def named(days: Collection[date], most: int | None = None) -> str:
     return fmt.listing(texts, most=len(texts))
 
 
-def covered(coverage: Coverage) -> str:
+def covered(coverage: PeriodDays) -> str:
     """As in: 88 of 90 days, from 1 Jan to 31 Mar 2026."""
     days, asked = coverage.covered, sum(map(len, vars(coverage).values()))
     if not days:
@@ -36,7 +36,7 @@ def covered(coverage: Coverage) -> str:
     return f"{share}: {fmt.days(days[0], days[-1], year=True)}"
 
 
-def left_out(coverage: Coverage, most: int | None = None) -> Iterator[str]:
+def left_out(coverage: PeriodDays, most: int | None = None) -> Iterator[str]:
     """A phrase for each reason, with its days."""
     for name, reason in _LEFT_OUT.items():
         if days := getattr(coverage, name):

@@ -32,7 +32,8 @@ def list_rejected(
     bad: dict[str, object] = {
         "bad_actual": sorted(filter(None, bad_actual)),
         "bad_predicted": sorted(filter(None, bad_predicted)),
-        "lacks_answers": "" in bad_predicted,  # an empty answer may also mean no tags, or that it abstains
+        # An empty answer may also mean no tags, or that the model abstained.
+        "lacks_answers": "" in bad_predicted if plan.tasks.has_tags else "" not in plan.tasks.abstain,
     }
     unread = files.log.opener.db.execute(resources.named_sql("files/counted.rejecting", **bad)).fetchall()
     found: list[_Fault] = []

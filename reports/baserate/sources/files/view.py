@@ -59,6 +59,7 @@ def _fingerprint(plan: Plan, counted: FileSet) -> str:
     }
     settings = plan.name, plan.roles, plan.timezone, plan.log.path, plan.log.where, plan.log.date_format
     more = (
+        plan.targets,
         plan.threshold,
         plan.past_thresholds,
         sorted(plan.log.derived.items()),

@@ -31,6 +31,8 @@ def bracketed(text: str) -> list[object] | None:
             if isinstance(parsed, list) or not parsed
             else [parsed]
         )
+    if re.match(r"[^\[({'\"]*[\])}]", inner):  # the first bracket closes early, as in (a) or (b)
+        return None
     if _NUMBERS.fullmatch(inner):
         return list(inner.split())
     if re.match(rf"\s*(?:[\[{{(]|(?:{_QUOTED})\s*:)", inner):

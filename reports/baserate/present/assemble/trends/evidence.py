@@ -89,10 +89,10 @@ def _against_a_level(s: Subject) -> Evidence | None:
         trend = s.metric(
             s.of_slice(a.counts.measured), name, calendar, finding.class_ if is_of_class else None
         )
-    elif METRICS[name].needs == "class_scores" and s.model in a.class_scores:
-        trend = series.of_class_scores(a.class_scores[s.model].table, calendar, name)
-    elif name == "ece" and s.model in a.confidences:
-        trend = series.of_scores(a.confidences[s.model].table, calendar, TAGGED, a.is_estimated)[name]
+    elif METRICS[name].needs == "class_scores" and s.model in a.scoring.classes:
+        trend = series.of_class_scores(a.scoring.classes[s.model].table, calendar, name)
+    elif name == "ece" and s.model in a.scoring.confidences:
+        trend = series.of_scores(a.scoring.confidences[s.model].table, calendar, TAGGED, a.is_estimated)[name]
     elif scores := a.fair_scores(s.model or ""):
         trend = series.of_scores(scores.table, calendar, scores.positive, a.is_estimated).get(name)
     goal = finding.details.get("goal")

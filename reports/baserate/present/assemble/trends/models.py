@@ -49,9 +49,9 @@ def of_metrics(a: Assessment, models: Sequence[str]) -> dict[str, dict[str, Tren
             found[model] = {name: pooled.trend(name, model) for name in names}
             if (scores := a.fair_scores(model)) and positive is not None:
                 found[model] |= series.of_scores(scores.table, calendar, positive, a.is_estimated)
-            if model in a.confidences:
+            if model in a.scoring.confidences:
                 found[model]["ece"] = series.of_scores(
-                    a.confidences[model].table, calendar, TAGGED, a.is_estimated
+                    a.scoring.confidences[model].table, calendar, TAGGED, a.is_estimated
                 )["ece"]
     return found
 

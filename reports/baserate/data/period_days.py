@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 
 @dataclass(frozen=True)
-class Coverage:
+class PeriodDays:
     """One source's days in a period. Each day is in exactly one list, oldest first."""
 
     covered: Sequence[date]  # only these are in the figures
@@ -23,7 +23,7 @@ class Coverage:
         incomplete: Collection[date],
         mature_through: date,
         last_run: date,
-    ) -> "Coverage":
+    ) -> "PeriodDays":
         """Sorts the days of `period`, which is its first day and its last."""
         found: dict[str, list[date]] = {name: [] for name in cls.__dataclass_fields__}
         for day in (period[0] + timedelta(n) for n in range((period[1] - period[0]).days + 1)):

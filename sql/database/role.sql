@@ -2,6 +2,8 @@
 {% set value = column.sql %}
 {% if kind == "value" %}
 {{ d.plain(value, column.type) }}
+{% elif kind == "tag_list" %}
+{{ d.tag_list(value, column.type) }}
 {% elif kind in ("number", "score") %}
 {{ d.number(value, column.type) }}
 {% elif kind == "flag" %}

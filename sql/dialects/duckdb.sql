@@ -11,9 +11,17 @@ set enable_progress_bar = false
 
 {% macro limit(rows) %}limit {{ rows }}{% endmacro %}
 
+{# It works each column out once anyway, and a limit would gather the rows in one place. #}
+{% macro long_computed_once() %}{% endmacro %}
+
 {% macro text(value) %}cast({{ value }} as varchar){% endmacro %}
 
 {% macro readable(column, type) %}({{ column }} ->> '$'){% endmacro %}
+
+{# A list's own text leaves the tags None and nan without quotes, so they would be read as nulls. #}
+{% macro tag_list(value, type) %}
+{{ d.plain(d.readable("to_json(%s)" % value, "json") if type == "other" else value, type) }}
+{%- endmacro %}
 
 {% macro at_path(value, type, steps, bind) %}
 {% set json = "to_json(%s)" % value if type != "text" else "try_cast(%s as json)" % d.text(value) %}

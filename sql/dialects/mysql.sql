@@ -59,6 +59,7 @@ case when {{ text }} regexp '^-?[0-9]+[.]0+$' then substring_index({{ text }}, '
 {% macro hash(salt, text) %}sha2(concat({{ d.quoted(salt) }}, {{ text }}), 256){% endmacro %}
 
 {% macro joined(texts) %}concat({{ texts | join(", ") }}){% endmacro %}
+
 {% macro whole(number) %}cast({{ number }} as signed){% endmacro %}
 
 {% macro double(value) %}cast({{ value }} as double){% endmacro %}

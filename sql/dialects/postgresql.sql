@@ -30,6 +30,11 @@ select set_config('work_mem', '64MB', true) where pg_size_bytes(current_setting(
 {{ "cast(%s as numeric)" % column if type == "money" else "(%s #>> '{}')" % column }}
 {%- endmacro %}
 
+{# An array's own text leaves the tags (a) and 'a' without quotes, so they would be misread. #}
+{% macro tag_list(value, type) %}
+{{ d.plain(d.readable("to_json(%s)" % value, "json") if type == "other" else value, type) }}
+{%- endmacro %}
+
 {% macro at_path(value, type, steps, bind) %}
 {% set json = value if type == "json" else "to_json(%s)" % value if type == "other" else d.parse_json(d.text(value)) %}
 ({{ json }} #>> cast(array[{% for step in steps %}{{ bind(step | string) }}{{ ", " if not loop.last }}{% endfor %}] as text[]))

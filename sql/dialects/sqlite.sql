@@ -35,6 +35,7 @@ case when rtrim({{ text }}, '0') glob '*[0-9].' and ltrim(rtrim({{ text }}, '0')
 {% macro double(value) %}cast({{ value }} as real){% endmacro %}
 
 {% macro greatest(numbers) %}max({{ numbers | join(", ") }}){% endmacro %}
+
 {% macro flag(condition) %}({{ condition }}){% endmacro %}
 
 {# SQLAlchemy replaces floor with a Python function, which is slow and fails on null. #}
@@ -43,6 +44,11 @@ case when rtrim({{ text }}, '0') glob '*[0-9].' and ltrim(rtrim({{ text }}, '0')
 {# The comparison converts text only if all of it is a number. A bare cast would read any other text as 0. #}
 {% macro number(value, type) %}
 case when {{ d.double(value) }} = {{ value }} then {{ d.finite(d.double(value)) }} end
+{%- endmacro %}
+
+{# A column of numbers may hold words too, and empty text where an imported file had a blank. #}
+{% macro tag_digit(value, type) %}
+case when typeof({{ value }}) = 'text' then {{ d.word_digit(value) }} else {{ d.number_digit(value) }} end
 {%- endmacro %}
 
 {% macro date(text) %}{{ text }}{% endmacro %}

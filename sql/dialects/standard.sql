@@ -25,6 +25,24 @@
 {# Ends a step whose columns later steps use many times, on engines that would work them out at each use. #}
 {% set computed_once = "" %}
 
+{# The same for a step whose expressions grow with the number of classes or tags. Merged into later steps, 500
+   scores take MySQL over a minute on 200 rows. A limit that no log reaches prevents that. #}
+{% macro long_computed_once() %}{{ d.computed_once or " " ~ d.limit(10 ** 18) }}{% endmacro %}
+
+{# One part of such an expression, with about 50 columns at most. #}
+{% macro apart(expression) %}({{ expression }}){% endmacro %}
+
+{# A SELECT of these rows of whole numbers. SQLite takes at most 500 in one union. #}
+{% macro constants(names, rows) %}
+{% for some in rows | batch(100) %}
+select * from (
+{% for row in some %}
+            select {% for name in names %}{{ row[loop.index0] }} as {{ name }}{{ ", " if not loop.last }}{% endfor %}{{ " union all" if not loop.last }}
+{% endfor %}
+        ) part_{{ loop.index }}{{ " union all " if not loop.last }}
+{%- endfor %}
+{% endmacro %}
+
 
 {# Text and ids #}
 
@@ -43,6 +61,9 @@
 
 {# A label or segment value, in a type that can be grouped. #}
 {% macro plain(value, type) %}{{ d.text(value) if type in ("text", "other") else value }}{% endmacro %}
+
+{# A list of tags, in a form that store/tags/syntax.py reads. #}
+{% macro tag_list(value, type) %}{{ d.plain(value, type) }}{% endmacro %}
 
 {# An id that is a number or a UUID. #}
 {% macro native_id(value) %}{{ value }}{% endmacro %}
@@ -117,21 +138,28 @@ case when abs({{ score }}) < 1e-100 then 0 when abs({{ score }}) <= 1 then {{ sc
 
 {# Whether a tag applies, as one of the digits in count/tags.py. #}
 {% macro tag_digit(value, type) %}
-{% macro among(words) %}in ({% for word in words %}{{ d.quoted(word) }}{{ ", " if not loop.last }}{% endfor %}){% endmacro %}
 {% if type == "boolean" %}
 coalesce({{ d.flag(value) }}, {{ tags.EMPTY }})
-{%- elif type in ("integer", "decimal", "single", "double") %}
+{%- else %}
+{{ d.number_digit(value) if type in ("integer", "decimal", "single", "double") else d.word_digit(value) }}
+{%- endif %}
+{% endmacro %}
+
+{% macro number_digit(value) %}
 case when {{ value }} = 0 then {{ tags.NO }} when {{ value }} = 1 then {{ tags.YES }}
     when abs({{ d.double(value) }}) <= 1.7e308 then {{ tags.UNUSABLE }} else {{ tags.EMPTY }} end
-{%- else %}
-{% set word = "lower(trim(coalesce(%s, '')))" % d.text(value) %}
-case when {{ d.text(value) }} = '0' then {{ tags.NO }}
+{%- endmacro %}
+
+{% macro word_digit(value) %}
+{% macro among(words) %}in ({% for word in words %}{{ d.quoted(word) }}{{ ", " if not loop.last }}{% endfor %}){% endmacro %}
+{% set word = d.exact("lower(trim(coalesce(%s, '')))" % d.text(value)) %}
+case when {{ d.exact(d.text(value)) }} = '0' then {{ tags.NO }}
     when {{ word }} {{ among(tags.NO_WORDS) }} then {{ tags.NO }}
     when {{ word }} {{ among(tags.YES_WORDS) }} then {{ tags.YES }}
     when {{ word }} {{ among(empty_values) }} then {{ tags.EMPTY }}
     else {{ tags.UNUSABLE }} end
-{%- endif %}
-{% endmacro %}
+{%- endmacro %}
+
 
 {# Times. The first three turn bound ISO text into a value that a bare column can be compared with. #}
 

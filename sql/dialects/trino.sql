@@ -6,12 +6,27 @@
 set session query_max_run_time = '{{ seconds }}s'
 {% endmacro %}
 
+{# Trino compiles an expression to one Java method, of 64 KB at most, but what `try` holds to another. #}
+{% macro apart(expression) %}try({{ expression }}){% endmacro %}
+
+{# Each part of a union would be planned and run on its own. #}
+{% macro constants(names, rows) %}
+select * from (values {% for row in rows %}({{ row | join(", ") }}){{ ", " if not loop.last }}{% endfor %}) given ({{ names | join(", ") }})
+{%- endmacro %}
+
+{# It works each column out once anyway, and a limit would gather the rows in one place. #}
+{% macro long_computed_once() %}{% endmacro %}
+
 {% macro text(value) %}cast({{ value }} as varchar){% endmacro %}
 
-{# A list cannot be cast to text. #}
+{# A list cannot be cast to text, and nor can JSON that holds one. #}
 {% macro readable(column, type) %}
-{{ "json_format(cast(%s as json))" % column if type == "list" else d.text(column) }}
-{%- endmacro %}
+{% if type == "list" %}
+json_format(cast({{ column }} as json))
+{%- else %}
+coalesce(json_extract_scalar({{ column }}, '$'), nullif(json_format({{ column }}), 'null'))
+{%- endif %}
+{% endmacro %}
 
 {# A cast would spell the label 1.0 as 1.0E0. #}
 {% macro plain(value, type) %}

@@ -24,11 +24,11 @@ class Log:
     )  # what the summary must say, so that two wrong counts cannot agree
 
 
-def _noon(day):
+def noon(day):
     return datetime(2026, 3, day, 12)
 
 
-def _drawn(n, *choices):
+def drawn(n, *choices):
     chance = random.Random(n)
     return [tuple(map(chance.choice, choices)) for _ in range(n)]
 
@@ -62,8 +62,8 @@ def _with_short_offset(instant):
 def _names():
     places = ["peru", "Peru", "perú", "a:b 5%", "it's \\ ?", "東京 🎉", "NA", "peru ", "", None]
     spellings = ["Spam", "spam", " SPAM", "ham", "hám", None]
-    choices = [[_noon(29), _noon(30)], ["a", "A", "é"], places, places, spellings, spellings[:5]]
-    rows = _drawn(300, *choices, [True, False, None], ["live", "live", "test"])
+    choices = [[noon(29), noon(30)], ["a", "A", "é"], places, places, spellings, spellings[:5]]
+    rows = drawn(300, *choices, [True, False, None], ["live", "live", "test"])
     columns = {"select": "timestamp", "order": "text", "group": "text", 'odd "%s` :name': "long_text"}
     columns |= {"actual": "text", "day": "text", "is_new": "boolean", "env": "text"}
     named = {
@@ -80,7 +80,7 @@ def _names():
 
 def _label_types(actual, yes, no, predicted, said_yes, said_no):
     cells = [(yes, said_yes)] * 3 + [(no, said_yes)] * 2 + [(yes, said_no)] + [(no, said_no)] * 40
-    rows = [(_noon(30), *cell) for cell in [*cells, (None, said_no), (no, None)]]
+    rows = [(noon(30), *cell) for cell in [*cells, (None, said_no), (no, None)]]
     table = Table({"ts": "timestamp", "y": actual, "p": predicted}, rows)
     return Log(table, {"columns": PLAIN}, rows={"counted": 46, "unlabelled": 1, "rejected": 1})
 
@@ -90,9 +90,9 @@ def _scores(kind, spell=lambda score: score, unusable=(None, NAN, float("inf")))
     on_edges = [0.7, 0.9, 0.29, 0.1, 0.01, 0.99, 0.9995, 0.000012, 0.0, 1.0] * 4
     scores = [*on_edges, *(round(chance.random() ** 3, 6) for _ in range(200))]
     rows = [
-        (_noon(29 + i % 2), "aé"[i % 3 % 2], int(chance.random() < s), spell(s)) for i, s in enumerate(scores)
+        (noon(29 + i % 2), "aé"[i % 3 % 2], int(chance.random() < s), spell(s)) for i, s in enumerate(scores)
     ]
-    rows += [(_noon(30), "a", 1, score) for score in unusable]
+    rows += [(noon(30), "a", 1, score) for score in unusable]
     settings = {"columns": {"time": "ts", "model": "m", "actual": "y", "score": "s", "segments": {"g": "m"}}}
     settings["threshold"] = {"a": 0.7, "é": 0.9}
     table = Table({"ts": "timestamp", "m": "text", "y": "integer", "s": kind}, rows)
@@ -101,7 +101,7 @@ def _scores(kind, spell=lambda score: score, unusable=(None, NAN, float("inf")))
 
 def _confidences():
     tops = [0.5, 0.7, 0.7004, 0.99, 0.9995, 1.0]
-    rows = _drawn(120, [_noon(30)], ["a", "b", "b"], ["A.", "b"], ["a", "b", "?"], tops, [*tops, None])
+    rows = drawn(120, [noon(30)], ["a", "b", "b"], ["A.", "b"], ["a", "b", "?"], tops, [*tops, None])
     types = {"ts": "timestamp", "y": "text", "p1": "text", "p2": "text", "c1": "double", "c2": "single"}
     columns = {"predicted": {"old": "p1", "new": "p2"}, "confidence": {"old": "c1", "new": "c2"}}
     return Log(
@@ -111,7 +111,7 @@ def _confidences():
 
 def _models_in_columns():
     scores = [[-2.345, 0.7, 620.7, 5e9, 1e-200, 12.5], [0.1, 0.7, 0.9]]
-    rows = _drawn(120, [_noon(30)], [0, 0, 1], *scores, [0.0, 0.0, 1.0], [False, False, True], ["r1", "r2"])
+    rows = drawn(120, [noon(30)], [0, 0, 1], *scores, [0.0, 0.0, 1.0], [False, False, True], ["r1", "r2"])
     types = {
         "ts": "timestamp",
         "y": "integer",
@@ -127,12 +127,12 @@ def _models_in_columns():
 
 
 def _weighted():
-    drawn = _drawn(90, [0, 0, 1], [0, 0, 1], [1.0, 2.5, 20.0], [9.75, 120.5, None])
-    rows = [(_noon(30), y, p, 1 + i % 3, weight, amount) for i, (y, p, weight, amount) in enumerate(drawn)]
+    given = drawn(90, [0, 0, 1], [0, 0, 1], [1.0, 2.5, 20.0], [9.75, 120.5, None])
+    rows = [(noon(30), y, p, 1 + i % 3, weight, amount) for i, (y, p, weight, amount) in enumerate(given)]
     rows += [
-        (_noon(30), 1, 1, -1, 1.0, 1.0),
-        (_noon(30), 1, 1, None, 1.0, 1.0),
-        (_noon(30), 1, 1, 2, NAN, 1.0),
+        (noon(30), 1, 1, -1, 1.0, 1.0),
+        (noon(30), 1, 1, None, 1.0, 1.0),
+        (noon(30), 1, 1, 2, NAN, 1.0),
     ]
     types = {
         "ts": "timestamp",
@@ -147,24 +147,24 @@ def _weighted():
 
 
 def _retried():
-    rows = [(f"id-{i}", _noon(28), "m", i % 2, i % 3 % 2) for i in range(30)]
-    again = [("id-0", _noon(28), "m", 1, 1), ("id-1", _noon(29), "m", 0, 0), (" id-2", _noon(29), "m", 1, 0)]
+    rows = [(f"id-{i}", noon(28), "m", i % 2, i % 3 % 2) for i in range(30)]
+    again = [("id-0", noon(28), "m", 1, 1), ("id-1", noon(29), "m", 0, 0), (" id-2", noon(29), "m", 1, 0)]
     distinct = [
-        ("ID-3", _noon(28), "m", 1, 1),
-        ("id-4", _noon(28), "M", 1, 1),
-        ("id-5", _noon(30), "m", 1, 1),
+        ("ID-3", noon(28), "m", 1, 1),
+        ("id-4", noon(28), "M", 1, 1),
+        ("id-5", noon(30), "m", 1, 1),
     ]
-    no_id = [(blank, _noon(28), "m", 0, 1) for blank in (None, None, "", "", "NULL", "NULL")]
+    no_id = [(blank, noon(28), "m", 0, 1) for blank in (None, None, "", "", "NULL", "NULL")]
     types = {"id": "text", "ts": "timestamp", "m": "text", "y": "integer", "p": "integer"}
     settings = {"columns": PLAIN | {"id": "id", "model": "m"}, "chunk_days": 1}
     return Log(Table(types, rows + again + distinct + no_id), settings, rows={"counted": 39, "duplicate": 3})
 
 
 def _joined(log_kind, log_id, label_kind, label_id):
-    rows = [(log_id(i), _noon(27 + i % 5), f"v{i % 2}", i % 3 % 2, i % 10 == 0) for i in range(60)]
-    labels = [(label_id(i), i % 8 // 4, _noon(31).replace(tzinfo=UTC)) for i in range(0, 60, 2)]
-    overruled = [(label_id(4), 0, _noon(30).replace(tzinfo=UTC)), (label_id(8), 1, None)]
-    strays = [(label_id(999), 1, _noon(31).replace(tzinfo=UTC)), (None, 1, _noon(31).replace(tzinfo=UTC))]
+    rows = [(log_id(i), noon(27 + i % 5), f"v{i % 2}", i % 3 % 2, i % 10 == 0) for i in range(60)]
+    labels = [(label_id(i), i % 8 // 4, noon(31).replace(tzinfo=UTC)) for i in range(0, 60, 2)]
+    overruled = [(label_id(4), 0, noon(30).replace(tzinfo=UTC)), (label_id(8), 1, None)]
+    strays = [(label_id(999), 1, noon(31).replace(tzinfo=UTC)), (None, 1, noon(31).replace(tzinfo=UTC))]
     settings = {
         "columns": {"time": "ts", "id": "id", "version": "v", "predicted": "p"},
         "labels": {"id": "ref", "actual": "y", "time": "came", "missing": 0, "missing_where": "not declined"},
@@ -180,7 +180,7 @@ def _joined(log_kind, log_id, label_kind, label_id):
 
 def _late():
     """Three weeks of chargebacks, which is enough for estimates."""
-    rows = [(i, _noon(11 + i % 21), int(i % 5 < 2)) for i in range(420)]
+    rows = [(i, noon(11 + i % 21), int(i % 5 < 2)) for i in range(420)]
     came = [
         (i, 1, (at + timedelta(i % 4)).replace(tzinfo=UTC)) for i, at, _ in rows if i % 10 in (0, 1, 5, 7)
     ]
@@ -202,8 +202,8 @@ def _late():
 
 def _audited(settings, **labels):
     chance = random.Random(4)
-    drawn = _drawn(400, [0.01, 0.2, 0.2, 0.45, 0.9], [0.1, 0.7], ["é", "e", None], [True, False])
-    rows = [(f"Id-{i}", _noon(28 + i % 3), *each) for i, each in enumerate(drawn)]
+    given = drawn(400, [0.01, 0.2, 0.2, 0.45, 0.9], [0.1, 0.7], ["é", "e", None], [True, False])
+    rows = [(f"Id-{i}", noon(28 + i % 3), *each) for i, each in enumerate(given)]
     reviews = [
         (name, int(chance.random() < s), 1 / rate)
         for name, _, s, *_ in rows
@@ -221,14 +221,14 @@ def _audited(settings, **labels):
 def _in_cells():
     """Scores in JSON text, with an answer that is JSON text again. Some cells are not JSON."""
     answers = [json.dumps({"it's 5%": label}) for label in ("spam", "hám", "hám")]
-    drawn = _drawn(90, answers, [0.1, 0.7, 1], [["a"], [True], "a", [], [None]], [9, 70, 101, None])
+    given = drawn(90, answers, [0.1, 0.7, 1], [["a"], [True], "a", [], [None]], [9, 70, 101, None])
 
     def cell(answer, score=0.5, tags=()):
         return json.dumps({"r": [{"text": answer}], "p.q": [1 - score, score], "tags": tags, "x": '"\\ 🎉'})
 
     bad = [*map(cell, [answers[0][:-1], "Sorry", None]), '{"r": 01}', '{"r": [1}', "", "soon", None]
-    held = [*((cell(*each), age) for *each, age in drawn), *((each, 30) for each in bad)]
-    rows = [(i, _noon(29 + i % 2), *each) for i, each in enumerate(held)]
+    held = [*((cell(*each), age) for *each, age in given), *((each, 30) for each in bad)]
+    rows = [(i, noon(29 + i % 2), *each) for i, each in enumerate(held)]
     labels = [(i, json.dumps([{"y": "spam" if i % 3 else "hám"}])) for i in range(80)]
     columns = {"time": "ts", "id": "id", "predicted": "c.d.r[0].text.it's 5%", "score": 'c.d["p.q"][1]'}
     columns |= {"weight": "w", "segments": {"band": "band", "tag": "c.d.tags[0]"}}

@@ -22,19 +22,29 @@ STANDARD = {
     "timestamp": "timestamp(6)",
     "instant": "timestamp(6) with time zone",
     "uuid": "uuid",
+    "json": "json",
+    "list": "text[]",
 }
 MYSQL = {"single": "float", "timestamp": "datetime(6)", "instant": "timestamp(6) null", "uuid": "char(36)"}
+MYSQL |= {"list": "json"}
 OWN_TYPES = {
     "duckdb": {"instant": "timestamptz", "text": "varchar collate nocase"},
-    "sqlite": {"text": "text collate nocase", "uuid": "text", "instant": "text"},
+    "sqlite": {
+        "text": "text collate nocase",
+        "uuid": "text",
+        "instant": "text",
+        "json": "text",
+        "list": "text",
+    },
     "mysql": MYSQL,
     "mariadb": MYSQL,
-    "trino": {"long_text": "varchar"},
+    "trino": {"long_text": "varchar", "list": "array(varchar)"},
 }
 LACKING = {
     "sqlite": {"boolean": "integer", "single": "double"},
     "mysql": {"boolean": "integer"},
     "mariadb": {"boolean": "integer"},
+    "unlisted": {"single": "double"},  # nothing tells the two apart there
 }
 _numbers = count()
 
@@ -98,15 +108,26 @@ class Engine:
             value = None  # they have no NaN
         if value is None:
             return "null"
+        if isinstance(value, list):
+            return self._list(value)
         if isinstance(value, datetime) and value.tzinfo and mysql:
             value = value.astimezone(UTC).replace(tzinfo=None)
         if isinstance(value, bool | int):
             return str(value)
         text = json.dumps(value) if isinstance(value, float) else str(value)
         text = "'" + (text.replace("\\", "\\\\") if mysql else text).replace("'", "''") + "'"
+        if self.name == "trino" and kind in ("json", "single", "double"):
+            return f"{self._type(kind)} {text}"
         if self.name == "trino" and (isinstance(value, date | float) or kind == "uuid"):
             return f"cast({text} as {self._type(kind)})"
         return repr(value) if self.name == "sqlite" and isinstance(value, float) else text
+
+    def _list(self, items):
+        if self._type("list") in ("json", "text"):
+            return self._literal(json.dumps(items), "json")
+        return (
+            f"cast(array[{', '.join(self._literal(item, 'text') for item in items)}] as {self._type('list')})"
+        )
 
 
 def write_parquet(table, stem):

@@ -20,7 +20,7 @@ def pattern(d: SimpleNamespace, digits: list[str]) -> str:
         for run in runs
     )
     empty = "".join(LEAD + EMPTY * len(run) for run in runs)
-    return f"nullif({d.joined([d.text(number) for number in numbers])}, '{empty}')"
+    return f"nullif({d.joined([d.apart(d.text(number)) for number in numbers])}, '{empty}')"
 
 
 def with_truth(d: SimpleNamespace, columns: Mapping[str, str]) -> dict[str, str]:

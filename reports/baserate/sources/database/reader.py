@@ -32,7 +32,7 @@ class TableReader:
         self.start = max(source.start or FIRST_DAY, FIRST_DAY)
         relation = Relation(database, source.table, source.query)
         relation.derive(source.derived)
-        self.log = TableColumns(relation, plan.roles, plan.timezone, source.where)
+        self.log = TableColumns(relation, plan.roles, plan, source.where)
         if self.log.time is None:
             raise UsageError(
                 "a log in a database is counted day by day. Name its time column.", "columns.time"
@@ -43,7 +43,7 @@ class TableReader:
         self.labels: TableColumns | None = None
         if labels := plan.labels:
             given = Relation(database, labels.table, labels.query, "labels.")
-            self.labels = TableColumns(given, plan.label_roles, plan.timezone)
+            self.labels = TableColumns(given, plan.label_roles, plan)
             agree_on_ids(self.log, self.labels)
             if labels.missing_where:
                 relation.try_condition(labels.missing_where, "labels.missing_where")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from baserate.count.plan import Role
+from baserate.count.plan import Plan, Role
 from baserate.count.tags import with_truth
 from baserate.count.values import EMPTY_VALUES
 from baserate.errors import UsageError
@@ -17,17 +17,16 @@ from baserate.sources.database.time_column import TimeColumn, time_column
 class TableColumns:
     """One relation, with a column found for each role."""
 
-    def __init__(
-        self, relation: Relation, roles: list[Role], timezone: str, where: str | None = None
-    ) -> None:
+    def __init__(self, relation: Relation, roles: list[Role], plan: Plan, where: str | None = None) -> None:
         self.relation = relation
         self.roles = roles
         self.where = where
+        self._has_tag_lists = plan.tasks.multi_label
         self.columns = {role.name: self._column(role) for role in roles}
         self.time: TimeColumn | None = None
         for role in roles:
             if role.kind == "time":
-                self.time = time_column(relation, self.columns[role.name], timezone, role.key)
+                self.time = time_column(relation, self.columns[role.name], plan.timezone, role.key)
         # Ids that are numbers or UUIDs need no cleaning, unless they meet ids of another type.
         self.id_as_text = "id" in self.columns and self.columns["id"].type not in (*NUMBERS, "opaque")
         self.id_is_comparable = True
@@ -48,6 +47,8 @@ class TableColumns:
         """A role's value, in the form that `Role` describes, or in that of another `kind`."""
         kind = kind or next(role.kind for role in self.roles if role.name == name)
         kind = "text_id" if kind == "id" and self.id_as_text else kind
+        if kind == "value" and self._has_tag_lists and name.startswith(("actual", "predicted")):
+            kind = "tag_list"
         return self.relation.database.sql("role", kind=kind, column=self.columns[name], empty=EMPTY_VALUES)
 
     def expressions(self) -> dict[str, str]:

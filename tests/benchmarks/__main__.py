@@ -12,6 +12,7 @@ NAMES = (
     "tasks",
     "postgres",
     "alerts",
+    "tag_alerts",
     "histories",
     "estimates",
     "audit",

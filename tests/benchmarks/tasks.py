@@ -15,7 +15,10 @@ SOURCES = {
         "columns": _TIME,
         "targets": {t: {"actual": t, "predicted": f"said_{t}"} for t in NAMES},
     },
-    "20 tags with scores": {"columns": _TIME, "targets": {t: {"actual": t, "score": f"s_{t}"} for t in NAMES}},
+    "20 tags with scores": {
+        "columns": _TIME,
+        "targets": {t: {"actual": t, "score": f"s_{t}"} for t in NAMES},
+    },
 }
 # What the floor works out for each day, in the order of the sources. The first column is checked.
 _SUMS = [
@@ -69,7 +72,8 @@ def generate(target):
                     {each("(1 / (1 + exp(6 - 8 * {t}::int - noise(i, 40 + {i}))))::float as s_{t}")}
                 from drawn
             )
-            select timestamp '2026-01-01' - to_seconds((1 - i / {ROWS}) * 30 * 86400) as ts, 't' || class as y,
+            select timestamp '2026-01-01' - to_seconds((1 - i / {ROWS}) * 30 * 86400) as ts,
+                't' || class as y,
                 {each("{t}, s_{t}, s_{t} >= 0.5 as said_{t}, (odds_{t} / total)::float as p_{t}")},
                 list_filter([{each("if({t}, '{t}', null)")}], lambda tag: tag is not null) as tags,
                 list_filter([{each("if(s_{t} >= 0.5, '{t}', null)")}], lambda tag: tag is not null) as said
@@ -85,7 +89,9 @@ def floor(log, number, store=None):
     sums = ", ".join(_SUMS[int(number)])
     days = duckdb.execute(f"select {sums}, ts::date from '{log}' group by all").fetchall()
     query = "select sum(n) from log_counts where actual = 't0'"
-    if store and duckdb.connect(store, read_only=True).execute(query).fetchone()[0] != sum(d[0] for d in days):
+    if store and duckdb.connect(store, read_only=True).execute(query).fetchone()[0] != sum(
+        d[0] for d in days
+    ):
         sys.exit("The store's counts differ from the floor's.")
 
 

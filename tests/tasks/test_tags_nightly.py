@@ -178,6 +178,16 @@ def test_tags_cannot_be_added_to_a_history_of_single_labels(project):
     assert "baserate forget --source pay" in project.error(2)
 
 
+@pytest.mark.parametrize(("tags", "level"), [(2, "warning"), (21, "note")])
+def test_one_flattering_tag_among_many_is_only_a_note_but_not_all_is_well(project, tags, level):
+    perfect = [([f"t{i}"], [f"t{i}"], 60) for i in range(1, tags)]
+    project.log("logs/a.csv", listed(1, (["t0"], ["t0"], 120), (["t0"], [], 80), ([], [], 3000), *perfect))
+    configure(project)
+    report = project.run(1)
+    assert [each.level for each in of_kind(report, "flattering")] == [level] == [report.level]
+    assert "“t0”" in report.headline
+
+
 def test_many_failing_tags_make_a_short_page_and_email_that_lead_with_the_worst(project):
     names = [f"tag{i}" for i in range(24)]
     project.log("logs/a.csv", listed(1, *(([name], [], 20 + i) for i, name in enumerate(names))))

@@ -23,6 +23,7 @@ def caveats(a: Assessment, findings: Sequence[Finding]) -> list[Caveat]:
         *_acknowledged(findings),
         *_unjudged(a),
         *(_stale(a) if a.source.target is None else ()),
+        *_noted_verdicts(a),
         *_mostly_unanswered(a),
         *_bad_last_days(findings),
         *_underserved(a),
@@ -82,6 +83,15 @@ def _stale(a: Assessment) -> Iterator[Caveat]:
             yield Caveat(
                 model, "Labels stopped", f"{fmt.name(model)} has no labels after {fmt.day(labelled.max())}"
             )
+
+
+def _noted_verdicts(a: Assessment) -> Iterator[Caveat]:
+    """A tag's verdict may be only a note because the tags are many. It is still no clean bill."""
+    for model, i in a.models.items() if a.source.target else ():
+        verdict = a.verdicts.names[i]
+        if verdict not in (None, "ok", "one_class", "too_few") and not a.meets_goals[i]:
+            title = KINDS[str(verdict)]
+            yield Caveat(model, title, f"{fmt.possessive(model)} verdict is “{title.lower()}”")
 
 
 def _mostly_unanswered(a: Assessment) -> Iterator[Caveat]:

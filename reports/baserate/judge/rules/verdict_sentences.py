@@ -44,7 +44,8 @@ class Facts:
     def found(self) -> str:
         """As in: found 3 of 50 “fraud” cases (6%)."""
         share = f" ({fmt.percent(self.hits / self.support, 0)})" if self.hits and self.support else ""
-        cases = fmt.part_of(self.hits, self.support, self._a.is_estimated, f"{self.name} case")
+        noun = f"{'answered ' * bool(self._a.source.tasks.abstain)}{self.name} case"
+        cases = fmt.part_of(self.hits, self.support, self._a.is_estimated, noun)
         return f"found {cases}{share}"
 
     @property

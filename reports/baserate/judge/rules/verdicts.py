@@ -11,10 +11,12 @@ from baserate.judge.rules.registry import recheck, rule, unseen
 from baserate.judge.rules.verdict_sentences import VERDICT_SENTENCES, Facts
 from baserate.judge.thresholds import segment_steps, steps
 from baserate.measure.arrays import Ints
+from baserate.measure.intervals import wilson
 
 # Most good models of rare events get these verdicts, and a warning that can never be cleared gets ignored.
 _CLEARED_BY_GOALS = ("flattering", "below_baseline")
 _OF_ONE_CLASS = ("hidden_class", "weak_class")
+_FEW_TAGS = 20
 
 
 @rule(kinds=VERDICT_KINDS)
@@ -78,12 +80,12 @@ def _tempered(a: Assessment, i: int, finding: Finding) -> Finding:
 def _is_only_a_note(a: Assessment, i: int, kind: str) -> bool:
     """Whether the verdict is too fleeting or too common to warn of.
 
-    One day's comes and goes. Nobody quotes one segment value's accuracy, so it misleads nobody. And among
-    many classes or tags, some nearly always have too few rows.
+    One day's comes and goes. Nobody quotes the accuracy of one segment value, or of one tag among many, so
+    it misleads nobody. And among many classes or tags, some nearly always have too few rows.
     """
     return (
         a.slices.period(i) == "day"
-        or (kind in _CLEARED_BY_GOALS and not a.slices.is_whole[i])
+        or (kind in _CLEARED_BY_GOALS and (not a.slices.is_whole[i] or a.source.tests > _FEW_TAGS))
         or (kind == "too_few" and a.slices.count_true_classes(i) > 2)
         or (kind in ("too_few", "one_class") and a.source.tests > 1)
     )
@@ -107,8 +109,8 @@ def _finding(a: Assessment, i: int, kind: str, facts: Facts) -> Finding:
         evidence=evidence,
         next_step=step + (facts.how_to_name if kind == "hidden_class" else ""),
         details={"support": facts.support, "hits": facts.hits},
-        # Tags are judged apart, so they need an order: by the cases beyond half that each misses.
-        size=facts.support / 2 - facts.hits if a.source.target else 0,
+        # Tags are judged apart, so they need an order: by the high end of their recall.
+        size=-float(wilson(facts.hits / (facts.support or 1), facts.support)[1]) if a.source.target else 0,
     )
 
 

@@ -5,6 +5,9 @@
 {% else %}cast({{ value }} as varchar){% endif %}
 {% endmacro %}
 
+{# A list's own text leaves the tags None and nan without quotes, so they would be read as nulls. #}
+{% macro tag_list(value) %}cast(to_json({{ value }}) as varchar){% endmacro %}
+
 {% macro trimmed(value) %}nullif(trim({{ value }}), ''){% endmacro %}
 {% macro normalised(value) %}nfc_normalize({{ trimmed(value) }}){% endmacro %}
 

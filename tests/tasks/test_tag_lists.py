@@ -2,6 +2,7 @@
 
 import json
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,6 +48,14 @@ def test_a_list_in_brackets(text, items):
 @pytest.mark.parametrize("write", [list, tuple, set, np.array, json.dumps, repr])
 def test_every_form_of_list_gives_the_same(write):
     assert by_tag(evaluate([tuple(map(write, row)) for row in ROWS])) == CELLS
+
+
+@pytest.mark.parametrize("name", ["log.parquet", "log.jsonl"])
+def test_a_real_list_keeps_tags_that_look_like_nulls(tmp_path, name):
+    rows = "select ['None', 'nan', 'b', null] as y, ['b', 'None'] as p from range(3)"
+    duckdb.execute(f"copy ({rows}) to '{tmp_path / name}'")
+    report = baserate.evaluate(tmp_path / name, actual="y", predicted="p", multi_label=True)
+    assert by_tag(report) == {"None": (3, 0, 0, 0), "nan": (0, 0, 3, 0), "b": (3, 0, 0, 0)}
 
 
 @pytest.mark.parametrize("separator", ["|", ", ", ";"])

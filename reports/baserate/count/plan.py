@@ -34,6 +34,9 @@ def _with_old_names(threshold: Threshold | None, model_map: Mapping[str, str]) -
     return {old: threshold[new] for old, new in model_map.items() if new in threshold} | threshold
 
 
+RoleKind = Literal["time", "value", "number", "score", "flag", "id"]
+
+
 @dataclass(frozen=True)
 class Role:
     """One column that a location must select from the log, under `name`.
@@ -49,8 +52,9 @@ class Role:
 
     name: str
     column: str
-    kind: Literal["time", "value", "number", "score", "flag", "id"]
+    kind: RoleKind
     key: str  # the setting that names the column, for errors
+    lists_tags: bool = False  # if so, a real list is given as text that keeps every tag
 
 
 @dataclass(frozen=True)
@@ -214,7 +218,7 @@ class Plan:
     def roles(self) -> list[Role]:
         """The columns to read from the log."""
         columns = self.columns
-        wanted: list[tuple[str, str | None, Literal["time", "value", "number", "id"], str]] = [
+        wanted: list[tuple[str, str | None, RoleKind, str]] = [
             ("time", columns.time, "time", "time"),
             ("model", columns.model, "value", "model"),
             ("actual", columns.actual, "value", "actual"),
@@ -229,7 +233,11 @@ class Plan:
         for role, name in self.separate.items():
             wanted.append((role, columns.separate_segments[name], "value", "separate_segments"))
         return [
-            *(Role(name, column, kind, f"columns.{key}") for name, column, kind, key in wanted if column),
+            *(
+                self._role(name, column, kind, f"columns.{key}")
+                for name, column, kind, key in wanted
+                if column
+            ),
             *self._per_model("predicted", "predicted", "value"),
             *self._per_model("confidence" if columns.confidence else "score", "score", "score"),
             *self._target_roles(),
@@ -244,7 +252,7 @@ class Plan:
             return []
         return [
             Role("id", labels.id, "id", "labels.id"),
-            *([Role("actual", labels.actual, "value", "labels.actual")] if labels.actual else []),
+            *([self._role("actual", labels.actual, "value", "labels.actual")] if labels.actual else []),
             *self._flags("actual", "actual"),
             *([Role("time", labels.time, "time", "labels.time")] if labels.time else []),
             *([Role("weight", labels.weight, "number", "labels.weight")] if labels.weight else []),
@@ -254,12 +262,19 @@ class Plan:
         """Whether the log has a column for this role."""
         return any(each.name == role for each in self.roles)
 
+    def _role(self, name: str, column: str, kind: RoleKind, key: str) -> Role:
+        return Role(
+            name, column, kind, key, self.tasks.multi_label and key.endswith((".actual", ".predicted"))
+        )
+
     def _per_model(self, key: str, role: str, kind: Literal["value", "score"]) -> list[Role]:
         """`predicted_0` for the only column, or one role a model in the order of `columns.models`."""
         given = getattr(self.columns, key)
         columns = [given[model] for model in self.columns.models] if isinstance(given, dict) else [given]
         return [
-            Role(f"{role}_{i}", column, kind, f"columns.{key}") for i, column in enumerate(columns) if column
+            self._role(f"{role}_{i}", column, kind, f"columns.{key}")
+            for i, column in enumerate(columns)
+            if column
         ]
 
     def _target_roles(self) -> list[Role]:

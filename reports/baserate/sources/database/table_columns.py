@@ -21,7 +21,6 @@ class TableColumns:
         self.relation = relation
         self.roles = roles
         self.where = where
-        self._has_tag_lists = plan.tasks.multi_label
         self.columns = {role.name: self._column(role) for role in roles}
         self.time: TimeColumn | None = None
         for role in roles:
@@ -45,9 +44,10 @@ class TableColumns:
 
     def expression(self, name: str, kind: str | None = None) -> str:
         """A role's value, in the form that `Role` describes, or in that of another `kind`."""
-        kind = kind or next(role.kind for role in self.roles if role.name == name)
+        role = next(role for role in self.roles if role.name == name)
+        kind = kind or role.kind
         kind = "text_id" if kind == "id" and self.id_as_text else kind
-        if kind == "value" and self._has_tag_lists and name.startswith(("actual", "predicted")):
+        if kind == "value" and role.lists_tags:
             kind = "tag_list"
         return self.relation.database.sql("role", kind=kind, column=self.columns[name], empty=EMPTY_VALUES)
 

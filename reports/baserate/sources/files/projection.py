@@ -49,6 +49,8 @@ class Projection:
             value = group.value(role.column)
             if role.kind == "id":
                 return expressions.canonical_id(value) if text_ids else value.sql
+            if role.lists_tags and value.type.startswith("VARCHAR["):
+                return macro("tag_list", value.sql)
             if role.kind == "value":
                 return expressions.text(value) if role.name in as_text else value.sql
             if role.kind == "flag":

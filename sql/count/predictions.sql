@@ -6,7 +6,7 @@ case model_number{% for _ in models %} when {{ loop.index0 }} then {{ caller(loo
 {% set is_whole = "frequency between 0 and 1e15 and frequency = " ~ d.floor("frequency") %}
 {% set weight = "case when label_id is null then 1 else label_weight end" if plan.labels_have_weights else "weight" %}
 -- One row per prediction of one model.
-baserate_predictions as (
+baserate_predictions as{{ unshared }} (
     select
 {% if models %}
         {%+ call(i) by_model() %}{{ bind(models[i]) }}{% endcall %} as model,

@@ -1,5 +1,5 @@
 -- The day on which a row's model next wrote the same id. Rows of one moment are ordered by their content.
-baserate_retried as (
+baserate_retried as{{ unshared }} (
     select baserate_log.*, lead(day) over (
         partition by id{{ ", " ~ d.exact("trim(%s)" % d.text("model")) if plan.columns.model }}{{ ", listed_day" if "listed_day" in carried }}
         order by case when day is null then 1 else 0 end{{ ", moment" if plan.columns.time }}

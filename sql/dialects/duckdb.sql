@@ -3,6 +3,7 @@
 {# DuckDB streams a shared step to all its readers, as it does for grouping sets, and this way each grain
    computes only its own sums. #}
 {% set read_once = " materialized" %}
+{% set read_again = " not materialized" %}
 
 {% macro on_connect(seconds) %}
 set TimeZone = 'UTC'

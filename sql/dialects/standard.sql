@@ -4,6 +4,8 @@
 {# Without grouping sets, each grain is a GROUP BY of its own over one shared step, which `read_once` marks. #}
 {% set use_grouping_sets = false %}
 {% set read_once = "" %}
+{# Marks a step that is better worked out for each of its readers than kept for the slowest. #}
+{% set read_again = "" %}
 
 {# Statements, one a line, to run once on a new connection, and at the start of each transaction. #}
 {% macro on_connect(seconds) %}{% endmacro %}

@@ -1,6 +1,7 @@
 """One try at updating a source: counts its changes, and writes the days that are safe to write."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from datetime import date
 from itertools import chain
 
@@ -93,7 +94,9 @@ class CountWriter:
             for each in changes:
                 ingest.follow(each)
             for batch in batches:
-                self._write(ingest, batch, stored)
+                # The score bins of many targets come to millions of rows.
+                with store.spilling() if plan.scored_targets else nullcontext():
+                    self._write(ingest, batch, stored)
                 if batch.is_checkpoint and sum(ingest.rows.values()) >= SAVED_EVERY_ROWS:
                     break
             self._check(ingest, batch, stored)

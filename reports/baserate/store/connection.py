@@ -60,5 +60,13 @@ class Store:
         except BaseException:
             with suppress(duckdb.Error):
                 self.db.rollback()
+                self.db.execute("reset memory_limit")  # which a failed transaction cannot do
             raise
         self.db.commit()
+
+    @contextmanager
+    def spilling(self) -> Iterator[None]:
+        """Within a transaction, moves large temporary tables to disk. A wide log cannot be read meanwhile."""
+        self.run("ingest.limit_memory")
+        yield
+        self.db.execute("reset memory_limit")

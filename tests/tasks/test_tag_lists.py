@@ -122,3 +122,11 @@ def test_a_separator_that_is_set_leaves_the_others_within_tags():
 def test_a_setting_that_cannot_go_with_tags_is_refused(option):
     with pytest.raises(baserate.BaserateError, match=r"cannot go with `multi_label`|taken by the tag"):
         evaluate(ROWS, **option)
+
+
+def test_a_tag_that_the_answers_spell_another_way_points_to_the_map():
+    rows = [(["hate"], ["hate_speech"])] * 200 + [([], [])] * 300
+    found = {each.target: each for each in evaluate(rows).findings if each.target}
+    assert "no label has it" in found["hate_speech"].headline
+    assert all("`predicted_map`" in found[tag].next_step for tag in ("hate", "hate_speech"))
+    assert by_tag(evaluate(rows, predicted_map={"hate_speech": "hate"})) == {"hate": (200, 0, 0, 300)}

@@ -86,6 +86,22 @@ class Facts:
             return f" The warning clears once it meets its goals, if you add one on {metric}."
         return f" If this is good enough, set a `goal` on {metric} and the warning clears."
 
+    @property
+    def lone_side(self) -> str | None:
+        """For a tag from lists that only the "answers" or only the "labels" have, which of them."""
+        a = self._a
+        if not (a.source.target and a.source.tasks.multi_label and self.is_whole):
+            return None
+        classes, entry = a.slices.matrices.classes, a.slices.entry_of(self._i, a.source.positive)
+        if entry is None:
+            return None
+        sides = {
+            "labels": classes.support.rows[entry],
+            "answers": classes.tp.rows[entry] + classes.fp.rows[entry],
+        }
+        found = [side for side, rows in sides.items() if rows]
+        return found[0] if len(found) == 1 else None
+
     def small_classes(self) -> list[str]:
         """The classes that have too few rows, each with their number."""
         support = self._a.slices.matrices.classes.support.rows
@@ -94,6 +110,12 @@ class Facts:
 
 
 def _one_class(f: Facts) -> Sentences:
+    if f.lone_side == "answers":
+        return Sentences(
+            f"{f.model} gives this tag, but no label has it.",
+            f"Its {f.accuracy} accuracy on {f.rows} says nothing of the cases that it would find.",
+            "If the labels spell the tag another way, say so in `predicted_map`.",
+        )
     return Sentences(
         f"{f.model} saw only {f.largest} cases{f.where}.",
         f"Its {f.accuracy} accuracy on {f.rows} says nothing of any other class.",
@@ -121,13 +143,16 @@ def _hidden_class(f: Facts) -> Sentences:
 def _no_skill(f: Facts) -> Sentences:
     chance = 1 / f.true_classes
     backwards = f.mean_recall < 0.6 * chance
+    step = "Check that the model gets its inputs, and that each prediction is matched to its own label."
+    if backwards:
+        step = "The labels may be swapped: check which value means which class."
+    elif f.lone_side == "labels":
+        step = "No answer has this tag. If the model spells it another way, say so in `predicted_map`."
     return Sentences(
         f"{f.model} is {'far worse' if backwards else 'no better'} than guessing{f.where}.",
         f"On {f.rows} its balanced accuracy is {f.balanced}, and guessing scores {fmt.percent(chance, 0)}. "
         f"It {f.found}.",
-        "The labels may be swapped: check which value means which class."
-        if backwards
-        else "Check that the model gets its inputs, and that each prediction is matched to its own label.",
+        step,
     )
 
 

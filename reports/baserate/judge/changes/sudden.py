@@ -19,6 +19,8 @@ WIDTHS = (1, 2, 3, 7)  # the numbers of recent days that are tested
 BASELINE_DAYS = 28
 FEWEST_DAYS = 7
 LEVEL = 0.005  # of all of a night's tests together
+# Winsorising caps a week's t, so that with a smaller share of the level hardly any drop could pass.
+_TOO_SMALL_FOR_WINSORISED = 0.01
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def significant_widths(
     for width in (each for each in WIDTHS if each >= shortest):
         alpha = smallest * can_test(support, width)
         if width in lasting.WIDTHS:  # that test is the better one, once a series is old enough for it
-            alpha *= ~lasting.can_test(support, width)
+            alpha *= ~lasting.can_test(support, width) | (share < _TOO_SMALL_FOR_WINSORISED)
         for rows, days in candidates.batches(hits, support, alpha, width, BASELINE_DAYS, min_drop):
             length = min(int(days.max()), noise.MEMORY_DAYS) + width
             past_hits, past = (days_ending(each, rows, days, length) for each in (hits, support))

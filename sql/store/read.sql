@@ -107,6 +107,32 @@ select day, model::model_name as model, class::target_name as target,
 from {{ kept }}class_scores
 where {% include "store/read.sql#answered" %};
 
+-- name: answer_scores
+-- By the score of the class that was predicted.
+{% if has_confidence %}
+select {% include "store/read.sql#columns" %}, confidence as edge
+from {{ kept }}scores
+where {% include "store/read.sql#answered" %} and confidence is not null;
+{% else %}
+-- A class's bins only say whether its answers were right. The wrong ones are shared out as in the day's counts.
+with mistakes as (
+    select day, model, actual, predicted, sum(n) / sum(sum(n)) over (partition by day, model, predicted) as share
+    from {{ kept }}slices
+    where {% include "store/read.sql#answered" %} and segment is null and actual <> predicted
+    group by day, model, actual, predicted
+),
+
+shared_out as (
+    select bins.day, bins.model, coalesce(mistakes.actual, bins.actual) as actual, bins.predicted, edge,
+        columns('^(n|weight|weight_squares|logged_weight|logged_squares)$') * coalesce(share, 1) as '\0'
+    from (from {{ kept }}class_scores where {% include "store/read.sql#answered" %} and predicted = class) bins
+    left join mistakes on mistakes.day = bins.day and mistakes.model = bins.model
+        and mistakes.predicted = bins.predicted and bins.actual <> bins.class
+    where bins.actual is null or bins.actual = bins.class or share is not null
+)
+select {% include "store/read.sql#columns" %}, edge from shared_out;
+{% endif %}
+
 -- name: segment_scores
 select {% include "store/read.sql#columns" %} {% include "store/read.sql#costs" %}
     , segment::segment_name as segment, value::segment_value as value, edge

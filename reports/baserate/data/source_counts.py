@@ -115,9 +115,9 @@ class SourceCounts:
     # These two are binary problems, of `TAGGED` rows and others. They are like `scores`, without the costs.
     # By `target`, a class, with the sums `log_losses` and `in_top_k`.
     class_scores: pd.DataFrame | None = None
-    confidences: pd.DataFrame | None = (
-        None  # only labelled rows, and no `predicted`; the right ones are tagged
-    )
+    # Only labelled rows, and no `predicted`. The right ones are tagged.
+    confidences: pd.DataFrame | None = None
+    answer_scores: pd.DataFrame | None = None  # `edge` of the confidence, or of the predicted class's score
     pairs: pd.DataFrame | None = None  # `reference`: the first model's prediction for the same rows
     assumed: pd.DataFrame | None = None  # the whole models' rows that took `labels.missing`
     # Not in a replay: `segment`, `value`, the costs, and the `edge` of a coarse bin, which is NaN for rows

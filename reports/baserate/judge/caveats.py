@@ -22,7 +22,7 @@ def caveats(a: Assessment, findings: Sequence[Finding]) -> list[Caveat]:
     found = [
         *_acknowledged(findings),
         *_unjudged(a),
-        *(_stale(a) if a.source.target is None else ()),
+        *(() if a.source.tasks.multi_label else _stale(a)),
         *_noted_verdicts(a),
         *_mostly_unanswered(a),
         *_bad_last_days(findings),

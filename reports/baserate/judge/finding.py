@@ -82,12 +82,12 @@ NEED_FAIR_LABELS = (
 # In a multi-label source these are raised for the rows as wholes, and not for each tag.
 OF_THE_ROWS = frozenset(
     {
-        *("source_failed", "no_data", "volume_shift", "rejected_rows", "recount_held", "restated"),
+        *("source_failed", "volume_shift", "rejected_rows", "recount_held", "restated"),
         *("labels_stale", "labels_late", "labels_pending", "flagged_unlabelled"),
         *("settings_changed", "merged_labels", "skipped_input"),
     }
 )
-OF_ROWS_OR_TAGS = frozenset({"biased_labels", "goal_missed"})
+OF_ROWS_OR_TAGS = frozenset({"biased_labels", "goal_missed", "no_data"})
 COVERAGE = "coverage"  # the topic of a `prediction_shift` or a `weak_class` that is about abstentions
 MOVED_THRESHOLD = "threshold"  # the topic of a `prediction_shift` that is one
 LARGE_SHARE = 0.1  # of a model's rows: a value that vanishes with so many changes the whole model's mix

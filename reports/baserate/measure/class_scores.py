@@ -93,7 +93,7 @@ def average_precision_weighted(c: ClassHistograms) -> Estimate:
     return mean_of(average_precision(c.classes), c.owner, c.size, c.classes.total(c.classes.positives))
 
 
-@metric("Top-k accuracy", "class_scores", undefined="the days were counted without `top_k`")
+@metric("Top-k accuracy", "class_scores", undefined="no stored scores were counted with `top_k`")
 def top_k_accuracy(c: ClassHistograms) -> Estimate:
     """The share of rows whose true class has one of the k highest scores, with Wilson's interval."""
     days = ~c.days["lacks_top_k"].to_numpy(bool)

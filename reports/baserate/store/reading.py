@@ -98,6 +98,9 @@ class CountReader:
             all_slices=slices if source.tasks.abstain or source.tasks.has_tags else None,
             class_scores=self.class_scores(mature),
             confidences=self.confidences(mature),
+            answer_scores=self._table("answer_scores", mature, has_confidence=bool(columns.confidence))
+            if columns.confidence or columns.class_scores
+            else None,
             cells=self._table("cells", recent) if columns.segments else None,
             scores=self.scores(recent) if source.has_scores else None,
             segment_scores=self._table("segment_scores", recent) if gives_advice else None,

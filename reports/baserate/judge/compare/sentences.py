@@ -7,11 +7,15 @@ from baserate.judge.compare.comparison import TOO_CLOSE, Comparison
 from baserate.measure.slices import METRICS
 
 
-def headline(c: Comparison) -> str:
-    """The verdict, as a sentence."""
+def headline(c: Comparison, where: str = "") -> str:
+    """The verdict, as a sentence. `where` qualifies one that has a winner."""
     first, second = _names(c)
     second = f"{fmt.name(c.model)} {second}" if c.of_versions else second
-    return f"{second} is {c.verdict} than {first}." if c.sign else f"{second} against {first} is {TOO_CLOSE}."
+    return (
+        f"{second} is {c.verdict} than {first}{where}."
+        if c.sign
+        else f"{second} against {first} is {TOO_CLOSE}."
+    )
 
 
 def evidence(c: Comparison) -> str:

@@ -9,7 +9,7 @@ from baserate.config.sampling import PREDICTED, SCORE
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding, Sentences
 from baserate.judge.rules.registry import recheck, rule
-from baserate.judge.sampling.bias import Bias, LabelShare
+from baserate.judge.sampling.bias import Bias, Cause, LabelShare
 from baserate.judge.sampling.evenness import watched_metrics
 from baserate.measure.slices import METRICS
 
@@ -192,7 +192,11 @@ class _Wording:
                     f"Days up to {fmt.day(old[-1])} were counted without today's strata, and their rows are "
                     "gone. This should end when they leave the window."
                 )
-            return "The labels are not random even within `sampled_by`. Let `baserate sample` pick the rows."
+            cut = " Or if one cut on the score decides, `derive` a segment from it, and add that."
+            return (
+                "The labels are not random even within `sampled_by`. Let `baserate sample` pick the rows."
+                + cut * (cause == Cause(SCORE))
+            )
         slow = " If they are only slow to come, set `label_delay_days`." if self.a.counts.nightly else ""
         return f"If the labels were picked at random within each of these groups, {self._setting()}.{slow}"
 
@@ -209,9 +213,11 @@ class _Wording:
 
     def _setting(self) -> str:
         names = [fmt.name(each) for each in self.sampled_by]
+        needs_confidence = SCORE in self.sampled_by and not self.a.source.columns.scored
+        first = "give the highest score as `confidence`, and " * needs_confidence
         if self.a.counts.nightly:
-            return f"set `sampled_by: [{', '.join(names)}]`"
-        return f"add `{' '.join(f'--sampled-by {shlex.quote(each)}' for each in names)}`"
+            return f"{first}set `sampled_by: [{', '.join(names)}]`"
+        return f"{first}add `{' '.join(f'--sampled-by {shlex.quote(each)}' for each in names)}`"
 
 
 def _ends(strata: Sequence[LabelShare]) -> list[LabelShare]:

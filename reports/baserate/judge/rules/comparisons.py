@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 
+from baserate import formatting as fmt
 from baserate.data.keys import VERSION, SliceKey
 from baserate.judge.assessment import Assessment
 from baserate.judge.compare import sentences
+from baserate.judge.compare.comparison import Comparison
 from baserate.judge.finding import Finding, place_of
 from baserate.judge.rules.registry import rule
 
 MOST_FINDINGS = 3
+_SAME_COVERAGE = 0.02
 
 
 @rule(kinds=["model_comparison"])
@@ -21,14 +24,15 @@ def model_comparisons(a: Assessment) -> Iterator[Finding]:
             if each.of_versions
             else SliceKey(each.model)
         )
+        coverage = _unequal_coverage(a, each)
         yield Finding(
             kind="model_comparison",
             level="note",
             source=a.source.name,
             **place_of(key),
             metric=each.lead.metric,
-            headline=sentences.headline(each),
-            evidence=sentences.evidence(each),
+            headline=sentences.headline(each, " on the rows that each answered" * bool(coverage)),
+            evidence=f"{sentences.evidence(each)} {coverage}".strip(),
             next_step="Compare them on the same traffic before you choose." if each.reversed_in else "",
             details={
                 "topic": each.first,
@@ -40,3 +44,16 @@ def model_comparisons(a: Assessment) -> Iterator[Finding]:
                 "reversed_in": each.reversed_in,
             },
         )
+
+
+def _unequal_coverage(a: Assessment, c: Comparison) -> str:
+    """The sentence for two that abstain at different rates; else empty. Passing on hard rows looks better."""
+    keys = [
+        SliceKey(c.model, segment=VERSION, value=name) if c.of_versions else SliceKey(name)
+        for name in (c.second, c.first)
+    ]
+    found = [i for key in keys if a.source.tasks.abstain and (i := a.slices.find(key)) is not None]
+    shares = [answered / (rows or 1) for answered, rows in map(a.slices.answers_of, found)]
+    if len(shares) < 2 or abs(shares[0] - shares[1]) < _SAME_COVERAGE:
+        return ""
+    return f"But it answers {fmt.percent(shares[0], 0)} of its rows, against {fmt.percent(shares[1], 0)}."

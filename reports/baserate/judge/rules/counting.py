@@ -149,6 +149,12 @@ def skipped_input(a: Assessment) -> Iterator[Finding]:
             f"`class_scores` has no column for {fmt.listing(map(fmt.label, unscored))}. Such rows count as "
             "having a score of 0 for their true class."
         )
+    for model, own in a.scoring.classes.items():
+        if gaps := [f"{fmt.count(n)} for {fmt.label(label)}" for label, n in own.gaps.items()]:
+            notes.append(
+                f"Some of {fmt.possessive(model)} rows lack a class's score: {fmt.listing(gaps)}. "
+                "That class cannot win there, and counts as scoring 0."
+            )
     rows = a.row_totals.to_dict()
     if rows["duplicate"] > _MANY_DUPLICATES * rows["read"]:
         notes.append(

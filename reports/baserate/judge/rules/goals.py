@@ -172,7 +172,10 @@ class _Goal:
             usual = sentences.abstain_under(cut, a.scoring.confidences[key.model].curve, a.is_estimated)
             if not ((policy := a.policy(key.model)) and policy.scores.recommendation.point):
                 return usual
-        if scores := a.scoring.of_class(key.model, self.label):
+            step = steps.for_goal(policy.scores, self.name, None, usual, a.source.dated)
+            return step if usual in step else f"{step} Another way: {usual[0].lower()}{usual[1:]}"
+        about = self.label or (a.source.positive if METRICS[self.name].is_of_positive else None)
+        if key.is_whole and (scores := a.scoring.of_class(key.model, about)):
             return steps.for_goal(scores, self.name, None, usual, a.source.dated)
         if not (policy := a.policy(key.model)):
             return usual

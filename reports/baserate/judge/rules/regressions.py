@@ -179,7 +179,13 @@ class _Wording:
     def _largest_losses(self) -> str:
         """The values that lost clearly more than their share, in the segment that has the worst of them."""
         version = self.history.version
-        columns = [each for each in self.cause.breakdowns if each.segment != version and len(each.rows) > 1]
+        # Over the same days as the counts beside it. The few that opened it may have told another story.
+        so_far = replace(self.cause.episode, recent_days=np.arange(self.cause.episode.began, self.day + 1))
+        columns = [
+            Breakdown.of(self.history.series, each.rows, so_far)
+            for each in self.cause.breakdowns
+            if each.segment != version and len(each.rows) > 1
+        ]
         if not columns:
             return ""
         column = max(columns, key=lambda each: float(each.excess.max()))

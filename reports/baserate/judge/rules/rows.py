@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import takewhile
 
 from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
@@ -10,6 +11,8 @@ from baserate.judge.finding import Finding
 from baserate.judge.rules.registry import rule
 from baserate.judge.rules.spans import spans
 from baserate.judge.working_week import first_missed_day
+
+_FEWEST_UNANSWERED = 20
 
 
 def source_failed(source: str, error: str, was_counted: bool) -> Finding:
@@ -47,7 +50,10 @@ def set_aside(a: Assessment) -> Iterator[Finding]:
 
 @rule(kinds=["no_data"])
 def no_data(a: Assessment) -> Iterator[Finding]:
-    """A source that has no rows for a working day, or a model that has stopped since the last report."""
+    """A source that has no rows for a working day, or a model or a tag that has stopped."""
+    if a.source.target:
+        yield from _unanswered_tag(a)
+        return
     if not a.counts.nightly:
         return
     tonight, models, run = a.window.date, a.row_totals.models, a.counts.run
@@ -91,6 +97,22 @@ def rejected_rows(a: Assessment) -> Iterator[Finding]:
             evidence=f"Left out: {totals.reasons_text}." + (f" Those labels: {refused}." if refused else ""),
             next_step="rejected.csv, beside the report, gives the line of each." if a.source.in_files else "",
             details={"reasons": dict(totals.reasons.most_common())},
+        )
+
+
+def _unanswered_tag(a: Assessment) -> Iterator[Finding]:
+    """A tag that has no answer on most rows of its last day, although other tags do."""
+    days = sorted(a.row_totals.by_day.items(), reverse=True)
+    silent = list(takewhile(lambda each: 2 * each[1]["rejected"] > each[1].total(), days))
+    if (rows := sum(own["rejected"] for _, own in silent)) >= _FEWEST_UNANSWERED:
+        since = f" since {fmt.day(silent[-1][0])}" if a.source.dated and len(silent) < len(days) else ""
+        yield Finding(
+            kind="no_data",
+            level="warning",
+            source=a.source.name,
+            headline=f"Most rows have no answer for {fmt.label(a.source.target)}{since}.",
+            evidence=f"Its column is empty or unreadable on {fmt.plural(rows, 'row')}, which are left out.",
+            next_step="Check what writes that column. If the tag was retired, remove it from `targets`.",
         )
 
 

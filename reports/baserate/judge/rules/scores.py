@@ -22,11 +22,30 @@ def inverted_scores(a: Assessment) -> Iterator[Finding]:
             yield _finding(a, model, scores)
 
 
+@rule(kinds=["inverted_scores"])
+def inverted_class_scores(a: Assessment) -> Iterator[Finding]:
+    """A model whose columns of class scores seem to be mixed up."""
+    for model, own in a.scoring.classes.items():
+        if a.is_fair(model) and (found := own.inverted):
+            names = fmt.listing(fmt.label(each.positive) for each in found)
+            areas = fmt.listing(fmt.decimal(each.auc) for each in found)
+            yield Finding(
+                kind="inverted_scores",
+                level="warning",
+                source=a.source.name,
+                model=model,
+                metric="roc_auc_macro",
+                headline=f"{fmt.name(model)} gives {names} cases low scores for their own class.",
+                evidence=f"The ROC AUC is {areas}, and guessing gives 0.5.",
+                next_step="Check that each class has the right column in `class_scores`.",
+            )
+
+
 @recheck(kinds=["inverted_scores"])
 def still_inverted(a: Assessment, earlier: Finding) -> Finding | None:
     """It is over once ROC AUC is back at a half; it opens under 0.4."""
     if (scores := a.fair_scores(str(earlier.model))) is None:
-        return unseen(a, earlier) if a.source.has_scores else None
+        return unseen(a, earlier) if a.source.has_scores and earlier.class_ else None
     return _finding(a, str(earlier.model), scores) if scores.auc < 0.5 else None
 
 

@@ -35,7 +35,8 @@ def find(counts: SourceCounts, settings: MetricSettings, least_move: float = LEA
         for model, table in slices.items()
     }
     follows = shared_rows.deciders(wholes, counts.source)
-    found, without_costs = {}, replace(settings, costs=None)  # the pairs of models hold no costs
+    found, without_costs = {}, replace(settings, costs=None)
+    uncosted = ["model", *([] if counts.answer_scores is None else [SCORE])]  # their counts hold no costs
     for model, whole in wholes.items():
         if weights_stand_for_the_rest(whole, counts.source)[0]:
             continue
@@ -45,7 +46,7 @@ def find(counts: SourceCounts, settings: MetricSettings, least_move: float = LEA
         causes = _possible_causes(model, counts.source, slices[model], scores.get(model), pairs)
         finer = {
             cause: Stratified(
-                own, _MODEL, without_costs if cause.kind == "model" else settings, "part", least, least_move
+                own, _MODEL, without_costs if cause.kind in uncosted else settings, "part", least, least_move
             )
             for cause, own, least in causes
         }
@@ -77,7 +78,8 @@ def uneven_nights(counts: SourceCounts, windows: Sequence[Window], settings: Met
 
 def _by_model(counts: SourceCounts, first: date, last: date) -> Iterator[dict[str, pd.DataFrame]]:
     """The slices, the scores and the pairs of each model, on those of these days that have labels."""
-    for table in (counts.slices, counts.scores, counts.pairs):
+    scores = counts.scores if counts.answer_scores is None else counts.answer_scores
+    for table in (counts.slices, scores, counts.pairs):
         days = (
             None
             if table is None

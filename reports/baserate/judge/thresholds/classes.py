@@ -12,6 +12,8 @@ from baserate.data.source_counts import SourceCounts
 from baserate.judge.thresholds.scores import ModelScores, has_labels
 from baserate.measure import tables, targets
 from baserate.measure.class_scores import class_histograms, class_score_metrics
+from baserate.measure.scores import roc_auc
+from baserate.measure.slices import METRICS
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class ClassScores:
     objectives: Objectives
     has_top_k: bool
     lacks_labels: bool  # it has rows that no label stands for
+    positive: str | None  # the class that a `goal` on recall or precision is about
 
     @cached_property
     def metrics(self) -> dict[str, Figure]:
@@ -34,10 +37,29 @@ class ClassScores:
         if label not in self._rows:
             return None
         [table] = targets.split(self.table.take(self._rows[label]), [label])
-        goals = self.objectives.class_goals.get(label, {})
-        objectives = Objectives.model_construct(goal=dict(goals), beta=self.objectives.beta)
+        goals = dict[str, float]()
+        if label == self.positive:
+            goals = {
+                name: bound for name, bound in self.objectives.goal.items() if METRICS[name].is_of_positive
+            }
+        goals |= {str(name): bound for name, bound in self.objectives.class_goals.get(label, {}).items()}
+        objectives = Objectives.model_construct(goal=goals, beta=self.objectives.beta)
         scores = ModelScores(table, label, objectives, None, False, False, self.lacks_labels)
         return replace(scores, is_one_of_many=True) if has_labels(table) else None
+
+    @property
+    def inverted(self) -> list[ModelScores]:
+        """The classes whose own rows clearly get the lower scores."""
+        keys, found = class_histograms(self.table, ["model", "target"])
+        low = keys["target"][roc_auc(found.classes).value < 0.5]
+        return [own for label in low if (own := self.of(label)) and own.is_inverted]
+
+    @property
+    def gaps(self) -> dict[str, float]:
+        """For each class, the rows that lack its score on days when others have it."""
+        rows = self.table.groupby(["day", "target"], observed=True)["n"].sum()
+        lacking = (rows.groupby("day").transform("max") - rows).groupby("target", observed=True).sum()
+        return {str(label): float(n) for label, n in lacking.sort_values(ascending=False).items() if n}
 
     @cached_property
     def _rows(self) -> dict[str, Ints]:
@@ -55,7 +77,7 @@ def score_classes(
         bool(counts.source.tasks.top_k),
     )
     return {
-        model: ClassScores(own, objectives, has_top_k, model in lacking_labels)
+        model: ClassScores(own, objectives, has_top_k, model in lacking_labels, counts.source.positive)
         for model, own in tables.by_model(table)
         if has_labels(own)
     }

@@ -77,6 +77,15 @@ def test_the_models_finding_says_where_it_lost_most():
     assert finding.segment is None and "lost most in region west" in finding.message
 
 
+def test_where_it_lost_most_is_over_all_the_days_that_it_counts():
+    def recall(day, region, _):
+        return 0.85 if day < 40 else 0.2 if region == ("west" if day == 40 else "east") else 0.7
+
+    nights = replayed(50, recall)
+    finding = next(each for each in findings(nights, 50) if each.segment is None)
+    assert "lost most in region east" in finding.message and "west" not in finding.message
+
+
 def test_a_later_drop_elsewhere_is_a_finding_of_its_own():
     def recall(day, region, channel):
         return 0.5 if region == "west" and day >= 60 else east_drops(day, region, channel)

@@ -1,4 +1,4 @@
--- The first rejected rows, each with its first fault and the value at fault.
+-- The first rejected rows, each with its first fault, the value at fault and, for a tag, its column's role.
 with baserate_log as (
     {{ log }}
 ),
@@ -21,7 +21,7 @@ judged as (
             then ['weight', cast(label_weight as varchar)]
 {% endif %}
 {% for role in plan.roles if role.kind == "flag" %}
-        when {{ d.tag_digit(role.name ~ "_text", "text") }} = {{ tags.UNUSABLE }} then ['tag', {{ role.name }}_text]
+        when {{ d.tag_digit(role.name ~ "_text", "text") }} = {{ tags.UNUSABLE }} then ['tag', {{ role.name }}_text, {{ role.name | literal }}]
 {% endfor %}
 {% if plan.tasks.targets %}
         when contains(actual, '{{ tags.UNUSABLE }}') then ['tag', '(in its label)']
@@ -48,7 +48,7 @@ judged as (
     left join baserate_labels on label_id = id
 {% endif %}
 )
-select file, line, day, fault[1], coalesce(fault[2], '')
+select file, line, day, fault[1], coalesce(fault[2], ''), fault[3]
 from judged
 where fault is not null
 order by file, line

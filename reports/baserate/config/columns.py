@@ -69,6 +69,13 @@ class Columns(Settings):
         if len(given) == 1:
             raise ValueError("name the column of every class. For one class's score alone, use `score`.")
         distinct_names(given, "classes", MOST_TARGETS)
+        owners: dict[str, str] = {}
+        for name, column in given.items():
+            if (other := owners.setdefault(column, name)) != name:
+                raise ValueError(
+                    f"{fmt.quoted(other)} and {fmt.quoted(name)} both have the column {fmt.quoted(column)}. "
+                    "Give each class the column of its own score."
+                )
         return given
 
     @model_validator(mode="after")
@@ -84,7 +91,7 @@ class Columns(Settings):
 
     @model_validator(mode="after")
     def _predictions_fit(self) -> Self:
-        if self.confidence and not self.predicted:
+        if self.confidence and not self.has_answers:
             raise ValueError("a `confidence` is the score of the predicted class. Add `predicted`.")
         if self.models and self.model:
             raise ValueError("`model` cannot go with one column per model. Remove one of the two.")

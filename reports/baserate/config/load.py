@@ -110,13 +110,18 @@ def _written_keys(error: ErrorDetails, values: Any) -> tuple[str, ...]:
 def _sentence(error: ErrorDetails, model: type[BaseModel], keys: tuple[str, ...]) -> str:
     kind = error["type"]
     if kind == "extra_forbidden":
-        return f"there is no such key. {suggest(keys[-1], _keys_at(model, keys[:-1]), 'keys here')}"
+        here = _keys_at(model, keys[:-1])
+        if "columns" in here and keys[-1] in _keys_at(model, (*keys[:-1], "columns")):
+            return "this key goes under `columns`. Move it there."
+        return f"there is no such key. {suggest(keys[-1], here, 'keys here')}"
     if kind == "missing":
         return f"the key `{error['loc'][-1]}` is required. Add it."
     if kind == "value_error":
         return str(error["ctx"]["error"])
     if kind in ("string_too_short", "too_short") or error["input"] is None:
         return "this is empty. Give it a value (in quotes, if it is the word null), or remove it."
+    if kind == "string_type" and error["input"] == [] and keys[-2:-1] in (("label_map",), ("predicted_map",)):
+        return 'this should be one value. To leave a tag out, put the brackets in quotes: "[]".'
     if expected := _EXPECTED.get(kind.split("_")[0]):
         return f"this should be {expected}."
     return error["msg"].replace("Input should", "this should") + "."

@@ -77,6 +77,17 @@ class Source(AlertSettings, Objectives, TaskSettings, ClassSettings, LogSettings
             raise ValueError(f"{name} is not one of the source's segments. {hint} For none, write none.")
         return () if unknown else names
 
+    @field_validator("class_goals")
+    @classmethod
+    def _goals_name_targets(cls, goals: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        targets = info.data.get("targets", {})
+        fold = str if info.data.get("case_sensitive") else str.casefold
+        known = {fold(name.strip()) for name in targets}
+        if targets and (unknown := [name for name in goals if fold(name.strip()) not in known]):
+            hint = suggest(unknown[0], targets, "tags")
+            raise ValueError(f"{fmt.quoted(unknown[0])} is not one of the tags in `targets`. {hint}")
+        return goals
+
     @model_validator(mode="after")
     def _tags_fit(self) -> Self:
         if self.has_tags:

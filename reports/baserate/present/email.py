@@ -193,10 +193,9 @@ def _scorecard(source: SourceFigures, model: ModelFigures, findings: Sequence[Fi
 
 def _worst_tags(source: SourceFigures, model: ModelFigures) -> str:
     own = [(tag, each) for tag, each in source.worst_tags if each.name == model.name and each.cases]
-    named = [
-        f"{fmt.label(fmt.name(tag.target, 48))} (F1 {fmt.percent(each.metrics['f1'].value, 0)})"
-        for tag, each in own[:_MOST_WORST]
-    ]
+    worst = [(tag.target, each.metrics["f1"].value) for tag, each in own[:_MOST_WORST]]
+    worst.sort(key=lambda each: each[1])
+    named = [f"{fmt.label(fmt.name(tag, 48))} (F1 {fmt.percent(f1, 0)})" for tag, f1 in worst]
     return f"Worst tags: {fmt.listing(named)}." if named else ""
 
 
@@ -204,6 +203,7 @@ def _worst_classes(detail: ModelDetail) -> str:
     """Among more than two, names the classes whose recall is surely the lowest."""
     found = [(each.label, each.metrics["recall"]) for each in detail.classes if each.support]
     worst = sorted(found, key=lambda each: each[1].high)[: min(_MOST_WORST, len(found) - 1)]
+    worst.sort(key=lambda each: each[1].value)
     named = [f"{fmt.label(fmt.name(label, 48))} ({fmt.percent(figure.value, 0)})" for label, figure in worst]
     return f"Lowest recall: {fmt.listing(named)}." if len(found) > 2 else ""
 

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from baserate import formatting as fmt
 from baserate.count.faults import FEWEST_REJECTED, CountFailed, Fault
 from baserate.count.reading import REASONS, Rejected
+from baserate.count.values import looks_like_score
 
 _IF_IT_ABSTAINS = """ If an empty answer means that the model abstained, set `abstain: ""` (--abstain '')."""
+_IF_IT_SCORES = " In `targets`, a column of scores goes under `score`, and not `predicted` or `actual`."
 
 
 class Tally(NamedTuple):
@@ -74,7 +76,8 @@ class RejectionLimit:
         return (
             f"{fmt.count(total)} of the {fmt.plural(tally.read, 'row')} {place} "
             f"({fmt.percent(total / tally.read)}) cannot be used: {fmt.listing(reasons, most=9)}."
-            f"{self._example(listed)} {which} over the {fmt.percent(self.most, 0)} allowed, so {outcome}. "
+            f"{self._example(listed)} {which} over the {fmt.percent(self.most, 0)} allowed, so {outcome}."
+            f"{_IF_IT_SCORES if _may_be_scores(tally, listed) else ''} "
             "Fix the rows, or raise `max_rejected` (--max-rejected)."
             + (_IF_IT_ABSTAINS if self.may_abstain and tally.rejected["prediction"] else "")
         )
@@ -87,3 +90,8 @@ class RejectionLimit:
             return f" The first is in {fmt.one_line(first.file)}{line}: {first.reason}{value}."
         refused = fmt.listing(map(fmt.quoted, sorted(self.refused)))
         return f" Outside `classes`: {refused}." if refused else ""
+
+
+def _may_be_scores(tally: Tally, listed: Sequence[Rejected]) -> bool:
+    """Whether a tag's column may hold scores. A database lists no rows, so there it cannot be ruled out."""
+    return bool(tally.rejected["tag"]) and (not listed or any(looks_like_score(row.value) for row in listed))

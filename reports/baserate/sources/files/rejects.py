@@ -22,6 +22,7 @@ class _Fault(NamedTuple):
     day: date | None
     reason: str
     value: str
+    role: str | None = None  # of the column, if it is one tag's: as flag_0 or actual_0
 
 
 def list_rejected(
@@ -53,11 +54,20 @@ def list_rejected(
             str(tables[fault.file].path or "the DataFrame"),
             fault.line,
             None if fault.day == UNDATED else fault.day,
-            REASONS[fault.reason],
+            _reason(plan, fault),
             fmt.name(fault.value, 200),
         )
         for fault in found[:MOST_LISTED]
     ]
+
+
+def _reason(plan: Plan, fault: _Fault) -> str:
+    """Why a row is rejected, with the setting that names the column if that is one tag's."""
+    if fault.role is None:
+        return REASONS[fault.reason]
+    kind, number = fault.role.split("_")
+    key = f"targets.{plan.targets[int(number)]}.{'actual' if kind == 'actual' else 'predicted'}"
+    return f"{REASONS[fault.reason]}, in `{key}`"
 
 
 def _unusable_rows(

@@ -1,5 +1,6 @@
 """Refuses labels that cannot be what the settings take them for, since they would give a wrong report."""
 
+import difflib
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date
@@ -65,7 +66,7 @@ def check_truths(vocabulary: Vocabulary) -> None:
 
 
 def check_class_scores(vocabulary: Vocabulary) -> None:
-    """Refuses a score for a class outside `classes`, and two scores for one class."""
+    """Refuses a score for a class that is mistyped or outside `classes`, and two scores for one class."""
     seen: dict[str, str] = {}
     for name in vocabulary.plan.columns.class_scores:
         key = vocabulary.answer_key(name)
@@ -75,6 +76,12 @@ def check_class_scores(vocabulary: Vocabulary) -> None:
             fault = (
                 f"{fmt.quoted(seen[key])} and {fmt.quoted(name)} are one class. Give it one score, such as "
                 "their sum in a `derived` column (--derive)."
+            )
+        elif meant := _class_meant(vocabulary, name):
+            fault = (
+                f"{fmt.quoted(name)} has a score but is no true label, and {fmt.quoted(meant)} has no score. "
+                f"Did you mean {fmt.quoted(meant)}? If they are two classes, list every class in `classes` "
+                "(--classes)."
             )
         else:
             continue
@@ -92,6 +99,16 @@ def check_positive(vocabulary: Vocabulary, positive: str | None) -> None:
             + (" If it is the predicted class's, give it as `confidence`." if plan.columns.score else ""),
             key="positive",
         )
+
+
+def _class_meant(vocabulary: Vocabulary, name: str) -> str | None:
+    """The true class without a score that a scored class nearly spells, if the scores decide the answer."""
+    columns, true = vocabulary.plan.columns, vocabulary.true_classes()
+    if columns.predicted or vocabulary.settings.classes or vocabulary.answer_of(name) in true:
+        return None
+    scored = set(map(vocabulary.answer_of, columns.class_scores))
+    unscored = {each.casefold(): each for each in true if each not in scored}
+    return next((unscored[each] for each in difflib.get_close_matches(name.casefold(), unscored, n=1)), None)
 
 
 def _nothing_in_common(vocabulary: Vocabulary, answers: list[str]) -> SourceError:

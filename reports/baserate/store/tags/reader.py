@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from baserate import formatting as fmt
+from baserate.config.options import as_flags
 from baserate.config.tasks import MOST_TARGETS
+from baserate.config.yaml_text import flow_map
 from baserate.count import tags as patterns
 from baserate.count.plan import Plan
 from baserate.count.spellings import BLANKS, tidy
@@ -17,6 +19,7 @@ from baserate.store.tags import syntax
 
 Side = Literal["actual", "predicted"]
 NO_TAG = "[]"  # what a map may turn a tag into, so that it is left out
+_WORDS_FOR_NO_TAGS = frozenset({"none", "no tags", "no_tags", "nothing", "n/a", "-"})
 
 
 class TagSet(NamedTuple):
@@ -34,7 +37,9 @@ class TagReader:
 
     plan: Plan
     names: list[str]
-    habits: list[str]  # as in "actual []" once the truth has had an empty list, or "separator |"
+    # "actual []" once the truth has had an empty list, "actual plain" once it has had tags without brackets,
+    # the same for "predicted", and "separator |".
+    habits: list[str]
     _numbers: dict[tuple[Side, str], int | str | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -61,16 +66,42 @@ class TagReader:
         separator = self._separator(side, plain)
         if [] in lists:
             self._note(f"{side} []")
+        words = {
+            text: syntax.split(text, separator) if items is None else items
+            for text, items in zip(cells, lists, strict=True)
+            if text is not None
+        }
+        sets = {text: self._of_items(side, text, items) for text, items in words.items()}
+        unclear = {text: word for text, items in words.items() if (word := self._placeholder(side, items))}
+        if any(sets[text].tags and text not in unclear for text in plain):
+            self._note(f"{side} plain")
+        if unclear and not self._writes_empty_lists(side):
+            raise self._placeholder_fault(side, next(iter(unclear.values())))
         found = []
-        for logged, text, items in zip(texts, cells, lists, strict=True):
+        for logged, text in zip(texts, cells, strict=True):
             if text is None:
                 has_no_row = logged is None and side == "actual" and self.plan.labels is not None
                 found.append(TagSet(is_given=not has_no_row and self._empty_is_a_list(side)))
             else:
-                found.append(
-                    self._of_items(side, text, syntax.split(text, separator) if items is None else items)
-                )
+                found.append(sets[text])
         return found
+
+    def _placeholder(self, side: Side, items: Sequence[object]) -> str | None:
+        """A cell's only tag, if that may stand for no tags and no setting says what it is."""
+        words = [word for each in items if (word := tidy(str(each)))]
+        keys = set(map(self._key, words))
+        if len(keys) != 1 or self._listed or not keys.isdisjoint(self._renames[side]):
+            return None
+        return words[0] if words[0].casefold() in _WORDS_FOR_NO_TAGS else None
+
+    def _placeholder_fault(self, side: Side, word: str) -> SourceError:
+        entry = {word: NO_TAG}
+        return self._fault(
+            side,
+            f"some cells hold only {fmt.quoted(word)}, and it is not clear whether that is a tag. If it "
+            f"means no tags, set `label_map: {flow_map(entry)}` ({as_flags('label_map', entry)}). If it is "
+            "a real tag, list it with the others in `classes`, or map it to itself.",
+        )
 
     def _of_items(self, side: Side, text: str, items: Sequence[object]) -> TagSet:
         if any(isinstance(each, list | dict) for each in items):
@@ -137,11 +168,15 @@ class TagReader:
             self._note(f"separator {each}")
         return next(iter(seen), None)
 
+    def _writes_empty_lists(self, side: Side) -> bool:
+        """Whether a column has had an empty list, and has always had its tags in brackets."""
+        return f"{side} []" in self.habits and f"{side} plain" not in self.habits
+
     def _empty_is_a_list(self, side: Side) -> bool:
         """A column that can write an empty list means something else by an empty cell."""
         if side == "actual" and (given := self.plan.tasks.empty_tags):
             return given == "none"
-        if f"{side} []" in self.habits or (side == "actual" and self.plan.assumes_labels):
+        if self._writes_empty_lists(side) or (side == "actual" and self.plan.assumes_labels):
             return False
         if side == "predicted":
             return True

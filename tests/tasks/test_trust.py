@@ -103,3 +103,12 @@ def test_a_week_s_drop_is_caught_with_a_tiny_share_of_the_level():
     share, zeros = np.full(hits.shape, 1 / 500), np.zeros(hits.shape)
     assert not lasting.significant_widths(hits, support, share, np.zeros(1)).any()
     assert sudden.significant_widths(hits, support, share, zeros, np.zeros(1), shortest=7)[0, -1] == 7
+
+
+def test_columns_that_were_swapped_a_week_ago():
+    log = router(5600).assign(at=lambda log: [day(1 + i // 200) for i in log.index])
+    late = log.index >= 21 * 200
+    log.loc[late, ["a", "b"]] = log.loc[late, ["b", "a"]].to_numpy()
+    report = baserate.evaluate(log, actual="y", predicted="said", time="at", class_score=SCORES)
+    [found] = of_kind(report, "inverted_scores")
+    assert found.evidence.startswith("In the last week")

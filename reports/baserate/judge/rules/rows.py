@@ -6,6 +6,7 @@ from datetime import timedelta
 from itertools import takewhile
 
 from baserate import formatting as fmt
+from baserate.data.row_totals import RowTotals
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.rules.registry import rule
@@ -52,7 +53,8 @@ def set_aside(a: Assessment) -> Iterator[Finding]:
 def no_data(a: Assessment) -> Iterator[Finding]:
     """A source that has no rows for a working day, or a model or a tag that has stopped."""
     if a.source.target:
-        yield from _unanswered_tag(a)
+        for model in sorted({each.model for each in a.counts.outcomes if each.outcome == "prediction"}):
+            yield from _unanswered_tag(a, model)
         return
     if not a.counts.nightly:
         return
@@ -100,9 +102,10 @@ def rejected_rows(a: Assessment) -> Iterator[Finding]:
         )
 
 
-def _unanswered_tag(a: Assessment) -> Iterator[Finding]:
+def _unanswered_tag(a: Assessment, model: str) -> Iterator[Finding]:
     """A tag that has no answer on most rows of its last day, although other tags do."""
-    days = sorted(a.row_totals.by_day.items(), reverse=True)
+    totals = RowTotals.of((each for each in a.counts.outcomes if each.model == model), a.window, {})
+    days = sorted(totals.by_day.items(), reverse=True)
     silent = list(takewhile(lambda each: 2 * each[1]["rejected"] > each[1].total(), days))
     if (rows := sum(own["rejected"] for _, own in silent)) >= _FEWEST_UNANSWERED:
         since = f" since {fmt.day(silent[-1][0])}" if a.source.dated and len(silent) < len(days) else ""
@@ -110,9 +113,11 @@ def _unanswered_tag(a: Assessment) -> Iterator[Finding]:
             kind="no_data",
             level="warning",
             source=a.source.name,
-            headline=f"Most rows have no answer for {fmt.label(a.source.target)}{since}.",
+            model=model,
+            headline=f"{fmt.name(model)} has no answer for {fmt.label(a.source.target)} on most rows{since}.",
             evidence=f"Its column is empty or unreadable on {fmt.plural(rows, 'row')}, which are left out.",
             next_step="Check what writes that column. If the tag was retired, remove it from `targets`.",
+            since=silent[-1][0] if since else None,
         )
 
 

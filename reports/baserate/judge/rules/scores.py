@@ -26,7 +26,8 @@ def inverted_scores(a: Assessment) -> Iterator[Finding]:
 def inverted_class_scores(a: Assessment) -> Iterator[Finding]:
     """A model whose columns of class scores seem to be mixed up."""
     for model, own in a.scoring.classes.items():
-        if a.is_fair(model) and (found := own.inverted):
+        over_window = own.inverted
+        if a.is_fair(model) and (found := over_window or own.latest.inverted):
             names = fmt.listing(fmt.label(each.positive) for each in found)
             areas = fmt.listing(fmt.decimal(each.auc) for each in found)
             yield Finding(
@@ -34,18 +35,23 @@ def inverted_class_scores(a: Assessment) -> Iterator[Finding]:
                 level="warning",
                 source=a.source.name,
                 model=model,
-                metric="roc_auc_macro",
+                class_=found[0].positive,
+                metric="roc_auc",
                 headline=f"{fmt.name(model)} gives {names} cases low scores for their own class.",
-                evidence=f"The ROC AUC is {areas}, and guessing gives 0.5.",
+                evidence=f"{'The' if over_window else 'In the last week the'} ROC AUC is {areas}, "
+                "and guessing gives 0.5.",
                 next_step="Check that each class has the right column in `class_scores`.",
+                details={"topic": "class"},
             )
 
 
 @recheck(kinds=["inverted_scores"])
 def still_inverted(a: Assessment, earlier: Finding) -> Finding | None:
-    """It is over once ROC AUC is back at a half; it opens under 0.4."""
+    """It is over once ROC AUC is back at a half; it opens under 0.4. One of class scores is not held open."""
+    if "topic" in earlier.details:
+        return None
     if (scores := a.fair_scores(str(earlier.model))) is None:
-        return unseen(a, earlier) if a.source.has_scores and earlier.class_ else None
+        return unseen(a, earlier) if a.source.has_scores else None
     return _finding(a, str(earlier.model), scores) if scores.auc < 0.5 else None
 
 

@@ -55,6 +55,14 @@ class ClassScores:
         return [own for label in low if (own := self.of(label)) and own.is_inverted]
 
     @property
+    def latest(self) -> "ClassScores":
+        """The same over its last week."""
+        last = self.table["day"].max()
+        return replace(
+            self, table=tables.where(self.table, (last - self.table["day"]).dt.days.to_numpy() < 7)
+        )
+
+    @property
     def gaps(self) -> dict[str, float]:
         """For each class, the rows that lack its score on days when others have it."""
         rows = self.table.groupby(["day", "target"], observed=True)["n"].sum()

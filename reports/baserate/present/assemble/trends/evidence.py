@@ -85,6 +85,7 @@ def _against_a_level(s: Subject) -> Evidence | None:
     """The metric of a goal against it; or the ROC AUC of inverted scores against a half."""
     a, finding, name = s.a, s.finding, str(s.finding.metric)
     calendar, trend, is_of_class = s.labelled_calendar(s.rows, None), None, "topic" in finding.details
+    of_class = a.scoring.of_class(s.model or "", finding.class_) if is_of_class else None
     if not METRICS[name].is_of_scores:
         trend = s.metric(
             s.of_slice(a.counts.measured), name, calendar, finding.class_ if is_of_class else None
@@ -93,7 +94,7 @@ def _against_a_level(s: Subject) -> Evidence | None:
         trend = series.of_class_scores(a.scoring.classes[s.model].table, calendar, name)
     elif name == "ece" and s.model in a.scoring.confidences:
         trend = series.of_scores(a.scoring.confidences[s.model].table, calendar, TAGGED, a.is_estimated)[name]
-    elif scores := a.fair_scores(s.model or ""):
+    elif scores := of_class or a.fair_scores(s.model or ""):
         trend = series.of_scores(scores.table, calendar, scores.positive, a.is_estimated).get(name)
     goal = finding.details.get("goal")
     baseline = Baseline("Guessing", 0.5) if goal is None else Baseline("Goal", goal)

@@ -47,7 +47,7 @@ def one_thread_a_worker(monkeypatch):
         return connect(scratch).execute("set threads = 1")
 
     if "PYTEST_XDIST_WORKER" in os.environ:
-        monkeypatch.setattr("baserate.store.file.connect", with_one_thread)
+        monkeypatch.setattr("baserate.store.file.opening.connect", with_one_thread)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from baserate.commands import main
 CONTEXT = multiprocessing.get_context("forkserver")
 CONTEXT.set_forkserver_preload(
     [
-        *("baserate.commands.app", "baserate.pipeline.nightly", "baserate.pipeline.analyse"),
+        *("baserate.commands.app", "baserate.pipeline.nightly", "baserate.pipeline.analysis.analyse"),
         *("baserate.pipeline.delivery", "baserate.pipeline.api", "baserate.sources.files.location"),
         *("baserate.present.text", "filelock", "scipy.special"),
     ]

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import forked
-from baserate.deliver.night_links import without_links
+from baserate.deliver.output.night_links import without_links
 from baserate.measure.slices import MetricSettings, measure
 from baserate.pipeline.nightly import run_night
 

@@ -16,8 +16,8 @@ from baserate.config.fields import Settings
 from baserate.judge.finding import KINDS
 from baserate.measure.slices import METRICS
 from baserate.pipeline.job_config import load
-from baserate.store.explore import saved_queries
-from baserate.store.views import VIEWS
+from baserate.store.queries.explore import saved_queries
+from baserate.store.queries.views import VIEWS
 from support import ROOT, Project
 
 PAGES = {

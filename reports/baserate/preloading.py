@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
 
-_LATER_STEPS = "baserate.pipeline.analyse"  # with pandas, the slowest to load
+_LATER_STEPS = "baserate.pipeline.analysis.analyse"  # with pandas, the slowest to load
 
 
 @contextmanager

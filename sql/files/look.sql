@@ -22,12 +22,12 @@ select
     file,
     coalesce(min(value) filter (ambiguous and contains(value, ',')), min(value) filter (ambiguous)),
     bool_or(regexp_full_match(value, '-?\d+')),
-{% for mark, pattern in [(".", numbers.WITH_POINT), (",", numbers.WITH_COMMA)] %}
+{% for mark, pattern in [(".", decimals.WITH_POINT), (",", decimals.WITH_COMMA)] %}
     min(value) filter (not ambiguous and regexp_full_match(value, {{ pattern | literal }})){{ "," if not loop.last }}
 {% endfor %}
 from (
-    select file, value, regexp_full_match(value, {{ numbers.AMBIGUOUS | literal }}) as ambiguous
-    from (select file, regexp_replace(value, {{ numbers.DECORATIONS | literal }}, '', 'g') as value from ({{ rows }}))
+    select file, value, regexp_full_match(value, {{ decimals.AMBIGUOUS | literal }}) as ambiguous
+    from (select file, regexp_replace(value, {{ decimals.DECORATIONS | literal }}, '', 'g') as value from ({{ rows }}))
 )
 group by file
 order by file

@@ -33,7 +33,7 @@ coalesce(nullif({{ number }}, 'nan'), cast(try_cast(trim({{ value }}) as boolean
 {% endmacro %}
 
 {% macro bare_number(value) %}
-regexp_replace(translate({{ value }}, '−０１２３４５６７８９．', '-0123456789.'), {{ numbers.DECORATIONS | literal }}, '', 'g')
+regexp_replace(translate({{ value }}, '−０１２３４５６７８９．', '-0123456789.'), {{ decimals.DECORATIONS | literal }}, '', 'g')
 {%- endmacro %}
 
 {# The plain cast comes first wherever it cannot misread, so the patterns never run on a clean file.
@@ -52,14 +52,14 @@ coalesce(
 {% endif %}
     try_cast(case
         when {{ value }} is null then null
-        when regexp_full_match({{ bare }}, {{ numbers.AMBIGUOUS | literal }}) then
+        when regexp_full_match({{ bare }}, {{ decimals.AMBIGUOUS | literal }}) then
 {% if mark in (".", ",") %}
             {{ with_point if mark == "." else with_comma }}
 {% else %}
             error('ambiguous number: ' || {{ value }})
 {% endif %}
-        when regexp_full_match({{ bare }}, {{ numbers.WITH_POINT | literal }}) then {{ with_point }}
-        when regexp_full_match({{ bare }}, {{ numbers.WITH_COMMA | literal }}) then {{ with_comma }}
+        when regexp_full_match({{ bare }}, {{ decimals.WITH_POINT | literal }}) then {{ with_point }}
+        when regexp_full_match({{ bare }}, {{ decimals.WITH_COMMA | literal }}) then {{ with_comma }}
         else {{ bare }}
     end as double) / case when contains({{ value }}, '%') then 100 else 1 end
 )

@@ -40,7 +40,7 @@ def bucket(request, monkeypatch):
     """A new bucket on moto, or on the server that the test names with `on_each_server` or `on_seaweedfs`."""
     endpoint = request.getfixturevalue(getattr(request, "param", "moto"))
     _log_in(monkeypatch, endpoint)
-    monkeypatch.setattr("baserate.sources.files.bucket.FIRST_WAIT", timedelta(milliseconds=1))
+    monkeypatch.setattr("baserate.sources.files.listing.bucket.FIRST_WAIT", timedelta(milliseconds=1))
     made = Bucket(f"logs-{next(_numbers)}", endpoint)
     made.create()
     with gateway(made) as through:

@@ -9,8 +9,8 @@ import pytest
 
 import baserate
 from baserate import BaserateError
-from baserate.sources.files import find_files
-from baserate.sources.files.cache import fetch
+from baserate.sources.files.listing.cache import fetch
+from baserate.sources.files.listing.search import find_files
 from baserate.sources.files.messages import short_name
 from buckets.gateway import SECRET, on_each_server, on_seaweedfs
 from support import BLIND, SOUND, cells_of, of_kind, rows

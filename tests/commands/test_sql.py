@@ -6,7 +6,7 @@ import pytest
 
 from baserate.commands.sql import sql as sql_command
 from baserate.errors import UsageError
-from baserate.store.explore import saved_queries
+from baserate.store.queries.explore import saved_queries
 from support import COLUMNS, SOUND, Project, rows
 
 

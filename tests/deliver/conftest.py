@@ -2,7 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from baserate.deliver import http, smtp
+from baserate.deliver import http
+from baserate.deliver.email import smtp
 from deliver.post import Post
 from deliver.web import serving
 from support import SOUND, rows

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from baserate.present import email, page
-from baserate.store.file import WorkingCopy
+from baserate.store.file.opening import WorkingCopy
 from deliver.post import text_of, two_audiences
 from support import day
 

@@ -12,7 +12,7 @@ import pytest
 import trustme
 from aiosmtpd.smtp import AuthResult
 
-from baserate.deliver import smtp
+from baserate.deliver.email import smtp
 from baserate.pipeline.check import check
 from baserate.pipeline.job_config import load
 from deliver.post import PASSWORD, text_of

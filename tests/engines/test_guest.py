@@ -12,11 +12,11 @@ from baserate import BaserateError
 from baserate.count.values import EMPTY_VALUES
 from baserate.errors import SourceError
 from baserate.pipeline import job_config
+from baserate.pipeline.counting.update import update
 from baserate.pipeline.nightly import statements
-from baserate.pipeline.update import update
 from baserate.sources.database import sample
 from baserate.sources.database.connect import open_database
-from baserate.store.file import in_memory
+from baserate.store.file.opening import in_memory
 from baserate.store.state import stored_days
 from engines.nights import Nights, day, noon
 from engines.tables import Table

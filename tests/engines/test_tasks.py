@@ -11,8 +11,8 @@ from sqlalchemy.dialects import registry
 
 from baserate.count.grains import GRAINS
 from baserate.pipeline import job_config
-from baserate.pipeline.update import update
-from baserate.store.file import in_memory
+from baserate.pipeline.counting.update import update
+from baserate.store.file.opening import in_memory
 from engines.logs import LAST_DAY, Log
 from engines.tables import Engine, Table, write_parquet
 from engines.task_logs import TASK_LOGS

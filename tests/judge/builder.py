@@ -18,8 +18,8 @@ from baserate.data.source_counts import SUMS, SourceCounts, SourceInfo
 from baserate.data.window import Window
 from baserate.judge.assessment import assess, assess_each
 from baserate.judge.rules import findings_of
+from baserate.measure.metrics.scores import histograms
 from baserate.measure.score_days import summaries
-from baserate.measure.scores import histograms
 from support import day
 
 _SHARED = ["day", "model", "actual", "predicted", *SUMS, "volume", "volume_squares"]

@@ -5,7 +5,7 @@ from scipy.special import expit
 from sklearn import metrics as sk
 
 import baserate
-from baserate.measure.scores import histograms
+from baserate.measure.metrics.scores import histograms
 from baserate.measure.slices import METRICS
 from support import cells_of, day, slice_of
 

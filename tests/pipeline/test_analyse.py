@@ -7,8 +7,8 @@ import pytest
 from baserate.count.plan import Plan
 from baserate.judge.assessment import assess
 from baserate.pipeline import job_config
-from baserate.pipeline.stored_source import StoredSource
-from baserate.store.file import scratch_copy
+from baserate.pipeline.analysis.stored_source import StoredSource
+from baserate.store.file.opening import scratch_copy
 from judge.builder import assessed, found
 from support import BLIND, COLUMNS, SOUND, cells_of, day, of_kind, rows, slice_of
 

@@ -19,9 +19,9 @@ import pandas as pd
 import pytest
 
 from baserate.pipeline import job_config
-from baserate.pipeline.update import update
+from baserate.pipeline.counting.update import update
 from baserate.sources.files.reader import FileReader
-from baserate.store.file import in_memory
+from baserate.store.file.opening import in_memory
 from support import Project, day
 
 COLUMNS = {"time": "at", "predicted": "said", "segments": ["shop"]}

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from baserate.sources.files.formats import Opener
+from baserate.sources.files.formats.opener import Opener
 from support import day
 
 COLUMNS = {"time": "at", "id": "id", "predicted": "said"}

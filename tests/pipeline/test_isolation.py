@@ -7,8 +7,8 @@ from datetime import timedelta
 
 import pytest
 
-from baserate.pipeline import analyse, stored_source
-from baserate.sources.files import copies
+from baserate.pipeline.analysis import analyse, stored_source
+from baserate.sources.files.content import copies
 from support import COLUMNS, SOUND, day, of_kind, rows
 
 

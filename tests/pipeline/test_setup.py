@@ -10,8 +10,9 @@ from baserate.count.reading import connect
 from baserate.errors import SourceError, UsageError
 from baserate.pipeline.setup import write_config
 from baserate.redaction import without_secrets
-from baserate.sources.files import FileReader, find_files
-from baserate.sources.files.conventions import Conventions
+from baserate.sources.files.columns.conventions import Conventions
+from baserate.sources.files.listing.search import find_files
+from baserate.sources.files.reader import FileReader
 
 CONFIG = Path("config.yaml")
 

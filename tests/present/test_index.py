@@ -7,10 +7,10 @@ import pytest
 
 from baserate.commands.app import app
 from baserate.judge.finding import Finding
-from baserate.pipeline.job_record import job_record
+from baserate.pipeline.analysis.job_record import job_record
 from baserate.present.page.index import index
 from baserate.present.spans import ending
-from baserate.store.file import in_memory
+from baserate.store.file.opening import in_memory
 from baserate.store.reports import save_report
 from support import BLIND, SOUND, Project, day, rows
 

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from baserate import BaserateError, resources
 from baserate.errors import DamagedStore, TemporaryFolderError
-from baserate.store import file
+from baserate.store.file import lock, opening, versions
 from support import BASERATE, BLIND, SOUND, day, rows
 
 FORMATS = Path(__file__).parent / "formats"
@@ -58,7 +58,7 @@ def test_a_second_run_waits_for_the_first(stored):
 
 
 def test_a_run_that_waits_too_long_says_so(stored, monkeypatch):
-    monkeypatch.setattr(file, "LOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr(lock, "LOCK_WAIT_SECONDS", 0)
     with FileLock(f"{stored.store}.lock"), pytest.raises(BaserateError, match="another run"):
         stored.run(2)
 
@@ -143,13 +143,13 @@ def _tables(store):
 def test_damage_in_any_block_is_refused_before_any_work_unless_the_block_is_unused(stored):
     stored.run(2)
     content = stored.store.read_bytes()
-    with file.for_reading(stored.store) as store:
+    with opening.for_reading(stored.store) as store:
         tables = _tables(store)
     refused = []
     for offset in (0, 12, 40, 4100, 8200, *range(12_400, len(content), 16_384)):
         damaged = _overwrite(stored.store, content, offset)
         try:
-            with file.for_writing(stored.store) as store:
+            with opening.for_writing(stored.store) as store:
                 assert _tables(store) == tables
         except DamagedStore as error:
             assert "Restore it from a backup" in str(error)
@@ -208,13 +208,13 @@ def test_a_read_only_store_is_replaced_as_windows_requires(stored, monkeypatch):
 def test_the_store_is_saved_on_a_share_with_fixed_modes(stored, monkeypatch):
     for name in ("chmod", "chown", "fsync"):
         monkeypatch.setattr(os, name, _refuse)
-    with file.for_writing(stored.store) as store:
+    with opening.for_writing(stored.store) as store:
         store.db.execute("create table kept.added as select 7")
         store.save()
     assert stored.sql("from kept.added") == [(7,)]
 
 
-@pytest.mark.parametrize("opened", [file.for_writing, file.for_reading, file.scratch_copy])
+@pytest.mark.parametrize("opened", [opening.for_writing, opening.for_reading, opening.scratch_copy])
 def test_a_temporary_folder_that_cannot_be_made_is_named(stored, monkeypatch, opened):
     monkeypatch.setattr(tempfile, "tempdir", str(stored.folder / "absent"))
     with pytest.raises(TemporaryFolderError, match="absent"), opened(stored.store):
@@ -222,7 +222,7 @@ def test_a_temporary_folder_that_cannot_be_made_is_named(stored, monkeypatch, op
 
 
 def test_a_failed_spill_is_not_blamed_on_the_store(stored):
-    with pytest.raises(TemporaryFolderError), file.for_writing(stored.store) as store:
+    with pytest.raises(TemporaryFolderError), opening.for_writing(stored.store) as store:
         (store.scratch / "spill").touch()
         store.db.execute("set threads = 1; set memory_limit = '30MB'")
         store.db.execute("create temp table big as select hash(range) from range(10_000_000)")
@@ -230,7 +230,7 @@ def test_a_failed_spill_is_not_blamed_on_the_store(stored):
 
 def test_a_full_temporary_folder_fails_the_source_that_needs_it(stored, monkeypatch):
     (stored.folder / "logs/2.csv").write_text((stored.folder / "logs/2.csv").read_text(), encoding="utf-16")
-    monkeypatch.setattr("baserate.sources.files.text.temporary_path", lambda _: Path("/dev/full"))
+    monkeypatch.setattr("baserate.sources.files.content.text.temporary_path", lambda _: Path("/dev/full"))
     assert "is full or cannot be written (No space left on device)" in stored.error(2)
     assert stored.days() == {1: 500}
 
@@ -241,7 +241,7 @@ def _old_store(project, version):
     project.configure()
 
 
-@pytest.mark.parametrize("version", range(1, file.newest_format() + 1))
+@pytest.mark.parametrize("version", range(1, versions.newest_format() + 1))
 def test_a_store_of_each_format_opens_whole(project, version):
     """Each fixture was written by `python tests/store/formats/write.py` while its format was the newest."""
     _old_store(project, version)
@@ -257,7 +257,7 @@ def test_a_later_format_is_reached_by_its_migration(project, tmp_path_factory, m
     later = tmp_path_factory.mktemp("later")
     for name in ("sql", "templates"):
         shutil.copytree(resources.folder(name), later / name)
-    version = file.newest_format() + 1
+    version = versions.newest_format() + 1
     (later / f"sql/store/migrations/{version}.sql").write_text(
         "create table kept.added as select count(*) from kept.days;"
     )

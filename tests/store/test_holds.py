@@ -1,7 +1,7 @@
 import pytest
 
 from baserate.sources.location import Integrity
-from baserate.store.holds import Evidence, Hold, decide
+from baserate.store.write.holds import Evidence, Hold, decide
 
 INTACT, MOVED, UNKNOWN, GONE, DIVERGED, COPY_GONE = Integrity
 

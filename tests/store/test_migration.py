@@ -7,8 +7,8 @@ import pytest
 
 from baserate.sources.database.labels import LabelCursor
 from baserate.sources.database.location import TableCursor
-from baserate.sources.files.cursor import FileCursor
-from baserate.store.file import scratch_copy
+from baserate.sources.files.changes.cursor import FileCursor
+from baserate.store.file.opening import scratch_copy
 from baserate.store.state import load_cursors, load_state
 from store.formats.cursors import FIXTURE, write_project
 from support import Project

@@ -25,8 +25,8 @@ def sql(
     """Query the store. With no query, open a shell."""
     from baserate.commands.sql_session import Session, saved_lines
     from baserate.config.load import source_names
-    from baserate.store.explore import saved_queries, view_columns
-    from baserate.store.file import for_reading
+    from baserate.store.file.opening import for_reading
+    from baserate.store.queries.explore import saved_queries, view_columns
 
     settings = _store_settings(config, needs_store=not list_saved)
     has_config = config.suffix != ".duckdb" and config.exists()

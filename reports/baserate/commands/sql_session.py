@@ -9,8 +9,8 @@ from baserate import formatting as fmt
 from baserate.commands.terminal import say
 from baserate.errors import UsageError, suggest
 from baserate.present import tables
-from baserate.store import explore as queries
 from baserate.store.connection import Store
+from baserate.store.queries import explore as queries
 
 _MOST_IN_A_TABLE = 1000
 

@@ -11,8 +11,8 @@ from baserate.commands.parameters import pairs
 from baserate.commands.sql_session import Session, saved_lines
 from baserate.commands.terminal import say
 from baserate.errors import BaserateError
-from baserate.store.damage import explaining_damage
-from baserate.store.explore import view_columns
+from baserate.store.file.damage import explaining_damage
+from baserate.store.queries.explore import view_columns
 
 _KEYWORDS = ("select", "from", "where", "group by all", "order by", "having", "limit", "describe")
 _MACROS = ("accuracy", "balanced_accuracy", "precision", "recall", "specificity", "f1", "mcc")

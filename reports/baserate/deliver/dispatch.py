@@ -11,7 +11,7 @@ from baserate import formatting as fmt
 from baserate.deliver.channel import Attempt, Channel, M, Page, failures
 from baserate.deliver.due import is_due, open_findings
 from baserate.deliver.faults import Faults, explain
-from baserate.deliver.output_folder import OutputFolder, rendered_page
+from baserate.deliver.output.folder import OutputFolder, rendered_page
 from baserate.present.report import Report
 from baserate.store.deliveries import Delivery
 

@@ -11,8 +11,8 @@ from baserate import urls
 from baserate.errors import BaserateError, UsageError
 from baserate.own_files import is_own_output
 from baserate.signals import removed_on_signal
-from baserate.sources.files import folders
-from baserate.sources.files.zip_files import on_disk
+from baserate.sources.files.content.zip_files import on_disk
+from baserate.sources.files.listing import folders
 
 Content = str | bytes | Iterator[bytes]
 

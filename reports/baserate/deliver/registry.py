@@ -5,7 +5,7 @@ from typing import Any
 
 from baserate.config.model import Config
 from baserate.deliver.channel import Channel
-from baserate.deliver.email import EmailChannel
+from baserate.deliver.email.email_channel import EmailChannel
 from baserate.deliver.webhook import WebhookChannel
 
 

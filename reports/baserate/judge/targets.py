@@ -15,8 +15,8 @@ from baserate.config.objectives import Objectives
 from baserate.count.plan import Threshold, for_model
 from baserate.data.source_counts import SourceCounts, SourceInfo
 from baserate.measure import targets
+from baserate.measure.metrics.tags import OF_ALL_TAGS
 from baserate.measure.slices import METRICS
-from baserate.measure.tags import OF_ALL_TAGS
 
 Entry = TypeVar("Entry", bound=Scope)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from baserate.data.curves import CalibrationBin, ConfidenceCurve
 from baserate.data.figures import Figure
 from baserate.data.keys import TAGGED
-from baserate.measure.scores import Histograms, ece, histograms, reliability
+from baserate.measure.metrics.scores import Histograms, ece, histograms, reliability
 
 
 @dataclass(frozen=True)

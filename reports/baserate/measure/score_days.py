@@ -3,7 +3,7 @@
 import numpy as np
 
 from baserate.measure.arrays import Floats, ratio, sums
-from baserate.measure.scores import Histograms, roc_auc
+from baserate.measure.metrics.scores import Histograms, roc_auc
 
 _WIDEST_LOG_ODDS, _BANDS_A_UNIT = 7, 2
 _NEWTON_STEPS = 12

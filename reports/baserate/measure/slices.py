@@ -12,13 +12,14 @@ import pandas as pd
 from baserate.config.objectives import Costs, Objectives
 from baserate.data.figures import Estimate
 from baserate.data.source_counts import SUMS, SourceInfo
-from baserate.measure import abstention, binary, class_scores, matrix, scores, tables, tags, unmeasured
-from baserate.measure.abstention import Answers
+from baserate.measure import tables, unmeasured
 from baserate.measure.arrays import Flags, Floats
 from baserate.measure.confusion import ConfusionMatrices
 from baserate.measure.days import DailyCells
-from baserate.measure.registry import METRICS, Metric, Side
-from baserate.measure.tags import OF_ALL_TAGS, TagMatrices
+from baserate.measure.metrics import abstention, binary, class_scores, matrix, scores, tags
+from baserate.measure.metrics.abstention import Answers
+from baserate.measure.metrics.registry import METRICS, Metric, Side
+from baserate.measure.metrics.tags import OF_ALL_TAGS, TagMatrices
 from baserate.measure.unmeasured import Unmeasured
 
 # Importing the modules of metrics fills METRICS, so take it from this module.

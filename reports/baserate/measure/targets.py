@@ -8,7 +8,7 @@ import pandas as pd
 
 from baserate.data.keys import TAGGED, UNTAGGED
 from baserate.measure import tables
-from baserate.measure.tags import with_any_tag
+from baserate.measure.metrics.tags import with_any_tag
 
 _OF_CLASSES = ["actual", "predicted", "reference", "actual_until_then"]  # the columns that hold a class
 

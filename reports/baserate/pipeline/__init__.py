@@ -1,1 +1,1 @@
-"""Joins the steps: `update` up to the store, `analyse` after it, and a module for each whole job."""
+"""Joins the steps: `counting` up to the store, `analysis` after it, and a module for each whole job."""

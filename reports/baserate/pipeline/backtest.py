@@ -16,12 +16,14 @@ from baserate.judge.finding import Finding, worst_first
 from baserate.judge.history import LONGEST_GAP_DAYS, history_start
 from baserate.judge.rules import findings_of
 from baserate.measure.slices import METRICS
-from baserate.pipeline import daily_metrics, job_config, renames
-from baserate.pipeline.stored_source import StoredSource
+from baserate.pipeline import job_config
+from baserate.pipeline.analysis import daily_metrics
+from baserate.pipeline.analysis.stored_source import StoredSource
+from baserate.pipeline.counting import renames
 from baserate.store import sampling
-from baserate.store.file import scratch_copy
+from baserate.store.file.opening import scratch_copy
+from baserate.store.queries.views import add_metric_columns
 from baserate.store.state import save_model_names
-from baserate.store.views import add_metric_columns
 
 _NIGHTS_AFTER_LAST_ROWS = 7
 

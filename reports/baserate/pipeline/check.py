@@ -12,13 +12,14 @@ from baserate.count.plan import Plan
 from baserate.deliver.channel import failures
 from baserate.deliver.registry import channels
 from baserate.errors import BaserateError
-from baserate.pipeline import job_config, renames
+from baserate.pipeline import job_config
+from baserate.pipeline.counting import renames
+from baserate.pipeline.counting.update import update
 from baserate.pipeline.isolation import failing_alone
-from baserate.pipeline.update import update
 from baserate.pipeline.updated import Updated
 from baserate.store import set_aside
 from baserate.store.connection import Store
-from baserate.store.file import WorkingCopy, in_memory, scratch_copy
+from baserate.store.file.opening import WorkingCopy, in_memory, scratch_copy
 from baserate.store.state import State, load_cursors, load_state, save_cursors, save_state, stored_days
 from baserate.store.tags.expansion import stored_tags
 

@@ -11,14 +11,14 @@ from baserate.deliver import http
 from baserate.deliver.dispatch import Dispatch, SendTo
 from baserate.deliver.faults import Faults
 from baserate.deliver.files import Outputs
-from baserate.deliver.output_folder import OutputFolder, page_url
+from baserate.deliver.output.folder import OutputFolder, page_url
 from baserate.deliver.registry import channels
 from baserate.errors import BaserateError
 from baserate.pipeline import job_config
-from baserate.pipeline.job_record import job_record
+from baserate.pipeline.analysis.job_record import job_record
 from baserate.present.report import Report
 from baserate.store.deliveries import Delivery, load_deliveries, save_deliveries
-from baserate.store.file import WorkingCopy
+from baserate.store.file.opening import WorkingCopy
 
 log = logging.getLogger("baserate")
 

@@ -11,7 +11,7 @@ import duckdb
 from baserate import formatting as fmt
 from baserate.errors import BaserateError, SourceError, is_failed_spill, temporary_folder_error
 from baserate.redaction import redact
-from baserate.store.damage import cause_of
+from baserate.store.file.damage import cause_of
 
 
 @contextmanager

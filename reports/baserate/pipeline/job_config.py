@@ -12,7 +12,7 @@ from baserate.errors import BaserateError, UsageError
 from baserate.pipeline.objectives import KNOWN, check_objectives
 from baserate.sources.location import Request
 from baserate.sources.registry import input_paths
-from baserate.store.file import cache_of, companions
+from baserate.store.file.companions import cache_of, companions
 
 
 def load(path: Path, offline: bool = False) -> Config:

@@ -18,15 +18,17 @@ from baserate.count.faults import CountFailed
 from baserate.count.memory import within_budget
 from baserate.count.plan import Plan
 from baserate.errors import BaserateError
-from baserate.pipeline import job_config, renames
+from baserate.pipeline import job_config
+from baserate.pipeline.counting import renames
+from baserate.pipeline.counting.update import update
+from baserate.pipeline.counting.write_counts import save_counts
 from baserate.pipeline.isolation import failing_alone
-from baserate.pipeline.update import update
 from baserate.pipeline.updated import Updated
-from baserate.pipeline.write_counts import save_counts
 from baserate.sources.location import Progress, Request
 from baserate.sources.registry import open_locations
 from baserate.store import reports
-from baserate.store.file import WorkingCopy, clear_cache, for_writing, in_memory
+from baserate.store.file.companions import clear_cache
+from baserate.store.file.opening import WorkingCopy, for_writing, in_memory
 from baserate.version import __version__
 
 if TYPE_CHECKING:
@@ -58,7 +60,8 @@ def run_night(
         clear_cache(config.store, except_sources=config.sources)
         updates = _count(store, config, replace(request, holds_lock=True), run)
 
-        from baserate.pipeline import analyse, delivery
+        from baserate.pipeline import delivery
+        from baserate.pipeline.analysis import analyse
 
         sections = [_section(store, config, path, plan, outcome, request.date) for plan, outcome in updates]
         report = analyse.nightly_report(store, sections, request.date, config.timezone)
@@ -110,7 +113,7 @@ def _count(
 def _section(
     store: WorkingCopy, config: Config, path: Path, plan: Plan, outcome: Updated | BaserateError, night: date
 ) -> "Section":
-    from baserate.pipeline import analyse
+    from baserate.pipeline.analysis import analyse
 
     if isinstance(outcome, BaserateError):
         message = job_config.placed(outcome, path, plan.name)

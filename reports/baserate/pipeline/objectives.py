@@ -9,7 +9,7 @@ from baserate.errors import UsageError, suggest
 from baserate.judge.finding import KINDS
 
 if TYPE_CHECKING:
-    from baserate.measure.registry import Metric
+    from baserate.measure.metrics.registry import Metric
 
 
 def _metrics() -> "dict[str, Metric]":

@@ -16,15 +16,17 @@ from baserate.count.plan import Plan
 from baserate.data.window import Window
 from baserate.errors import BaserateError, SourceError, UsageError, suggest
 from baserate.judge.sampling.allocation import STRATUM, allocate
-from baserate.pipeline import job_config, renames
-from baserate.pipeline.update import resumed, update
+from baserate.pipeline import job_config
+from baserate.pipeline.counting import renames
+from baserate.pipeline.counting.update import resumed, update
 from baserate.present.tables import is_formula
 from baserate.sources.location import Request
 from baserate.sources.registry import open_locations
-from baserate.store import ingest, sampling
-from baserate.store.file import WorkingCopy, in_memory, scratch_copy
+from baserate.store import sampling
+from baserate.store.file.opening import WorkingCopy, in_memory, scratch_copy
 from baserate.store.labels.meanings import UNNAMED_POSITIVE
 from baserate.store.state import load_state, stored_days
+from baserate.store.write import ingest
 
 COLUMNS = ("id", "day", "model", "predicted", "score", "stratum")
 _NEGATIVE = re.compile(r"-[1-9][0-9]{0,99}")

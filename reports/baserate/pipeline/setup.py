@@ -14,9 +14,10 @@ from baserate.config.yaml_text import scalar
 from baserate.count import reading
 from baserate.errors import SourceError, UsageError
 from baserate.redaction import without_secrets
-from baserate.sources import files
-from baserate.sources.files import Sample, day_order
-from baserate.sources.files.conventions import Conventions
+from baserate.sources.files.columns import day_order
+from baserate.sources.files.columns.conventions import Conventions
+from baserate.sources.files.listing.search import find_files
+from baserate.sources.files.sampling import Sample, Sampler
 from baserate.sources.guess.roles import MEANINGS, Survey
 from baserate.sources.guess.segments import Segments, choose_segments
 from baserate.sources.guess.survey import survey_of_any_task
@@ -66,11 +67,11 @@ def write_config(
 def _sample_files(place: str, encoding: str | None, target: Path) -> tuple[str, dict[str, str], Sample]:
     pattern = Path(place).expanduser()
     with tempfile.TemporaryDirectory() as scratch, closing(reading.connect(Path(scratch))) as db:
-        if not (logs := files.find_files([pattern], Path(scratch))[0]):
+        if not (logs := find_files([pattern], Path(scratch))[0]):
             raise UsageError(
                 f"no file matches {fmt.one_line(place)}. Name a log, a folder of logs or a glob."
             )
-        sample = files.Sampler(db, Path(scratch), encoding=encoding).sample(logs)
+        sample = Sampler(db, Path(scratch), encoding=encoding).sample(logs)
     path = pattern if pattern.is_absolute() else Path(os.path.relpath(pattern, target.parent))
     written = urls.as_text(pattern) if urls.scheme(pattern) else path.as_posix()
     stems = (part.partition(".")[0] for part in reversed(pattern.parts))

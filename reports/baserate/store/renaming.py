@@ -1,8 +1,8 @@
 """Moves a source's history to another name."""
 
 from baserate.store.connection import Store
+from baserate.store.queries.views import VIEWS
 from baserate.store.state import load_state, save_state, stored_sources
-from baserate.store.views import VIEWS
 
 
 def take_over(store: Store, old: str, new: str, names_model: bool) -> None:

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from baserate.measure.metrics.scores import histograms
 from baserate.measure.score_days import calibration_slope
-from baserate.measure.scores import histograms
 from judge.builder import assessed, counts_of, each_night, found, news
 from support import day
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from baserate.config.model import Source
 from baserate.count.plan import Plan
 from baserate.count.reading import connect
-from baserate.sources.files import FileReader, find_files
-from baserate.sources.files.conventions import Conventions
+from baserate.sources.files.columns.conventions import Conventions
+from baserate.sources.files.listing.search import find_files
+from baserate.sources.files.reader import FileReader
 
 COLUMNS = {"time": "ts", "actual": "y", "predicted": "p"}
 

@@ -14,4 +14,4 @@ def bench(tmp_path, monkeypatch):
 @pytest.fixture
 def no_room(monkeypatch):
     """The temporary folder seems too small for the quick repair of cut lines, which takes a copy."""
-    monkeypatch.setattr("baserate.sources.files.cut_lines._ROOM_A_BYTE", 10**15)
+    monkeypatch.setattr("baserate.sources.files.formats.cut_lines._ROOM_A_BYTE", 10**15)

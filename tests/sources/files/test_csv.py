@@ -9,7 +9,7 @@ import zstandard
 
 from baserate.count.limits import LONGEST_LINE
 from baserate.errors import SourceError, UsageError
-from baserate.sources.files import first_bytes
+from baserate.sources.files.content.compression import first_bytes
 
 CLEAN = "ts,city,y,p\n2026-03-13,Zürich,1,1\n2026-03-13,Zürich,0,1\n2026-03-14,Bern,0,0\n"
 CITY = {"segments": ["city"]}

@@ -6,8 +6,8 @@ import random
 import duckdb
 import pytest
 
-from baserate.sources.files import cut_lines
-from baserate.sources.files.formats import Opener
+from baserate.sources.files.formats import cut_lines
+from baserate.sources.files.formats.opener import Opener
 
 NOTES = ["x", "Malmö", "a, b", "{", 'say "hi"', ""]
 
@@ -68,7 +68,9 @@ def test_a_cut_line_spares_the_examination(bench, monkeypatch, start, line, cut,
 
 
 def test_a_cut_last_line_is_found_before_the_count(bench, monkeypatch):
-    monkeypatch.setattr("baserate.sources.files.file_set._recover", lambda *_: pytest.fail("a scan stopped"))
+    monkeypatch.setattr(
+        "baserate.sources.files.file_sets.file_set._recover", lambda *_: pytest.fail("a scan stopped")
+    )
     bench.write("a", RECORD * 200 + RECORD[:12])
     assert bench.count().by("problem") == {None: 200, "malformed": 1}
 

@@ -7,7 +7,7 @@ import lzma
 import pytest
 
 from baserate.errors import SourceError
-from baserate.sources.files import Sampler
+from baserate.sources.files.sampling import Sampler
 
 UNTIMED = {"time": None}
 FOREIGN = [

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from baserate.errors import SourceError, UsageError
-from baserate.sources.files import Sampler
+from baserate.sources.files.sampling import Sampler
 
 RECORDS = [
     {"ts": "2026-03-13", "y": True, "out": {"p": 1, "City": "Zürich"}},

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from baserate.errors import SourceError
-from baserate.sources.files import Sampler
+from baserate.sources.files.sampling import Sampler
 
 NO_TIME = {"time": None}
 PAIRS = [("no", "no"), ("yes", "no"), ("no", "yes"), ("yes", "yes")] * 5

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from baserate.errors import SourceError
-from baserate.sources.files import Sampler, json_documents
+from baserate.sources.files.formats.json import json_documents
+from baserate.sources.files.sampling import Sampler
 
 FRAME = pd.DataFrame(
     {

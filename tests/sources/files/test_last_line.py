@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from baserate.sources.files import last_line
+from baserate.sources.files.formats.csv import last_line
 from support import actionable
 
 CSV = "ts,p,note,y\n" + "2026-03-13,legit,x,legit\n2026-03-13,fraud,x,fraud\n" * 100

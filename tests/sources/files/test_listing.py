@@ -1,6 +1,6 @@
 import gzip
 
-from baserate.sources.files import find_files
+from baserate.sources.files.listing.search import find_files
 
 
 def names(bench, *patterns, ignore=()):

@@ -6,7 +6,7 @@ import pytest
 
 from baserate.count.limits import LONGEST_LINE
 from baserate.errors import SourceError
-from baserate.sources.files import Sampler
+from baserate.sources.files.sampling import Sampler
 
 HEADER, ROW = "ts,y,p,note\n", "2026-03-13,1,1,x\n"
 RECORD = '{"ts": "2026-03-13", "y": 1, "p": 1}\n'

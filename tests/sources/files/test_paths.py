@@ -8,8 +8,8 @@ import pytest
 
 import baserate
 from baserate.errors import UsageError
-from baserate.sources.files import cells
-from baserate.sources.files.expressions import Expression
+from baserate.sources.files.columns import cells
+from baserate.sources.files.columns.expressions import Expression
 from baserate.sources.paths import readings
 
 DAY = "2026-03-13"

@@ -5,7 +5,7 @@ import pytest
 from baserate.count.zones import offset_spans
 from baserate.dates import load_zone
 from baserate.errors import SourceError, UsageError
-from baserate.sources.files.expressions import convert_zone
+from baserate.sources.files.columns.expressions import convert_zone
 
 
 def log(*times):

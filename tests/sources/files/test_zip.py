@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from baserate.errors import SourceError, UsageError
-from baserate.sources.files import Sampler, find_files
+from baserate.sources.files.listing.search import find_files
+from baserate.sources.files.sampling import Sampler
 
 FRAME = pd.DataFrame({"ts": "2026-03-13", "y": [1, 0], "p": 1})
 CSV = FRAME.to_csv(index=False)

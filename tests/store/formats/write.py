@@ -7,7 +7,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from baserate.store.file import newest_format
+from baserate.store.file.versions import newest_format
 from support import BLIND, Project, rows
 
 with tempfile.TemporaryDirectory() as folder:

@@ -11,8 +11,8 @@ from baserate.data.figures import Figure, Ints
 from baserate.data.source_counts import SourceCounts
 from baserate.judge.thresholds.scores import ModelScores, has_labels
 from baserate.measure import tables, targets
-from baserate.measure.class_scores import class_histograms, class_score_metrics
-from baserate.measure.scores import roc_auc
+from baserate.measure.metrics.class_scores import class_histograms, class_score_metrics
+from baserate.measure.metrics.scores import roc_auc
 from baserate.measure.slices import METRICS
 
 

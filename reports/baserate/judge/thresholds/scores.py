@@ -18,7 +18,13 @@ from baserate.judge.thresholds.choice import Choice
 from baserate.judge.thresholds.goals import movable_goals
 from baserate.judge.thresholds.in_use import in_use
 from baserate.measure import days, tables
-from baserate.measure.scores import Histograms, auc_binning_error, histograms, reliability, score_metrics
+from baserate.measure.metrics.scores import (
+    Histograms,
+    auc_binning_error,
+    histograms,
+    reliability,
+    score_metrics,
+)
 from baserate.measure.slices import METRICS, MetricSettings
 from baserate.measure.thresholds import threshold_curve
 

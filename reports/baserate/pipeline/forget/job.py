@@ -8,19 +8,22 @@ from baserate.count.plan import Plan
 from baserate.dates import today_in
 from baserate.errors import BaserateError
 from baserate.measure.slices import METRICS
-from baserate.pipeline import daily_metrics, job_config
-from baserate.pipeline.analyse import publish_views
+from baserate.pipeline import job_config
+from baserate.pipeline.analysis import daily_metrics
+from baserate.pipeline.analysis.analyse import publish_views
+from baserate.pipeline.analysis.job_record import job_record
+from baserate.pipeline.analysis.stored_source import StoredSource
 from baserate.pipeline.forget.logs import Comeback, comeback
 from baserate.pipeline.forget.written import reports_left
-from baserate.pipeline.job_record import job_record
-from baserate.pipeline.stored_source import StoredSource
 from baserate.store.connection import Store
-from baserate.store.file import check_signature, clear_cache, for_writing, scratch_copy
+from baserate.store.file.companions import clear_cache
+from baserate.store.file.opening import for_writing, scratch_copy
+from baserate.store.file.versions import check_signature
 from baserate.store.forget.erase import Erasure, erase
 from baserate.store.forget.rewrite import rewrite
 from baserate.store.forget.target import Target, model_names, sources_in_scope
+from baserate.store.queries.views import add_metric_columns
 from baserate.store.state import load_state, save_state
-from baserate.store.views import add_metric_columns
 
 
 @dataclass(frozen=True)

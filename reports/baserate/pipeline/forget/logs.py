@@ -14,14 +14,14 @@ from baserate import formatting as fmt
 from baserate import resources
 from baserate.count.plan import Plan
 from baserate.errors import BaserateError
-from baserate.sources.files import find_files
+from baserate.sources.files.listing.search import find_files
 from baserate.sources.location import Progress, Request
 from baserate.sources.paths import readings
 from baserate.sources.registry import open_locations
-from baserate.store import ingest
-from baserate.store.file import in_memory
+from baserate.store.file.opening import in_memory
 from baserate.store.forget.target import Target
 from baserate.store.state import State
+from baserate.store.write import ingest
 
 log = logging.getLogger("baserate")
 

@@ -14,8 +14,8 @@ from baserate.data.spans import JobRecord
 from baserate.dates import today_in
 from baserate.deliver.faults import Faults
 from baserate.deliver.files import Outputs
-from baserate.deliver.night_links import without_links
-from baserate.deliver.output_folder import INDEX, OutputFolder
+from baserate.deliver.output.folder import INDEX, OutputFolder
+from baserate.deliver.output.night_links import without_links
 from baserate.own_files import is_own_output
 from baserate.pipeline import job_config
 from baserate.store.forget.mentions import Mentions

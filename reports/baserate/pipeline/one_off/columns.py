@@ -18,9 +18,11 @@ from baserate.count.plan import Plan
 from baserate.data.inputs import Unused
 from baserate.errors import BaserateError, SourceError, UsageError
 from baserate.pipeline.one_off.questions import check_is_classification, question, which
-from baserate.sources.files import LogFile, Sampler, find_files
-from baserate.sources.files.cache import temporary_cache
-from baserate.sources.files.table import fold
+from baserate.sources.files.formats.table import fold
+from baserate.sources.files.listing.cache import temporary_cache
+from baserate.sources.files.listing.search import find_files
+from baserate.sources.files.log_file import LogFile
+from baserate.sources.files.sampling import Sampler
 from baserate.sources.guess import labels
 from baserate.sources.guess.columns import Column, plain_label
 from baserate.sources.guess.families import FEWEST_CLASSES, by_spelling

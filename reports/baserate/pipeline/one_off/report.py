@@ -12,13 +12,13 @@ from baserate import formatting as fmt
 from baserate import urls
 from baserate.config.options import flag
 from baserate.errors import BaserateError, SourceError
-from baserate.pipeline import analyse
+from baserate.pipeline.analysis import analyse
+from baserate.pipeline.counting.update import update
 from baserate.pipeline.one_off.columns import ColumnFinder
 from baserate.pipeline.one_off.options import OPTION_BY_KEY, as_source, checked
-from baserate.pipeline.update import update
 from baserate.present.report import Report
 from baserate.sources.location import Request
-from baserate.store.file import WorkingCopy, in_memory
+from baserate.store.file.opening import WorkingCopy, in_memory
 from baserate.store.state import stored_days
 
 _FILTERS = {"where": "Check the condition.", "from_": "Check the days.", "to": "Check the days."}

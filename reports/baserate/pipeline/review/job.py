@@ -14,9 +14,10 @@ from baserate.data.spans import Span
 from baserate.dates import today_in
 from baserate.errors import BaserateError, UsageError
 from baserate.measure.slices import METRICS
-from baserate.pipeline import job_config, renames
+from baserate.pipeline import job_config
+from baserate.pipeline.analysis.job_record import job_record
+from baserate.pipeline.counting import renames
 from baserate.pipeline.isolation import failing_alone
-from baserate.pipeline.job_record import job_record
 from baserate.pipeline.review import facts
 from baserate.pipeline.review.source import SourcePeriod
 from baserate.present.contents.review import ReviewContents, ReviewedSource
@@ -24,9 +25,9 @@ from baserate.present.report import Report, Section
 from baserate.present.review import days
 from baserate.present.review.formats import Review
 from baserate.present.spans import worst_stage
-from baserate.store.file import scratch_copy
+from baserate.store.file.opening import scratch_copy
+from baserate.store.queries.views import add_metric_columns
 from baserate.store.state import stored_days
-from baserate.store.views import add_metric_columns
 
 
 def review_of(config: Config, path: Path, first: date, last: date, title: str = "") -> Review:

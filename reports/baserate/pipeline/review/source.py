@@ -9,8 +9,8 @@ from baserate.count.plan import Plan
 from baserate.data.caveat import Caveat
 from baserate.data.period_days import PeriodDays
 from baserate.data.window import Window
-from baserate.pipeline import analyse, daily_metrics
-from baserate.pipeline.stored_source import StoredSource
+from baserate.pipeline.analysis import analyse, daily_metrics
+from baserate.pipeline.analysis.stored_source import StoredSource
 from baserate.pipeline.updated import Updated
 from baserate.present.report import Section
 from baserate.store import set_aside

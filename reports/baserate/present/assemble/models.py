@@ -6,7 +6,7 @@ import numpy as np
 
 from baserate.data.keys import SliceKey
 from baserate.judge.assessment import Assessment
-from baserate.measure.binary import bounds
+from baserate.measure.metrics.binary import bounds
 from baserate.present.contents.model import Cells, ClassScoreFigures, ModelDetail, ModelFigures
 
 

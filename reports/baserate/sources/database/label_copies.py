@@ -26,7 +26,7 @@ from baserate.sources.database.counted import text
 from baserate.sources.database.labels import Arrivals, arrivals_since, as_day, came_on
 from baserate.sources.database.relation import Relation
 from baserate.sources.database.table_columns import TableColumns
-from baserate.sources.files.cache import write_whole
+from baserate.sources.files.listing.cache import write_whole
 from baserate.sources.files.log_file import LogFile, copy_path, digest, version_number
 from baserate.sources.location import Request
 

@@ -6,8 +6,8 @@ from itertools import islice
 
 from baserate.count.faults import MOST_SET_ASIDE, CountFailed, Fault
 from baserate.errors import SourceError, UsageError
-from baserate.sources.files.ledger import Ledger
-from baserate.sources.files.listing import has_moved
+from baserate.sources.files.changes.ledger import Ledger
+from baserate.sources.files.listing.search import has_moved
 from baserate.sources.files.log_file import LogFile
 from baserate.sources.files.source_files import SourceFiles
 from baserate.sources.location import Progress, Request

@@ -10,8 +10,8 @@ import pandas as pd
 from baserate.count.plan import Plan
 from baserate.count.reading import Rejected
 from baserate.sources.cursor import Cursor
-from baserate.sources.files import FileReader
-from baserate.sources.files.conventions import Conventions
+from baserate.sources.files.columns.conventions import Conventions
+from baserate.sources.files.reader import FileReader
 from baserate.sources.location import Batch, Changes, Integrity, Log
 
 

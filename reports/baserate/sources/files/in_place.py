@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from baserate.sources.files import day_order, folders, formats, inference, scans
-from baserate.sources.files.compression import compression_of, first_bytes
-from baserate.sources.files.copies import duckdb_can_open
-from baserate.sources.files.file_set import FileSet
-from baserate.sources.files.log_file import LogFile
+from baserate.sources.files.columns import day_order
+from baserate.sources.files.columns.scan_groups import ScanGroup
+from baserate.sources.files.content.compression import compression_of, first_bytes
+from baserate.sources.files.content.copies import duckdb_can_open
+from baserate.sources.files.content.signatures import PARQUET, WORKBOOKS
+from baserate.sources.files.file_sets import inference
+from baserate.sources.files.file_sets.file_set import FileSet
+from baserate.sources.files.formats.opener import Opener
+from baserate.sources.files.formats.table import Table
+from baserate.sources.files.listing import folders
+from baserate.sources.files.log_file import LogFile, escape_glob
 from baserate.sources.files.messages import path_text
-from baserate.sources.files.scan_groups import ScanGroup
-from baserate.sources.files.signatures import PARQUET, WORKBOOKS
-from baserate.sources.files.table import Table
 
 _MOST_SCANS = 20
 _JSON_KEY = re.compile(rb'"[^"]*"\s*:')
@@ -63,7 +66,7 @@ def _needs_python(table: Table) -> bool:
     return table.is_workbook or table.is_irregular or bool(table.text and not table.text.is_plain)
 
 
-def _peek_alike(opener: formats.Opener, files: list[LogFile]) -> dict[Path | None, Table]:
+def _peek_alike(opener: Opener, files: list[LogFile]) -> dict[Path | None, Table]:
     """A run must not parse a year of files, so of those that start alike only one is parsed."""
     signatures = {file: _signature(file.path) for file in files}
     examples = {signature: file for file, signature in signatures.items()}
@@ -98,7 +101,7 @@ def _decompressed_by_name(table: Table, path: Path) -> Table:
 
 
 def _paths(group: ScanGroup) -> list[str]:
-    return [scans.escape_glob(table.path) for table in group.tables.values() if table.path]
+    return [escape_glob(table.path) for table in group.tables.values() if table.path]
 
 
 def globs_of(patterns: Sequence[Path], tables: Sequence[Table]) -> list[str] | None:
@@ -113,7 +116,7 @@ def globs_of(patterns: Sequence[Path], tables: Sequence[Table]) -> list[str] | N
             rest = f"**/*{suffixes.pop() if len(suffixes) == 1 else ''}"
         found = glob.glob(rest, root_dir=root, recursive=True, include_hidden=True) if rest else [""]  # noqa: PTH207
         if found := [name for name in found if (root / name).is_file()]:
-            globs.append(str(Path(scans.escape_glob(root), rest)))
+            globs.append(str(Path(escape_glob(root), rest)))
             reached += [root / name for name in found]
     has_empty_parquet = any(table.is_empty and table.layout.format == "parquet" for table in tables)
     return globs if sorted(reached) == [table.path for table in tables] and not has_empty_parquet else None

@@ -8,9 +8,9 @@ from functools import partial
 from baserate.count.plan import Plan
 from baserate.sources.files import salvage
 from baserate.sources.files.bad_files import finding_bad_files
-from baserate.sources.files.cursor import FileCursor, Share
-from baserate.sources.files.fingerprints import shares_by_day
-from baserate.sources.files.ledger import days_by_file
+from baserate.sources.files.changes.cursor import FileCursor, Share
+from baserate.sources.files.changes.fingerprints import shares_by_day
+from baserate.sources.files.changes.ledger import days_by_file
 from baserate.sources.files.pairing import Pairing
 from baserate.sources.files.source_files import SourceFiles
 from baserate.sources.location import Batch, Changes, Integrity, Location, Progress, Request

@@ -16,11 +16,11 @@ from baserate.count.reading import Rejected
 from baserate.errors import BaserateError
 from baserate.sources.files import salvage
 from baserate.sources.files.bad_files import finding_bad_files
-from baserate.sources.files.cache import bytes_to_fetch
-from baserate.sources.files.cursor import FileCursor, Share
-from baserate.sources.files.fingerprints import shares_by_day
+from baserate.sources.files.changes.cursor import FileCursor, Share
+from baserate.sources.files.changes.fingerprints import shares_by_day
+from baserate.sources.files.changes.ledger import days_by_file
 from baserate.sources.files.label_location import FileLabels
-from baserate.sources.files.ledger import days_by_file
+from baserate.sources.files.listing.cache import bytes_to_fetch
 from baserate.sources.files.messages import short_name
 from baserate.sources.files.pairing import Pairing, pairing_of
 from baserate.sources.files.source_files import CopyLabels, SourceFiles

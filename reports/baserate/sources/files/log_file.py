@@ -77,3 +77,8 @@ def date_in(name: str) -> date | None:
         with suppress(ValueError):
             return date(int(year), int(month), int(day))
     return None
+
+
+def escape_glob(path: Path) -> str:
+    """A path that matches only itself, since DuckDB takes every path for a glob."""
+    return re.sub(r"[*?\[]", r"[\g<0>]", str(path))

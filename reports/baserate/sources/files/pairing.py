@@ -11,8 +11,8 @@ import duckdb
 from baserate.count.plan import Plan
 from baserate.errors import SourceError, UsageError
 from baserate.sources.files.bad_files import finding_bad_files
-from baserate.sources.files.cache import bytes_to_fetch
-from baserate.sources.files.id_index import IdIndex, IndexedIds
+from baserate.sources.files.changes.id_index import IdIndex, IndexedIds
+from baserate.sources.files.listing.cache import bytes_to_fetch
 from baserate.sources.files.log_file import LogFile
 from baserate.sources.files.source_files import SourceFiles
 from baserate.sources.location import Progress, Request

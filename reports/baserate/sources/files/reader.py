@@ -19,17 +19,18 @@ from baserate.count.query import candidates_query, counting_query
 from baserate.count.reading import LabelMatch, Rejected
 from baserate.errors import BaserateError
 from baserate.preloading import preloading
-from baserate.sources.files import inference, view
-from baserate.sources.files.conventions import Conventions
-from baserate.sources.files.file_set import Fetched, FileSet, fetch
-from baserate.sources.files.file_set_cache import FileSetCache
-from baserate.sources.files.fingerprints import Sighting, look_for
-from baserate.sources.files.id_index import IndexedIds
-from baserate.sources.files.labels import LabelledLog, disagreements
+from baserate.sources.files import view
+from baserate.sources.files.changes.fingerprints import Sighting, look_for
+from baserate.sources.files.changes.id_index import IndexedIds
+from baserate.sources.files.columns.conventions import Conventions
+from baserate.sources.files.columns.settings import OPTIONAL_KEYS, ReadSettings
+from baserate.sources.files.file_sets import inference
+from baserate.sources.files.file_sets.file_set import Fetched, FileSet, fetch
+from baserate.sources.files.file_sets.file_set_cache import FileSetCache
+from baserate.sources.files.file_sets.labels import LabelledLog, disagreements
+from baserate.sources.files.file_sets.rejects import list_rejected
+from baserate.sources.files.formats.table import fold
 from baserate.sources.files.log_file import LogFile
-from baserate.sources.files.rejects import list_rejected
-from baserate.sources.files.settings import OPTIONAL_KEYS, ReadSettings
-from baserate.sources.files.table import fold
 from baserate.sources.location import RowViews
 
 if TYPE_CHECKING:

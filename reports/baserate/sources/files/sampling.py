@@ -10,15 +10,17 @@ import duckdb
 
 from baserate import resources
 from baserate.count.plan import Role
-from baserate.sources.files import cells, formulas, inference, typed, zip_tables
-from baserate.sources.files.columns import check_columns
-from baserate.sources.files.conventions import Conventions
-from baserate.sources.files.file_set import FileSet, fetch
-from baserate.sources.files.formats import Opener
+from baserate.sources.files.columns import cells, formulas
+from baserate.sources.files.columns.conventions import Conventions
+from baserate.sources.files.columns.scan_groups import ScanGroup, union
+from baserate.sources.files.columns.settings import ReadSettings
+from baserate.sources.files.file_sets import inference
+from baserate.sources.files.file_sets.checks import check_columns
+from baserate.sources.files.file_sets.file_set import FileSet, fetch
+from baserate.sources.files.formats import typed, zip_tables
+from baserate.sources.files.formats.opener import Opener
+from baserate.sources.files.formats.table import HEAD_ROWS, Table, fold
 from baserate.sources.files.log_file import LogFile
-from baserate.sources.files.scan_groups import ScanGroup, union
-from baserate.sources.files.settings import ReadSettings
-from baserate.sources.files.table import HEAD_ROWS, Table, fold
 from baserate.sources.guess.names import USUAL_NAMES, Name, Strength
 
 if TYPE_CHECKING:

@@ -16,13 +16,13 @@ from baserate import formatting as fmt
 from baserate import urls
 from baserate.count.plan import Plan
 from baserate.errors import BaserateError, SourceError, UsageError
-from baserate.sources.files import FileReader, LogFile, find_files
-from baserate.sources.files.cache import Cache, bytes_to_fetch, fetch
-from baserate.sources.files.cursor import FileCursor
-from baserate.sources.files.ledger import Ledger
-from baserate.sources.files.listing import has_moved, has_wildcard
-from baserate.sources.files.log_file import date_in, original
+from baserate.sources.files.changes.cursor import FileCursor
+from baserate.sources.files.changes.ledger import Ledger
+from baserate.sources.files.listing.cache import Cache, bytes_to_fetch, fetch
+from baserate.sources.files.listing.search import find_files, has_moved, has_wildcard
+from baserate.sources.files.log_file import LogFile, date_in, original
 from baserate.sources.files.messages import short_name
+from baserate.sources.files.reader import FileReader
 from baserate.sources.location import Moved, Progress, Request
 
 # Copies the labels of a database into the given folder, and lists the copies in rising order of precedence.

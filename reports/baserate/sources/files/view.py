@@ -7,12 +7,12 @@ from baserate import resources
 from baserate.count.plan import Plan
 from baserate.count.query import Listing, Rows, listing_query
 from baserate.sources.files import in_place
-from baserate.sources.files.expressions import macro
-from baserate.sources.files.file_set import FileSet
-from baserate.sources.files.labels import LabelledLog
+from baserate.sources.files.columns.expressions import macro
+from baserate.sources.files.columns.scan_groups import ScanGroup
+from baserate.sources.files.file_sets.file_set import FileSet
+from baserate.sources.files.file_sets.labels import LabelledLog
+from baserate.sources.files.formats.table import fold
 from baserate.sources.files.log_file import LogFile
-from baserate.sources.files.scan_groups import ScanGroup
-from baserate.sources.files.table import fold
 from baserate.sources.location import RowViews
 
 # The columns that the view of cases has besides the segments. A log's own gets `log_` before such a name.

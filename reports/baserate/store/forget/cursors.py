@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from os.path import commonprefix
 
-from baserate.sources.files.cursor import FileCursor, Share
+from baserate.sources.files.changes.cursor import FileCursor, Share
 from baserate.store.connection import Store
 from baserate.store.forget.counts import DayRows
 from baserate.store.forget.mentions import Mentions

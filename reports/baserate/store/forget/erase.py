@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from baserate import resources
-from baserate.store import row_views, views
 from baserate.store.connection import Store
 from baserate.store.forget import cursors, findings, weights
 from baserate.store.forget.counts import ErasedCounts, erase_counts
 from baserate.store.forget.mentions import Mentions, Name
 from baserate.store.forget.tables import tables_with
 from baserate.store.forget.target import Target, counted_names, own_names, sources_in_scope, sources_with
+from baserate.store.queries import row_views, views
 
 # These, and the tables with a model, are amended. Any other loses the rows whose text names the target.
 _AMENDED = {"sources", "spellings", "cursors", "days"}

@@ -2,7 +2,7 @@
 
 import shutil
 
-from baserate.store.file import WorkingCopy
+from baserate.store.file.opening import WorkingCopy
 
 
 def rewrite(store: WorkingCopy) -> None:

@@ -10,9 +10,9 @@ from baserate.data.figures import Estimate, MetricInfo
 from baserate.judge.segments.rates import RATES
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
-from baserate.measure.class_scores import class_histograms
 from baserate.measure.intervals import proportion
-from baserate.measure.scores import histograms, score_metrics
+from baserate.measure.metrics.class_scores import class_histograms
+from baserate.measure.metrics.scores import histograms, score_metrics
 from baserate.measure.slices import METRICS, MetricSettings, measure
 from baserate.present.assemble.trends.pooling import within
 from baserate.present.contents.trend import Calendar, Counts, Scale, Trend

@@ -1,0 +1,1 @@
+"""Email as a channel, over SMTP. Start at `email_channel.py`."""

@@ -1,0 +1,1 @@
+"""The nightly job's output folder. Start at `folder.py`."""

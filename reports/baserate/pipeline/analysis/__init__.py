@@ -1,0 +1,1 @@
+"""From the stored counts to a report. Start at `analyse.py`."""

@@ -1,0 +1,1 @@
+"""From a source's log to its stored counts. Start at `update.py`."""

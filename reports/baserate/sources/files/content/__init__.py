@@ -1,0 +1,1 @@
+"""A file's content, whatever its format: unpacked, decompressed and decoded."""

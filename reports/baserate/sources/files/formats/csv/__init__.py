@@ -1,0 +1,1 @@
+"""Delimited text. Start at `csv_files.py`."""

@@ -42,12 +42,14 @@ def test_the_demo_tells_its_story(demo):
         ("hidden_class", "fraud-v1", None),
         ("regression", "fraud-v2", "east"),
         ("hidden_class", "fraud-lite", "phone"),
-        ("flattering", "moderation", None),
         ("prediction_shift", "fraud-lite", "south"),
     ]
     assert findings[0]["next_step"].startswith("Lower the threshold to 0.0")
     assert "rank poorly" in findings[2]["next_step"]
     assert str(summary.with_name("report.html")) in demo.printed
+    assert "99.0% accurate" in demo.printed and len(demo.printed.splitlines()) <= 36
+    follow_up = demo.printed.splitlines()[-1].partition("baserate ")[2]
+    assert "phone" in demo.cli(*follow_up.split()).stdout
 
 
 def test_the_demo_leaves_a_real_project_alone(project):

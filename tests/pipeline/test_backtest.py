@@ -7,10 +7,10 @@ import pytest
 
 import baserate
 from baserate.pipeline.backtest import backtest
-from baserate.present.text import backtest_lines
+from baserate.present.lines import backtest_lines
 from judge.builder import assessed, each_night, found, matrix
 from pipeline.daily_logs import COLUMNS, configured, counted, on
-from support import rows, slice_of
+from support import Project, rows, slice_of
 
 
 def told(findings):
@@ -78,11 +78,15 @@ def test_a_range_lists_its_nights_with_what_was_already_open(tmp_path):
     }
     lines = list(backtest_lines(*part))
     assert lines[0] == f"{on(15)}  ongoing     m finds fewer “1” cases."
+    assert "Nothing is open on 2025-03-25." in lines
+    assert list(backtest_lines(*backtest(config, on(15), on(16))))[2:4] == [
+        "Open on 2025-03-16:",
+        "  alert    m finds fewer “1” cases.",
+    ]
     assert lines[-1] == "`when: changes` would have sent 1 email (9% of nights)."
     with pytest.raises(baserate.BaserateError, match="within 1 Mar to 30 Mar 2025"):
         backtest(config, on(40))
-    with pytest.raises(baserate.BaserateError, match="Swap them"):
-        backtest(config, on(9), on(8))
+    assert "Swap them" in Project(tmp_path).cli("backtest", "--from", on(9), "--to", on(8), code=2).stderr
 
 
 @pytest.mark.parametrize("rows_at_once", [1, 10**6])
@@ -134,3 +138,4 @@ def test_it_needs_none_of_the_jobs_secrets(project):
     mail = {"host": "localhost", "from": "a@example.com", "to": "b@example.com", "password": "${UNSET}"}
     project.configure(top={"email": mail})
     assert "finds no" in project.cli("backtest").stdout
+    assert "finds no" in project.cli("backtest", "--json", "-").stdout

@@ -16,7 +16,7 @@ from baserate.pipeline.nightly import run_night
 from baserate.pipeline.one_off.report import report_on
 from baserate.pipeline.sample import sample
 from baserate.present.json_text import summary_json
-from baserate.present.text import backtest_lines, log_lines
+from baserate.present.lines import backtest_lines, log_lines
 from pipeline.combinations import LARGE_BYTES, Combination
 from support import day
 

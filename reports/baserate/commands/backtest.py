@@ -7,8 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from baserate.commands import terminal
-from baserate.commands.parameters import DEFAULT_CONFIG, STANDARD_STREAM, ConfigFile
-from baserate.config.options import parse_day
+from baserate.commands.parameters import DEFAULT_CONFIG, STANDARD_STREAM, ConfigFile, parse_period
 
 
 def backtest(
@@ -25,13 +24,14 @@ def backtest(
     from baserate.deliver.files import Outputs
     from baserate.pipeline import job_config
     from baserate.pipeline.backtest import backtest as replay
-    from baserate.present.text import backtest_lines
+    from baserate.present.lines import backtest_lines
 
-    outputs = Outputs(job_config.inputs(job_config.load(config), config) if json else [])
+    days = parse_period(first, last)
+    outputs = Outputs(job_config.inputs(job_config.load(config, offline=True), config) if json else [])
     if json and json != STANDARD_STREAM:
         outputs.check(json)
     with terminal.progress():
-        nights, emails = replay(config, parse_day(first, "--from"), parse_day(last, "--to"))
+        nights, emails = replay(config, *days)
     if json:
         rows = [{"date": str(day), **finding.to_dict()} for day, own in nights.items() for finding in own]
         text = dumps(rows, allow_nan=False) + "\n"

@@ -1,11 +1,13 @@
 """The parameters that several commands share."""
 
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from baserate import formatting as fmt
+from baserate.config.options import parse_day
 from baserate.errors import UsageError
 
 ConfigFile = Annotated[Path, Option("-c", "--config", metavar="FILE", help="The config.")]
@@ -15,6 +17,14 @@ JsonFile = Annotated[
 ]
 DEFAULT_CONFIG = Path("config.yaml")
 STANDARD_STREAM = Path("-")  # in place of a file: standard input or output
+
+
+def parse_period(first: str | None, last: str | None) -> tuple[date | None, date | None]:
+    """The days of `--from` and `--to`."""
+    start, end = parse_day(first, "--from"), parse_day(last, "--to")
+    if start and end and start > end:
+        raise UsageError(f"--from {start} is after --to {end}. Swap them.")
+    return start, end
 
 
 def pairs(items: list[str], flag: str) -> dict[str, str]:

@@ -6,9 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from baserate.commands import terminal
-from baserate.commands.parameters import DEFAULT_CONFIG, ConfigFile, JsonFile, PageFile
-from baserate.config.options import parse_day
-from baserate.errors import UsageError
+from baserate.commands.parameters import DEFAULT_CONFIG, ConfigFile, JsonFile, PageFile, parse_period
 
 
 def review(
@@ -20,10 +18,8 @@ def review(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Write a document on any period, from the store alone."""
-    start, end = parse_day(first, "--from"), parse_day(last, "--to")
+    start, end = parse_period(first, last)
     assert start and end  # both flags are required
-    if start > end:
-        raise UsageError(f"--from {start} is after --to {end}. Swap them.")
 
     from baserate.commands.destinations import Destinations
     from baserate.deliver.files import Outputs

@@ -31,7 +31,7 @@ def summarise(report: "Report", written: list[Path]) -> None:
 
 def log_summary(report: "Report") -> None:
     """Logs a report's summary as plain lines."""
-    from baserate.present.text import log_lines
+    from baserate.present.lines import log_lines
 
     for line in log_lines(report):
         log.info("%s", line)

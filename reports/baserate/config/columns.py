@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from baserate import formatting as fmt
 from baserate.config.fields import Settings, Text, distinct_names
 from baserate.config.tasks import MOST_TARGETS
+from baserate.errors import suggest
 
 # A segment becomes a column of the store's views, so it cannot have one of these names.
 VIEW_COLUMNS = frozenset(
@@ -47,6 +48,17 @@ class Columns(Settings):
     def crossed(self) -> dict[str, str]:
         """The crossed segments by name. The version is one of them."""
         return {**self.segments, **({"version": self.version} if self.version else {})}
+
+    @property
+    def all_segments(self) -> dict[str, str]:
+        """The crossed segments and then the separate ones, by name."""
+        return self.crossed | self.separate_segments
+
+    def no_such_segment(self, name: str) -> str:
+        """The message for a name that is none of `all_segments`."""
+        known = self.all_segments
+        hint = suggest(name, known, "segments") if known else "Name it as a segment too."
+        return f"{fmt.quoted(name)} is not one of the source's segments. {hint}"
 
     @property
     def scored(self) -> str | dict[str, str] | None:

@@ -43,11 +43,6 @@ class Source(AlertSettings, Objectives, TaskSettings, ClassSettings, LogSettings
     to: Addresses = Field(default_factory=list)
 
     @property
-    def assumes_labels(self) -> bool:
-        """Whether a prediction with no label is given one, by `labels.missing`."""
-        return self.labels is not None and self.labels.missing is not None
-
-    @property
     def has_any_score(self) -> bool:
         """Whether the log has a score: the model's, or one for a class or a tag."""
         of_tags = any(each.score for each in self.targets.values())
@@ -71,12 +66,10 @@ class Source(AlertSettings, Objectives, TaskSettings, ClassSettings, LogSettings
     def _are_segments(cls, names: tuple[str, ...] | None, info: ValidationInfo) -> tuple[str, ...] | None:
         if not names or "columns" not in info.data:
             return names
-        known = [*info.data["columns"].crossed, *info.data["columns"].separate_segments]
-        unknown = [name for name in names if name not in known]
+        columns = info.data["columns"]
+        unknown = [name for name in names if name not in columns.all_segments]
         if unknown and names != ("none",):
-            hint = suggest(unknown[0], known, "segments") if known else "Name it as a segment too."
-            name = fmt.quoted(unknown[0])
-            raise ValueError(f"{name} is not one of the source's segments. {hint} For none, write none.")
+            raise ValueError(f"{columns.no_such_segment(unknown[0])} For none, write none.")
         return () if unknown else names
 
     @field_validator("class_goals")

@@ -40,8 +40,6 @@ def backtest(config_path: Path, first: date | None = None, last: date | None = N
 
     Every rule is applied. Those about how a run went, such as restated days, find nothing without a run.
     """
-    if first and last and first > last:
-        raise UsageError(f"--from {first} is after --to {last}. Swap them.")
     config = job_config.load(config_path, offline=True)
     nights: dict[date, list[Finding]] = {}
     spans = []

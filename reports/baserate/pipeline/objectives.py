@@ -3,9 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
-from baserate import formatting as fmt
 from baserate.config.model import Source
-from baserate.errors import UsageError, suggest
+from baserate.errors import UsageError
 from baserate.judge.finding import KINDS
 
 if TYPE_CHECKING:
@@ -70,9 +69,8 @@ def _check_goals(source: Source, goals: Mapping[str, float], key: str) -> None:
 
 
 def _check_segment(source: Source, segment: str, key: str) -> None:
-    if segment not in (known := [*source.columns.crossed, *source.columns.separate_segments]):
-        hint = suggest(segment, known, "segments") if known else "Name it as a segment too."
-        raise UsageError(f"{fmt.quoted(segment)} is not one of the source's segments. {hint}", key=key)
+    if segment not in source.columns.all_segments:
+        raise UsageError(source.columns.no_such_segment(segment), key=key)
 
 
 def _check_share(bound: float, key: str) -> None:

@@ -59,8 +59,8 @@ class StoredSource:
         # A date after today was left by a clock that was ahead.
         earlier = state.newest_date or tonight
         state.newest_date = max(earlier, tonight) if earlier <= today_in(plan.timezone) else tonight
-        awaits_labels = source.label_delay_days or source.assumes_labels
-        state.mature_through = _mature_through(source, feed, state.newest_date) if awaits_labels else None
+        awaits_labels = plan.label_delay_days or plan.assumes_labels
+        state.mature_through = _mature_through(plan, feed, state.newest_date) if awaits_labels else None
         vocabulary = relabel(store, plan, source, state)
         return cls(store, plan, source, state, _complete_days(store, plan), feed, vocabulary)
 
@@ -81,7 +81,7 @@ class StoredSource:
             threshold=_by_present_name(
                 plan.given_threshold if plan.threshold is None else plan.threshold, plan
             ),
-            assumes_labels=source.assumes_labels,
+            assumes_labels=plan.assumes_labels,
             labels_have_times=bool(source.labels and source.labels.time),
             label_delay_days=source.label_delay_days,
             sampled_by=source.sampled_by,
@@ -113,7 +113,7 @@ class StoredSource:
 
     def window(self, night: date, length: int) -> Window:
         """The window of the report for a date."""
-        mature = min(_mature_through(self.source, self.label_feed, night), self.state.mature_through or night)
+        mature = min(_mature_through(self.plan, self.label_feed, night), self.state.mature_through or night)
         return Window.of(self.days, night, mature, length)
 
     def run_record(self, window: Window, updated: Updated) -> RunRecord:
@@ -178,5 +178,5 @@ def _feed(store: Store, plan: Plan) -> list[date]:
     return label_feed(store, plan.name) if plan.labels and plan.labels.time else []
 
 
-def _mature_through(source: Source, feed: Sequence[date], night: date) -> date:
-    return mature_through(feed, night, source.label_delay_days, source.assumes_labels)
+def _mature_through(plan: Plan, feed: Sequence[date], night: date) -> date:
+    return mature_through(feed, night, plan.label_delay_days, plan.assumes_labels)

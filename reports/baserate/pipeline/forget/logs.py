@@ -92,7 +92,7 @@ def _remedy(plan: Plan, target: Target, models: Collection[str]) -> str:
     if target.day:
         return f"set `start: {target.day + timedelta(1)}` (earlier days are then kept as they are)"
     if target.segment:
-        by_name = {name.lower(): own for name, own in (columns.crossed | columns.separate_segments).items()}
+        by_name = {name.lower(): own for name, own in columns.all_segments.items()}
         return _where(plan, by_name.get(target.segment.lower(), target.segment), [target.value or ""])
     if target.model is not None and columns.model:
         return _where(plan, columns.model, sorted(models))

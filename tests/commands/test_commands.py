@@ -121,6 +121,17 @@ def test_check_reads_the_source_and_writes_nothing(project):
     assert sorted(path.name for path in project.folder.iterdir()) == ["config.yaml", "logs"]
 
 
+def test_check_names_the_date_of_an_old_log_and_a_source_left_behind(project, today):
+    project.log("logs/a.csv", rows(1, SOUND))
+    project.configure()
+    project.run(1)
+    project.config_path.write_text(project.config_path.read_text().replace('"pay"', '"fraud"'))
+    printed = project.cli("check").stdout
+    assert "baserate run --date 2025-06-01" in printed and "also holds pay" in printed
+    project.log("logs/b.csv", rows(1, SOUND, at=today))
+    assert "--date" not in project.cli("check").stdout
+
+
 def test_help_loads_no_heavy_library(project):
     loaded = project.cli("--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "typer" in loaded and not re.search(r"\| +(duckdb|pandas|numpy|pydantic|jinja2)$", loaded, re.M)

@@ -12,7 +12,7 @@ import pytest
 import baserate
 from baserate.judge.finding import KINDS
 from baserate.judge.selections import SHOWN
-from support import BLIND, COLUMNS, SOUND, day, of_kind, rows
+from support import BLIND, COLUMNS, SOUND, Project, day, of_kind, rows
 
 WITH_IDS = {key: column for key, column in COLUMNS.items() if key != "actual"} | {"id": "id"}
 LABELS = {"path": "labels/*", "id": "id", "actual": "truth"}
@@ -245,6 +245,16 @@ def test_once_a_file_has_rotated_away_its_days_give_counts(project):
     assert "These are counts" in finding.query
     project.configure(top={"window_days": 1})
     assert_lists_misses(project, verdict(project.run(2)), 20)
+
+
+def test_the_views_follow_a_project_that_is_moved(tmp_path):
+    project = Project(tmp_path / "before")
+    project.log("logs/1.csv", rows(1, BLIND))
+    project.configure()
+    project.run(1)
+    moved = Project(project.folder.rename(tmp_path / "after"))
+    moved.run(1)
+    assert moved.sql("select count(*) from pay_rows union all select count(*) from pay_cases") == [(500,)] * 2
 
 
 def test_a_renamed_file_is_followed(project):

@@ -14,6 +14,7 @@ from store.formats.cursors import FIXTURE, write_project
 from support import Project
 
 KINDS = {each.kind: each for each in (FileCursor, TableCursor, LabelCursor)}
+OF_THE_FOLDER = ("measured_under", "read_from", "row_views_for")
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def remembered(project):
     found = {}
     with scratch_copy(project.store) as store:
         for source in ("files", "tables"):
-            found[source] = vars(load_state(store, source)) | {"measured_under": None, "read_from": None}
+            found[source] = vars(load_state(store, source)) | dict.fromkeys(OF_THE_FOLDER)
             for role, saved in load_cursors(store, source).items():
                 cursor = KINDS[saved.kind].load(saved)
                 if isinstance(cursor, FileCursor):
@@ -60,9 +61,15 @@ def test_the_next_night_reads_only_what_is_new(old):
     assert old.sql("select day::text from kept.days where source = 'files' and n = 1") == [("2025-06-03",)]
 
 
+def test_the_first_run_says_that_it_migrated_and_makes_the_new_views(old):
+    first, second = (old.cli("run", "--date", "2025-06-14").stdout for _ in range(2))
+    assert "from format 1" in first and "Migrated" not in second and "files (no new rows)" in first
+    assert old.sql("select count(*) from files_cases") == [(100,)]
+
+
 def test_commands_that_only_read_leave_an_old_store_as_it_is(old):
     before = old.store.read_bytes()
-    old.cli("check")
+    assert "migrates the store from format 1" in old.cli("check").stdout
     assert json.loads(old.cli("backtest", "--json", "-").stdout)
     assert "2025-06-13" in old.cli("sql", "trend", "--set", "source=files").stdout
     assert old.store.read_bytes() == before

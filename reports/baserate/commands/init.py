@@ -27,4 +27,5 @@ def init(
         )
     for line in write_config(places[0], config, table, encoding):
         say(line)
-    say(f"Wrote {config}. Next: `baserate check`, then `baserate run`.")
+    first = "fill in what it marks, " if "FILL IN" in config.read_text(encoding="utf-8") else ""
+    say(f"Wrote {config}. Next: {first}`baserate check`, then `baserate run`.")

@@ -44,9 +44,11 @@ def run(
     with nullcontext() if quiet else terminal.progress() if interactive else terminal.logging_lines():
         result = nightly.run_night(config, night, first, not no_send, resend)
         if not quiet and not interactive:
-            terminal.log_summary(result.report)
+            terminal.log_summary(result.report, result.notes)
     if interactive and not quiet:
         terminal.summarise(result.report, [result.page] if result.page else [])
+        for note in result.notes:
+            say(note)
     exit_on_failure(result, fail_on)
 
 

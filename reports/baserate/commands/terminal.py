@@ -29,11 +29,11 @@ def summarise(report: "Report", written: list[Path]) -> None:
         say(f"Wrote {path}")
 
 
-def log_summary(report: "Report") -> None:
-    """Logs a report's summary as plain lines."""
+def log_summary(report: "Report", notes: list[str]) -> None:
+    """Logs a report's summary as plain lines, after the notes on its run."""
     from baserate.present.lines import log_lines
 
-    for line in log_lines(report):
+    for line in (*notes, *log_lines(report)):
         log.info("%s", line)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ from baserate.store.file.opening import WorkingCopy, in_memory, scratch_copy
 from baserate.store.state import State, load_cursors, load_state, save_cursors, save_state, stored_days
 from baserate.store.tags.expansion import stored_tags
 
+_LONGEST_PAUSE_DAYS = 3  # a weekend without rows is no reason to give `--date`
+
 
 class Check(NamedTuple):
     """One thing that was tried, with a line about it."""
@@ -38,7 +41,7 @@ def check(path: Path) -> Iterator[Check]:
     with in_memory() as trial:
         try:
             if config.store.exists():
-                _copy_what_is_known(config, trial)
+                yield from _stored(config, trial)
             yield _writable(config.store.parent, f"The store, {config.store},")
         except BaserateError as error:
             yield Check(False, str(error))
@@ -48,21 +51,38 @@ def check(path: Path) -> Iterator[Check]:
     yield from _channels(config, path)
 
 
-def _copy_what_is_known(config: Config, trial: Store) -> None:
-    """What earlier nights decided, such as the classes and the order of day and month, still holds."""
+def _stored(config: Config, trial: Store) -> Iterator[Check]:
+    """Opens the store, and gives `trial` what it knows of each source."""
     with scratch_copy(config.store) as store:
-        renames.follow(store, config)
+        left_behind = renames.follow(store, config)
         for name in config.sources:
-            known = load_state(store, name)
-            classes = State(
-                names=known.names,
-                merges_booleans=known.merges_booleans,
-                pinned=known.pinned,
-                tag_habits=known.tag_habits,
-            )
-            save_state(trial, name, classes)
-            set_aside.save(trial, name, set_aside.load(store, name).values())
-            save_cursors(trial, name, load_cursors(store, name))
+            _copy_what_is_known(store, trial, name)
+    if store.migrated_from:
+        yield Check(
+            True,
+            f"The next run migrates the store from format {store.migrated_from}, after which older versions "
+            "cannot open it. Keep a copy, if you may want to go back.",
+        )
+    if left_behind:
+        yield Check(
+            True,
+            f"The store also holds {fmt.listing(left_behind)}, which the config does not name. "
+            "If you renamed a source, give it `renamed_from`.",
+        )
+
+
+def _copy_what_is_known(store: Store, trial: Store, name: str) -> None:
+    """What earlier nights decided, such as the classes and the order of day and month, still holds."""
+    known = load_state(store, name)
+    classes = State(
+        names=known.names,
+        merges_booleans=known.merges_booleans,
+        pinned=known.pinned,
+        tag_habits=known.tag_habits,
+    )
+    save_state(trial, name, classes)
+    set_aside.save(trial, name, set_aside.load(store, name).values())
+    save_cursors(trial, name, load_cursors(store, name))
 
 
 def _writable(folder: Path, what: str) -> Check:
@@ -88,10 +108,10 @@ def _source(trial: WorkingCopy, config: Config, path: Path, plan: Plan) -> Itera
     for fault in updated.set_aside:
         is_acknowledged = any(each.covers(None, None, fault.known_as, None) for each in entries)
         yield Check(is_acknowledged, f"{name}: {fault.name} will be set aside. {fault.cause}")
-    yield _what_was_read(trial, name, updated)
+    yield _what_was_read(trial, name, updated, request.date)
 
 
-def _what_was_read(trial: WorkingCopy, name: str, updated: Updated) -> Check:
+def _what_was_read(trial: WorkingCopy, name: str, updated: Updated, night: date) -> Check:
     days = list(stored_days(trial, name))
     if not days:
         return Check(True, " ".join([f"{name} can be read, but no rows were found.", *updated.notes]))
@@ -104,6 +124,8 @@ def _what_was_read(trial: WorkingCopy, name: str, updated: Updated) -> Check:
         sentences.append(f"The positive class is {fmt.label(positive)}.")
     if updated.rejected:
         sentences.append(f"Some rows will be rejected, the first for {updated.rejected[0].reason}.")
+    if (night - days[-1]).days > _LONGEST_PAUSE_DAYS:
+        sentences.append(f"It ends before yesterday: to report on it, use `baserate run --date {days[-1]}`.")
     return Check(True, " ".join([*sentences, *updated.notes]))
 
 
@@ -112,7 +134,7 @@ def _channels(config: Config, path: Path) -> Iterator[Check]:
     if not configured:
         yield Check(True, "No email is configured, and no webhook.")
     for channel in configured:
-        failed = failures(channel.name, channel.probe(), "could not be sent")
+        failed = failures(channel.name, channel.probe(), "cannot be sent")
         yield from (Check(False, f"{path.name}, {line}") for line in failed)
         if not failed:
             yield Check(True, channel.probed)

@@ -47,6 +47,7 @@ class RunResult:
     report: "Report"
     page: Path | None  # None if it could not be written
     errors: list[str]  # the sources and deliveries that failed
+    notes: list[str]  # what whoever runs the job should know, besides the report
 
 
 def run_night(
@@ -71,7 +72,8 @@ def run_night(
         send_to: SendTo = "nobody" if not send else "everyone" if resend else "those due"
         errors = list(_source_errors(report))
         page, failures = delivery.save_and_deliver(store, config, path, run, report, send_to, not errors)
-        return RunResult(report, page, [*errors, *failures])
+        notes = [f"Migrated {config.store} from format {old}."] if (old := store.migrated_from) else []
+        return RunResult(report, page, [*errors, *failures], notes)
 
 
 def statements(path: Path, night: date | None, since: date | None) -> Iterator[tuple[str, str]]:
@@ -119,7 +121,8 @@ def _section(
         message = job_config.placed(outcome, path, plan.name)
         rejected = outcome.rejected if isinstance(outcome, CountFailed) else ()
         return analyse.failed_section(store, plan.name, night, message, rejected, was_counted=False)
-    log.info("Judging %s (%s read)", plan.name, fmt.plural(outcome.rows_read, "row"))
+    read = f"{fmt.plural(outcome.rows_read, 'row')} read" if outcome.rows_read else "no new rows"
+    log.info("Judging %s (%s)", plan.name, read)
     source = config.sources[plan.name]
     try:
         with failing_alone():

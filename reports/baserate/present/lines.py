@@ -30,7 +30,7 @@ def log_lines(report: ReportContents) -> Iterator[str]:
 def backtest_lines(
     nights: Mapping[date, Sequence[Finding]], emails: Mapping[str, Sequence[date]]
 ) -> Iterator[str]:
-    """Each change in an alert or warning, night by night; then what is left open, and the emails of each `when`."""
+    """Each change in an alert or warning, night by night; what is left open; and each `when`'s emails."""
     opened, levels = Counter[str](), dict[str, str]()
     for day, found in nights.items():
         opened.update(

@@ -33,6 +33,7 @@ class State:
     counted_under: str = ""  # the settings under which the source was last read
     read_from: str = ""  # the same for those that `counting_settings` leaves out
     measured_under: str = ""  # the settings behind its daily metrics
+    row_views_for: str = ""  # the release and the paths that the views of its files were made for
 
     @property
     def finished_through(self) -> date:

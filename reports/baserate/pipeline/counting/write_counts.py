@@ -18,6 +18,8 @@ from baserate.store.file.opening import WorkingCopy
 from baserate.store.queries import row_views
 from baserate.store.state import (
     StoredDay,
+    fingerprint,
+    load_state,
     record_settings,
     save_cursors,
     save_state,
@@ -26,6 +28,7 @@ from baserate.store.state import (
 from baserate.store.write import checks, holds, rejected
 from baserate.store.write.ingest import Ingest
 from baserate.store.write.rejection_limit import RejectionLimit
+from baserate.version import __version__
 
 # A backfill is saved at a checkpoint once it has this many rows. With fewer, the checks on a first count
 # would rest on too little.
@@ -187,9 +190,16 @@ class CountWriter:
         save_cursors(self.store, self.plan.name, cursors)
 
     def _publish_rows(self) -> None:
-        log, read_all = self.locations.log, self.progress.settings_changed or self.request.since is not None
-        if self.store.path and (read_all or not log.row_views_are_current()):
-            row_views.publish(self.store, self.plan, log.row_views())
+        """Makes the views of the log's files again, if they may be outdated. They hold absolute paths."""
+        store, plan, log = self.store, self.plan, self.locations.log
+        if not store.path:
+            return
+        state = load_state(store, plan.name)
+        made_for = fingerprint(__version__, store.path, plan.log.path, plan.labels and plan.labels.path)
+        read_all = self.progress.settings_changed or self.request.since is not None
+        if read_all or state.row_views_for != made_for or not log.row_views_are_current():
+            row_views.publish(store, plan, log.row_views())
+            save_state(store, plan.name, replace(state, row_views_for=made_for))
             self._save_cursors()
 
 

@@ -54,6 +54,7 @@ class WorkingCopy(Store):
         super().__init__(db, scratch, path)
         self._copy, self._original, self._is_checked = copy, path, False
         self._is_migrated = False  # the store's file is one that this run saved
+        self.migrated_from: int | None = None  # the format that the file had, if it was an older one
 
     def open(self) -> None:
         """Starts from the last saved store, at the newest format."""
@@ -115,6 +116,7 @@ class WorkingCopy(Store):
                 self.db.execute(migration(version).read_text(encoding="utf-8"))
                 self.run("state.set_format", version=version)
             if found < newest_format():
+                self.migrated_from = found or None
                 self.run("definitions.forget")
             self.define("kept", resources.sql("store/grains", grains=GRAINS.values()))
 

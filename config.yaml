@@ -1,6 +1,6 @@
 # A working config with every common key. It reads the log that `make demo` writes:
 #   .venv/bin/baserate check && .venv/bin/baserate run
-# Paths are relative to this file. docs/config.md lists every key.
+# Paths are relative to this file. docs/reference/config.md lists every key.
 
 timezone: UTC              # where days are cut
 store: baserate.duckdb     # the history: back this file up, and point analysts at it

@@ -1,6 +1,7 @@
 """The manual's examples run, and nothing public is missing from it."""
 
 import csv
+import os
 import re
 import shlex
 import shutil
@@ -20,8 +21,10 @@ from baserate.store.queries.explore import saved_queries
 from baserate.store.queries.views import VIEWS
 from support import ROOT, Project
 
+DOCS = ROOT / "docs"
 PAGES = {
-    path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    os.path.relpath(path, DOCS): path.read_text(encoding="utf-8")
+    for path in [ROOT / "README.md", *DOCS.rglob("*.md")]
 }
 
 
@@ -43,7 +46,7 @@ def test_every_command_and_flag_has_help_and_is_in_the_manual():
     parameters = [parameter for command in commands.values() for parameter in command.params]
     assert all(each.help for each in [*commands.values(), *parameters])
     flags = [flag for parameter in parameters for flag in parameter.opts if flag.startswith("--")]
-    assert missing([*(f"baserate {name}" for name in commands), *flags], "commands.md") == []
+    assert missing([*(f"baserate {name}" for name in commands), *flags], "reference/commands.md") == []
 
 
 def test_every_config_key_is_in_the_manual():
@@ -52,26 +55,29 @@ def test_every_config_key_is_in_the_manual():
 
     keys = {field.alias or name for each in groups(Settings) for name, field in each.model_fields.items()}
     assert {"host", "goal", "missing_where"} <= keys
-    assert missing(keys, "config.md", "email.md", "history.md", "monitoring.md") == []
+    assert missing(keys, "reference/config.md", "email.md", "late-labels.md", "monitoring.md") == []
 
 
 def test_every_metric_finding_view_and_name_is_in_the_manual():
-    assert missing(METRICS, "metrics.md") == []
-    assert missing(KINDS, "findings.md") == []
-    assert missing([*VIEWS, *saved_queries(None)], "sql.md") == []
-    assert missing(baserate.__all__, "commands.md") == []
+    assert missing(METRICS, "reference/metrics.md") == []
+    assert missing(KINDS, "reference/findings.md") == []
+    assert missing([*VIEWS, *saved_queries(None)], "sql.md", "reference/views.md") == []
+    assert missing(baserate.__all__, "reference/commands.md") == []
 
 
 @pytest.mark.parametrize("name", sorted(PAGES))
 def test_links_lead_somewhere(name):
-    folder = ROOT if name == "README.md" else ROOT / "docs"
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[name]):
-        target = folder / (path or name)
+        target = (DOCS / name).parent / path if path else DOCS / name
         assert target.exists(), path
         headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M) if anchor else []
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
         ], anchor
+
+
+def test_the_readme_leads_to_every_page():
+    assert [name for name in PAGES if f"(docs/{name})" not in PAGES["../README.md"]] == ["../README.md"]
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))

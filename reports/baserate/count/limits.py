@@ -6,7 +6,8 @@ from typing import Any
 from baserate import formatting as fmt
 from baserate import resources
 from baserate.count.counted import Counted
-from baserate.count.plan import Plan, Role
+from baserate.count.plan import Plan
+from baserate.count.roles import Role
 from baserate.count.values import looks_like_score
 from baserate.errors import SourceError
 

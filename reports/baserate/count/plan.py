@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
-from typing import Literal
 
 from baserate.config.classes import ClassSettings
 from baserate.config.columns import Columns
@@ -12,6 +11,7 @@ from baserate.config.model import Source
 from baserate.config.objectives import Costs
 from baserate.config.sampling import SCORE
 from baserate.config.tasks import TaskSettings
+from baserate.count.roles import Role, column_roles, cost_roles, label_roles, target_roles
 from baserate.count.strata import StratumKey
 
 DEFAULT_THRESHOLD = 0.5
@@ -32,29 +32,6 @@ def _with_old_names(threshold: Threshold | None, model_map: Mapping[str, str]) -
     if not isinstance(threshold, dict):
         return threshold
     return {old: threshold[new] for old, new in model_map.items() if new in threshold} | threshold
-
-
-RoleKind = Literal["time", "value", "number", "score", "flag", "id"]
-
-
-@dataclass(frozen=True)
-class Role:
-    """One column that a location must select from the log, under `name`.
-
-    By kind, the location gives:
-      time    two columns: `day`, the date in the time zone or null, and `moment`, which sorts in time order
-      value   the value as it is, in any type that can be grouped and cast to text
-      number  a double; null when it is missing, not a number or infinite
-      score   the same, but left in 32 bits when the log holds it so
-      flag    whether a tag applies, as one of the digits in `count/tags.py`
-      id      one canonical form, the same for the log and its labels; null when it is empty
-    """
-
-    name: str
-    column: str
-    kind: RoleKind
-    key: str  # the setting that names the column, for errors
-    lists_tags: bool = False  # if so, a real list is given as text that keeps every tag
 
 
 @dataclass(frozen=True)
@@ -223,86 +200,17 @@ class Plan:
     @property
     def roles(self) -> list[Role]:
         """The columns to read from the log."""
-        columns = self.columns
-        wanted: list[tuple[str, str | None, RoleKind, str]] = [
-            ("time", columns.time, "time", "time"),
-            ("model", columns.model, "value", "model"),
-            ("actual", columns.actual, "value", "actual"),
-            ("id", columns.id, "id", "id"),
-            ("frequency", columns.count, "number", "count"),
-            ("weight", columns.weight, "number", "weight"),
-        ]
-        for role, name in self.segments.items():
-            wanted.append(
-                (role, columns.crossed[name], "value", "segments" if name in columns.segments else name)
-            )
-        for role, name in self.separate.items():
-            wanted.append((role, columns.separate_segments[name], "value", "separate_segments"))
         return [
-            *(
-                self._role(name, column, kind, f"columns.{key}")
-                for name, column, kind, key in wanted
-                if column
-            ),
-            *self._per_model("predicted", "predicted", "value"),
-            *self._per_model("confidence" if columns.confidence else "score", "score", "score"),
-            *self._target_roles(),
-            *self._cost_roles(),
+            *column_roles(self.columns, self.segments, self.separate, self.tasks.multi_label),
+            *target_roles(self.tasks, self.scored_targets, has_truths=not self.labels),
+            *cost_roles(self.costs),
         ]
 
     @property
     def label_roles(self) -> list[Role]:
         """The columns to read from the labels, if they are kept apart."""
-        labels = self.labels
-        if labels is None:
-            return []
-        return [
-            Role("id", labels.id, "id", "labels.id"),
-            *([self._role("actual", labels.actual, "value", "labels.actual")] if labels.actual else []),
-            *self._flags("actual", "actual"),
-            *([Role("time", labels.time, "time", "labels.time")] if labels.time else []),
-            *([Role("weight", labels.weight, "number", "labels.weight")] if labels.weight else []),
-        ]
+        return label_roles(self.labels, self.tasks) if self.labels else []
 
     def has(self, role: str) -> bool:
         """Whether the log has a column for this role."""
         return any(each.name == role for each in self.roles)
-
-    def _role(self, name: str, column: str, kind: RoleKind, key: str) -> Role:
-        return Role(
-            name, column, kind, key, self.tasks.multi_label and key.endswith((".actual", ".predicted"))
-        )
-
-    def _per_model(self, key: str, role: str, kind: Literal["value", "score"]) -> list[Role]:
-        """`predicted_0` for the only column, or one role a model in the order of `columns.models`."""
-        given = getattr(self.columns, key)
-        columns = [given[model] for model in self.columns.models] if isinstance(given, dict) else [given]
-        return [
-            self._role(f"{role}_{i}", column, kind, f"columns.{key}")
-            for i, column in enumerate(columns)
-            if column
-        ]
-
-    def _target_roles(self) -> list[Role]:
-        key = "targets" if self.tasks.targets else "columns.class_scores"
-        scores = [
-            Role(f"target_score_{i}", column, "score", key) for i, column in self.scored_targets.items()
-        ]
-        return [
-            *([] if self.labels else self._flags("actual", "actual")),
-            *self._flags("predicted", "flag"),
-            *scores,
-        ]
-
-    def _flags(self, key: str, role: str) -> list[Role]:
-        columns = (getattr(each, key) for each in self.tasks.targets.values())
-        return [Role(f"{role}_{i}", column, "flag", "targets") for i, column in enumerate(columns) if column]
-
-    def _cost_roles(self) -> list[Role]:
-        costs = self.costs
-        named = {"fp": costs.fp, "fn": costs.fn} if costs else {}
-        return [
-            Role(f"{error}_cost", column, "number", f"costs.{error}")
-            for error, column in named.items()
-            if isinstance(column, str)
-        ]

@@ -17,7 +17,8 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from baserate.count.plan import Plan, Role
+from baserate.count.plan import Plan
+from baserate.count.roles import Role
 from baserate.count.values import FIRST_DAY
 from baserate.errors import BaserateError, SourceError
 from baserate.sources.database.column_types import NUMBERS

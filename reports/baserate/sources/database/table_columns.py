@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from baserate.count.plan import Plan, Role
+from baserate.count.plan import Plan
+from baserate.count.roles import Role
 from baserate.count.tags import with_truth
 from baserate.count.values import EMPTY_VALUES
 from baserate.errors import UsageError

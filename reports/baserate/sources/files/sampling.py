@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from baserate import resources
-from baserate.count.plan import Role
+from baserate.count.roles import Role
 from baserate.sources.files.columns import cells, formulas
 from baserate.sources.files.columns.conventions import Conventions
 from baserate.sources.files.columns.scan_groups import ScanGroup, union

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from baserate import resources
 from baserate.count.dialect import macros
-from baserate.count.plan import UNDATED, Role
+from baserate.count.plan import UNDATED
+from baserate.count.roles import Role
 from baserate.count.tags import with_truth
 from baserate.sources.files.columns import expressions
 from baserate.sources.files.columns.column_uses import ColumnUse

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import duckdb
 
-from baserate.count.plan import Plan, Role
+from baserate.count.plan import Plan
+from baserate.count.roles import Role
 from baserate.sources.files.columns import formulas
 from baserate.sources.files.columns.formulas import Formula
 from baserate.sources.files.formats.table import fold

@@ -4,7 +4,7 @@ import re
 
 from baserate import formatting as fmt
 from baserate import resources
-from baserate.count.plan import Role
+from baserate.count.roles import Role
 from baserate.errors import SourceError
 from baserate.sources import derived
 from baserate.sources.files.columns import expressions

@@ -1,4 +1,4 @@
-"""Counts one source's files."""
+"""Opens one source's files, once in a run, for each query that a location makes of them."""
 
 import shutil
 from collections.abc import Collection, Mapping, Sequence
@@ -10,35 +10,27 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from baserate import formatting as fmt
 from baserate import resources
-from baserate.count import limits, segment_bins
 from baserate.count.counted import Counted
 from baserate.count.plan import Plan
-from baserate.count.query import candidates_query, counting_query
+from baserate.count.query import candidates_query
 from baserate.count.reading import LabelMatch, Rejected
 from baserate.errors import BaserateError
-from baserate.preloading import preloading
 from baserate.sources.files import view
 from baserate.sources.files.changes.fingerprints import Sighting, look_for
 from baserate.sources.files.changes.id_index import IndexedIds
 from baserate.sources.files.columns.conventions import Conventions
 from baserate.sources.files.columns.settings import OPTIONAL_KEYS, ReadSettings
-from baserate.sources.files.file_sets import inference
-from baserate.sources.files.file_sets.file_set import Fetched, FileSet, fetch
+from baserate.sources.files.file_sets import counting
+from baserate.sources.files.file_sets.file_set import FileSet, fetch
 from baserate.sources.files.file_sets.file_set_cache import FileSetCache
-from baserate.sources.files.file_sets.labels import LabelledLog, disagreements
+from baserate.sources.files.file_sets.labels import LabelledLog, disagreements, match
 from baserate.sources.files.file_sets.rejects import list_rejected
-from baserate.sources.files.formats.table import fold
 from baserate.sources.files.log_file import LogFile
 from baserate.sources.location import RowViews
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# A log below these sizes is counted as quickly as its limits could be checked beforehand.
-_SMALL_BYTES, _SMALL_ROWS = 2_000_000, 10_000
-_MOST_NOTES = 5  # about single files
 
 
 class FileReader:
@@ -62,27 +54,8 @@ class FileReader:
         self, files: "Sequence[LogFile] | pd.DataFrame", label_files: Sequence[LogFile] = ()
     ) -> Counted:
         """Counts the rows of these files, with their labels."""
-        opened = self._last_counted = self._open(files, label_files)
-        if not _is_small(files):
-            limits.probe(lambda query: _query_rows(opened, query), self._plan)
-        plan = self._affordable(opened, files)
-        while True:
-            counted = Counted(self._db, self._plan)
-            with preloading():
-                opened.fetch(lambda: f"insert into {Counted.table} by name {_statement(plan, opened)}")
-            if not self._needs_recount(opened.log):
-                break
-        limits.check_counted(counted)
-        malformed = [
-            (n, table.malformed.count) for n, table in enumerate(opened.log.tables) if table.malformed.count
-        ]
-        if malformed:
-            counted.fetch("files/counted.add_malformed", malformed=malformed)
-        counted.notes = [
-            *(note for each in opened.file_sets for note in _notes(each)),
-            *_score_notes(counted),
-        ]
-        return counted
+        self._last_counted = self._open(files, label_files)
+        return counting.count(self._plan, self._last_counted, files)
 
     def candidates(
         self, files: Sequence[LogFile], label_files: Sequence[LogFile], most: Mapping[date, int]
@@ -126,7 +99,7 @@ class FileReader:
         return bool(trial.count(files).rows_by_day())
 
     def try_labels(self, files: Sequence[LogFile]) -> bool:
-        """The same for label files."""
+        """Whether these label files have rows. Raises if they cannot be used."""
         return bool(self._labels.open(files).with_rows)
 
     def rows_by_day(self, file: LogFile) -> dict[date, int]:
@@ -178,32 +151,16 @@ class FileReader:
         self, files: Sequence[LogFile] | IndexedIds, label_files: Sequence[LogFile]
     ) -> LabelMatch:
         """How the labels in these files meet the log."""
-        if isinstance(files, IndexedIds):
-            opened, is_partial = replace(self._open([], label_files), log_ids=files.sql), files.is_partial
-        else:
-            opened, is_partial = self._open(files, label_files), False
-        assert opened.labels
-        while True:
-            [(ids, matched, rows, days, label_id, log_id, undated, feed)] = opened.fetch(
-                lambda: resources.sql(
-                    "files/match",
-                    log=opened.log_rows(),
-                    labels=opened.label_rows(),
-                    is_index=bool(opened.log_ids),
-                )
-            )
-            if not inference.infer_from_unread_times(opened.log, undated or ()):
-                break
-        by_day = {each["day"]: each["n"] for each in feed or ()} if opened.labels.settings.time_column else {}
-        met = {each["day"]: each["n"] * self._rows_a_line for each in days or ()}
-        return LabelMatch(ids, matched, rows, frozenset(met), label_id, log_id, by_day, met, is_partial)
+        if not isinstance(files, IndexedIds):
+            return match(self._open(files, label_files), self._rows_a_line)
+        opened = replace(self._open([], label_files), log_ids=files.sql)
+        return replace(match(opened, self._rows_a_line), is_partial=files.is_partial)
 
     def statement(
         self, files: "Sequence[LogFile] | pd.DataFrame", label_files: Sequence[LogFile] = ()
     ) -> str:
         """The counting query, for the user to read or run."""
-        opened = self._open(files, label_files)
-        return _statement(self._affordable(opened, files), opened)
+        return counting.statement(self._plan, self._open(files, label_files), files)
 
     def row_views_are_current(self) -> bool:
         """After a count: whether the stored views cover its files. To make them opens every Parquet file."""
@@ -240,60 +197,3 @@ class FileReader:
     def _open(self, files: "Sequence[LogFile] | pd.DataFrame", label_files: Sequence[LogFile]) -> LabelledLog:
         log = self.open_logs(files) if isinstance(files, Sequence) else self._log.open_frame(files)
         return LabelledLog(log, self.open_labels(label_files) if self._plan.labels else None)
-
-    def _affordable(self, opened: LabelledLog, files: "Sequence[LogFile] | pd.DataFrame") -> Plan:
-        def sample(roles: list[str]) -> Fetched:
-            query = resources.named_sql("count/limits.sample", roles=roles, most=segment_bins.SAMPLED_ROWS)
-            return _query_rows(opened, query)
-
-        size = sum(file.size for file in files) if isinstance(files, Sequence) else 0
-        return segment_bins.affordable(self._plan, sample, lambda: size > segment_bins.MOST_BYTES)
-
-    def _needs_recount(self, log: FileSet) -> bool:
-        """Looks into the rows that could not be used, and says whether another count would do better."""
-        names = {fold(name) for table in {t.layout: t for t in log.tables}.values() for name in table.names}
-        query = resources.named_sql("files/counted.unusable", plan=self._plan, names=["", *sorted(names)])
-        found = self._db.execute(query).fetchall()
-        cleaned = log.clean(number for number, _, _, may_be_no_data in found if may_be_no_data)
-        undated = [number for number, _, has_undated, _ in found if has_undated]
-        if inference.infer_from_unread_times(log, undated) or cleaned:
-            return True
-        if found and not any(has_dated for _, has_dated, _, _ in found):
-            inference.refuse_unread_times(log)
-        return False
-
-
-def _statement(plan: Plan, opened: LabelledLog) -> str:
-    return counting_query(plan, opened.log_rows(), opened.label_rows())
-
-
-def _is_small(files: "Sequence[LogFile] | pd.DataFrame") -> bool:
-    if isinstance(files, Sequence):
-        return sum(file.size for file in files) < _SMALL_BYTES
-    return len(files) < _SMALL_ROWS
-
-
-def _query_rows(opened: LabelledLog, query: str) -> Fetched:
-    """Runs a query that reads the log's rows as `baserate_log`."""
-    return fetch(
-        lambda: resources.named_sql("files/rows.read", rows=opened.log_rows().sql, query=query), opened.log
-    )
-
-
-def _notes(files: FileSet) -> list[str]:
-    empty = [table.name for table in files.tables if table.is_empty]
-    skipped = [f"Skipped {fmt.listing(empty)}: no rows."] if empty else []
-    own = [
-        note for table in files.tables for note in (*table.notes, *(table.text.notes if table.text else ()))
-    ]
-    more = f"There are notes like these on {fmt.plural(len(own) - _MOST_NOTES, 'more file')}."
-    return [*skipped, *own[:_MOST_NOTES], *([more] if own[_MOST_NOTES:] else []), *files.notes]
-
-
-def _score_notes(counted: Counted) -> list[str]:
-    """A row with a prediction is counted without its score, and so is not among the rejected."""
-    if counted.plan.threshold is not None or not counted.plan.columns.scored:
-        return []
-    [(rows,)] = counted.fetch("files/counted.unscored")
-    note = f"{fmt.plural(rows, 'prediction')} without a usable score: left out of the figures on scores."
-    return [note] if rows else []

@@ -7,6 +7,7 @@ from baserate import formatting as fmt
 from baserate import resources
 from baserate.count.faults import FEWEST_REJECTED
 from baserate.count.query import Rows
+from baserate.count.reading import LabelMatch
 from baserate.errors import SourceError
 from baserate.sources.files.file_sets import inference
 from baserate.sources.files.file_sets.file_set import Fetched, FileSet, fetch
@@ -51,6 +52,23 @@ class LabelledLog:
     def fetch(self, write_query: Callable[[], str]) -> Fetched:
         """Runs a query that reads both."""
         return fetch(write_query, *self.file_sets)
+
+
+def match(files: LabelledLog, rows_a_line: int) -> LabelMatch:
+    """How the labels meet the log, in which each line stands for so many predictions."""
+    assert files.labels
+
+    def query() -> str:
+        log, labels = files.log_rows(), files.label_rows()
+        return resources.sql("files/match", log=log, labels=labels, is_index=bool(files.log_ids))
+
+    while True:
+        [(ids, matched, rows, days, label_id, log_id, undated, feed)] = files.fetch(query)
+        if not inference.infer_from_unread_times(files.log, undated or ()):
+            break
+    by_day = {each["day"]: each["n"] for each in feed or ()} if files.labels.settings.time_column else {}
+    met = {each["day"]: each["n"] * rows_a_line for each in days or ()}
+    return LabelMatch(ids, matched, rows, frozenset(met), label_id, log_id, by_day, met)
 
 
 def check_labels(labels: FileSet, max_rejected: float) -> None:

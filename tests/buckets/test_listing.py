@@ -9,7 +9,7 @@ import pytest
 
 import baserate
 from baserate import BaserateError
-from baserate.sources.files.listing.cache import fetch
+from baserate.sources.files.listing.cache import fetch_copies
 from baserate.sources.files.listing.search import find_files
 from baserate.sources.files.messages import short_name
 from buckets.gateway import SECRET, on_each_server, on_seaweedfs
@@ -49,7 +49,7 @@ def test_odd_keys_are_fetched(bucket, tmp_path, request):
         keys.append(f"p/{'é' * 300}.csv")
         bucket.put(keys[-1], keys[-1].encode())
     files, _ = find_files([Path(f"{bucket.url}/p")], tmp_path)
-    fetch(files)
+    fetch_copies(files)
     assert sorted(file.path.read_text() for file in files) == sorted(keys)
 
 

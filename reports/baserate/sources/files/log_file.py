@@ -25,7 +25,7 @@ class LogFile:
     size: int
     modified: int  # nanoseconds since 1970
     inode: int = 0  # or, if it `is_versioned`, a `version_number`
-    # For a copy: writes its content to a given file. `cache.fetch` calls it when the copy is first needed.
+    # For a copy: writes its content to a given file. `fetch_copies` calls it when it is first needed.
     write_copy: Callable[[Path], None] | None = field(default=None, compare=False)
     # For a part of a table: all the table's columns. Those that the file lacks are null in its rows.
     table_columns: tuple[str, ...] = field(default=(), compare=False)

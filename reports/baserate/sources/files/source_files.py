@@ -18,7 +18,7 @@ from baserate.count.plan import Plan
 from baserate.errors import BaserateError, SourceError, UsageError
 from baserate.sources.files.changes.cursor import FileCursor
 from baserate.sources.files.changes.ledger import Ledger
-from baserate.sources.files.listing.cache import Cache, bytes_to_fetch, fetch
+from baserate.sources.files.listing.cache import Cache, bytes_to_fetch, fetch_copies
 from baserate.sources.files.listing.search import find_files, has_moved, has_wildcard
 from baserate.sources.files.log_file import LogFile, date_in, original
 from baserate.sources.files.messages import short_name
@@ -60,7 +60,7 @@ class SourceFiles:
         cache, patterns = Cache.of(plan, request, scratch), plan.labels and plan.labels.path
         labels, notes = _list(patterns, "labels.path", request, cache) if patterns else ([], [])
         labels = copy_labels(cache.folder) if copy_labels else sorted(labels, key=_precedence)
-        fetch(labels)
+        fetch_copies(labels)
         logs, log_notes = _list(plan.log.path or [], "path", request, cache, [each.path for each in labels])
         log_cursor, label_cursor = (_cursor(role, request, progress) for role in ("log", "labels"))
         is_fetched = any(map(bytes_to_fetch, logs))

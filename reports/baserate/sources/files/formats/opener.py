@@ -20,7 +20,7 @@ from baserate.sources.files.formats import arrow_files, cut_lines, scans, typed,
 from baserate.sources.files.formats.csv import csv_files, csv_malformed, csv_strays, last_line
 from baserate.sources.files.formats.json import json_documents, json_files, json_malformed
 from baserate.sources.files.formats.table import Table, empty_table
-from baserate.sources.files.listing.cache import fetch
+from baserate.sources.files.listing.cache import fetch_copies
 from baserate.sources.files.log_file import LogFile
 from baserate.sources.files.messages import explaining_errors
 
@@ -92,7 +92,7 @@ class Opener:
         return table
 
     def _identify(self, files: Sequence[LogFile]) -> Iterator[Table | TextFile]:
-        fetch(files)
+        fetch_copies(files)
         for file, found in zip(files, self._identify_stored(files), strict=True):
             if file.table_columns and isinstance(found, Table):
                 found = replace(found, table_columns=file.table_columns)

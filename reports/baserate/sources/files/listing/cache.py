@@ -76,17 +76,17 @@ def entries_of(folder: Path) -> set[str]:
     return {each.name for each in folder.iterdir()} if folder.is_dir() else set()
 
 
-def fetch(files: Iterable[LogFile]) -> None:
+def fetch_copies(files: Iterable[LogFile]) -> None:
     """Makes the copies that are not there yet."""
     if wanted := {file.path: file for file in files if file.write_copy and not file.path.exists()}:
         pool = ThreadPoolExecutor(_AT_ONCE)
         try:
-            list(pool.map(_fetch, wanted.values()))
+            list(pool.map(_fetch_copy, wanted.values()))
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def _fetch(file: LogFile) -> None:
+def _fetch_copy(file: LogFile) -> None:
     assert file.write_copy
     write_whole(file.path, file.write_copy, file.modified)
 

@@ -16,7 +16,7 @@ from baserate.sources.files.content import zip_files
 from baserate.sources.files.content.compression import same_content
 from baserate.sources.files.listing import folders
 from baserate.sources.files.listing.bucket import Bucket
-from baserate.sources.files.listing.cache import fetch
+from baserate.sources.files.listing.cache import fetch_copies
 from baserate.sources.files.listing.delta import DeltaTable
 from baserate.sources.files.listing.table_formats import TableFolder, TableFolders
 from baserate.sources.files.log_file import LogFile, original
@@ -191,7 +191,7 @@ def _unpacked_members(files: list[LogFile]) -> list[Path]:
 
 
 def _is_copy(compressed: LogFile, plain: LogFile) -> bool:
-    fetch([compressed, plain])
+    fetch_copies([compressed, plain])
     try:
         return same_content(compressed.path, plain.path)
     except SourceError:  # it may still be being written

@@ -15,7 +15,7 @@ from baserate.sources.location import Progress, Request
 # Reads some files to their end, and says whether they have rows. It raises if they cannot be used.
 Trial = Callable[[Sequence[LogFile]], bool]
 
-_OF_A_FILE = (SourceError, UsageError)  # and not, for one, a full temporary folder
+FILE_ERRORS = (SourceError, UsageError)  # those that a bad file can cause, unlike a full temporary folder
 _TRIED_FOR_A_GOOD_FILE = 3  # of the known files, and of the changed ones
 
 
@@ -26,7 +26,7 @@ def finding_bad_files(
     """Turns an error in reading these logs, or the labels, into a `CountFailed` that names the bad files."""
     try:
         yield
-    except _OF_A_FILE as error:
+    except FILE_ERRORS as error:
         reader = files.reader
         if not request.sets_aside or any(map(has_moved, reader.opened)):
             raise
@@ -39,7 +39,7 @@ def finding_bad_files(
 
 
 def _faults(ledger: Ledger, paths: Collection[str], trial: Trial, progress: Progress) -> list[Fault]:
-    """The bad files among the likeliest that has any: the last run's, then the changed, then the others."""
+    """The bad files in the first of three groups that has any: the last run's, the changed, the others."""
     good = _good_file(ledger, trial)
     # If no file can be read, and none ever was under these settings, then it is they that are at fault.
     if not good and (progress.settings_changed or not progress.days):
@@ -64,7 +64,7 @@ def _good_file(ledger: Ledger, trial: Trial) -> list[LogFile]:
         try:
             if trial([file]):
                 return [file]
-        except _OF_A_FILE:
+        except FILE_ERRORS:
             continue
     return []
 
@@ -73,7 +73,7 @@ def _bisect(ledger: Ledger, paths: list[str], company: list[LogFile], trial: Tri
     try:
         if paths:
             trial(list(dict.fromkeys([*company, *ledger.files(paths)])))
-    except _OF_A_FILE as error:
+    except FILE_ERRORS as error:
         if len(paths) == 1:
             yield Fault(paths[0], str(error))
         else:

@@ -35,7 +35,8 @@ class FileLabels(Location):
         files, ledger, pairing = self._files, self._ledger, self._pairing
         changed, match, notes = self._changed(), None, []
         if changed:
-            with finding_bad_files(files, pairing.prepare_match(), self._request, self._progress):
+            pairing.prepare_match()
+            with finding_bad_files(files, pairing.logs_read_by_match, self._request, self._progress):
                 match = files.reader.match_labels(pairing.whole_log(), ledger.files(changed))
                 if not self._has_times and len(rivals := pairing.rivals_of(changed)) > 1:
                     notes = files.reader.disagreements(ledger.files(rivals), ledger.files(changed))

@@ -9,8 +9,7 @@ from pathlib import Path
 import duckdb
 
 from baserate.count.plan import Plan
-from baserate.errors import SourceError, UsageError
-from baserate.sources.files.bad_files import finding_bad_files
+from baserate.sources.files.bad_files import FILE_ERRORS, finding_bad_files
 from baserate.sources.files.changes.id_index import IdIndex, IndexedIds
 from baserate.sources.files.listing.cache import bytes_to_fetch
 from baserate.sources.files.log_file import LogFile
@@ -33,9 +32,13 @@ class Pairing:
         """The days that the log's new files are known to hold, before they are counted."""
         return ()
 
-    def prepare_match(self) -> Collection[str]:
-        """Makes `whole_log` ready, and returns those of the log's files that a match with it reads."""
+    @property
+    def logs_read_by_match(self) -> Collection[str]:
+        """The log's files that a match with `whole_log` reads, and so may be at fault if it fails."""
         return self._files.logs.present
+
+    def prepare_match(self) -> None:
+        """Makes `whole_log` ready."""
 
     def whole_log(self) -> Sequence[LogFile] | IndexedIds:
         """The log, as labels are matched with it."""
@@ -78,7 +81,12 @@ class IndexedPairing(Pairing):
         """Those of the changed files that have just been added to the index."""
         return {day for path in self._files.logs.changed for day in self._logs.days_added.get(path, ())}
 
-    def prepare_match(self) -> Collection[str]:
+    @property
+    def logs_read_by_match(self) -> Collection[str]:
+        """None, since it reads the index."""
+        return ()
+
+    def prepare_match(self) -> None:
         """Reads the ids that the index lacks, except those of the later groups that the count will fetch."""
         files, logs = self._files, self._files.logs
         to_count = logs.present if self._progress.settings_changed else logs.changed
@@ -90,7 +98,6 @@ class IndexedPairing(Pairing):
             files.make_room(group)
             with finding_bad_files(files, group, self._request, self._progress):
                 self._index_logs(sorted(group))
-        return ()
 
     def whole_log(self) -> IndexedIds:
         """As far as the index has it."""
@@ -120,7 +127,7 @@ class IndexedPairing(Pairing):
         paths = [path for path in ledger.present if path in labels]
         try:
             self._files.reader.open_labels(ledger.files(paths))
-        except (SourceError, UsageError):
+        except FILE_ERRORS:
             return list(ledger.present)
         return paths
 

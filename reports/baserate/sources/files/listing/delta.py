@@ -20,6 +20,7 @@ from baserate.count.reading import connect
 from baserate.errors import FetchError, SourceError, missing_extra
 from baserate.redaction import redact
 from baserate.sources.files.listing.bucket import Bucket, failure
+from baserate.sources.files.listing.table_formats import READ_ELSEWHERE
 from baserate.sources.files.log_file import LogFile, copy_path, digest, escape_glob, version_number
 from baserate.sources.files.messages import display_path
 
@@ -29,7 +30,6 @@ _KNOWN_FEATURES = {
     *("vacuumProtocolCheck", "variantType"),
 }
 _OF_A_FILE = ("path", "size_bytes", "modification_time", "partition", "deletion_vector")
-_ELSEWHERE = "Read it through a database such as Trino, or export it as plain Parquet."
 
 Action = Mapping[str, Any]  # the log's entry for one file
 
@@ -55,7 +55,7 @@ class DeltaTable:
         self._layout = digest(json.dumps(self._schema, sort_keys=True))
         if unknown := features - _KNOWN_FEATURES:
             raise SourceError(
-                f"{self._name} uses the Delta feature {min(unknown)}, which is not read. {_ELSEWHERE}"
+                f"{self._name} uses the Delta feature {min(unknown)}, which is not read. {READ_ELSEWHERE}"
             )
 
     def files(self) -> dict[Path, LogFile]:
@@ -72,7 +72,7 @@ class DeltaTable:
 
     def _place(self, action: Action) -> Path:
         if action["path"].startswith(("/", "file:")) or "://" in action["path"]:
-            raise SourceError(f"{self._name} is a shallow clone, whose files are elsewhere. {_ELSEWHERE}")
+            raise SourceError(f"{self._name} is a shallow clone, whose files are elsewhere. {READ_ELSEWHERE}")
         return self._folder / unquote(action["path"])
 
     def _file(self, action: Action) -> LogFile:

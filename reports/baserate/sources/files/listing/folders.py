@@ -12,6 +12,7 @@ from baserate.errors import SourceError
 from baserate.own_files import is_own_output, starts_as_own_output
 from baserate.sources.files.content import zip_files
 from baserate.sources.files.content.compression import first_bytes
+from baserate.sources.files.listing import table_formats
 from baserate.sources.files.messages import display_path
 
 # Hidden files, what Spark and Hadoop leave beside their output, editors' locks, downloads and notes.
@@ -21,7 +22,6 @@ NOT_A_LOG = re.compile(
     r"|(README|LICEN[CS]E|NOTICE)(\.(md|txt|rst))?",
     re.IGNORECASE | re.DOTALL,
 )
-_OF_A_TABLE = re.compile(r"(^|/)(_delta_log/|\.hoodie/|metadata/v?\d.*\.metadata\.json)")
 
 
 def names_in(folder: Path) -> list[str] | None:
@@ -75,7 +75,7 @@ def _zipped_logs(archive: Path, pattern: str = "") -> list[Path]:
         for each in places
         if not pattern or any(fnmatchcase(str(part), pattern) for part in (each, *each.parents[:-1]))
     ]
-    if any(_OF_A_TABLE.search(each.as_posix()) for each in places):
+    if any(map(table_formats.is_metadata, places)):
         raise SourceError(
             f"{display_path(archive)} holds a Delta, Iceberg or Hudi table, whose files also have rows that "
             "were replaced or deleted. Unpack it, and name the table's folder."

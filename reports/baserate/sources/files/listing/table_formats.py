@@ -11,6 +11,10 @@ from baserate.sources.files.messages import display_path
 # Some of the names in a folder; None if there is no such folder.
 NamesIn = Callable[[Path], list[str] | None]
 
+READ_ELSEWHERE = "Read it through a database such as Trino, or export it as plain Parquet."
+
+# The folder in which each format keeps its metadata. Iceberg's name is common, so its files must show it too.
+_DELTA, _HUDI, _ICEBERG = "_delta_log", ".hoodie", "metadata"
 _ICEBERG_VERSION = re.compile(r"v?\d.*\.metadata\.json(\.gz)?")
 _DATA_FILES = (".parquet", ".orc", ".avro", ".bin")
 
@@ -32,8 +36,7 @@ class TableFolder(NamedTuple):
         """The error for a table that is not read."""
         return SourceError(
             f"{display_path(self.path)} is a table in the {self.format} format, whose files also hold rows "
-            "that were replaced or deleted. Read it through a database such as Trino, or export it as plain "
-            "Parquet."
+            f"that were replaced or deleted. {READ_ELSEWHERE}"
         )
 
 
@@ -53,9 +56,18 @@ class TableFolders:
 
     def _at(self, folder: Path) -> TableFolder | None:
         """Delta comes first, since a Delta table may also keep the others' metadata."""
-        if self._names_in(folder / "_delta_log") is not None:
+        if self._names_in(folder / _DELTA) is not None:
             return TableFolder(folder, "Delta")
-        if self._names_in(folder / ".hoodie") is not None:
+        if self._names_in(folder / _HUDI) is not None:
             return TableFolder(folder, "Hudi")
-        is_iceberg = any(map(_ICEBERG_VERSION.fullmatch, self._names_in(folder / "metadata") or ()))
+        is_iceberg = any(map(_ICEBERG_VERSION.fullmatch, self._names_in(folder / _ICEBERG) or ()))
         return TableFolder(folder, "Iceberg") if is_iceberg else None
+
+
+def is_metadata(member: Path) -> bool:
+    """Whether a file in an archive is part of a table's metadata, to judge by its path there."""
+    parts = member.parts
+    return any(
+        folder in (_DELTA, _HUDI) or (folder == _ICEBERG and _ICEBERG_VERSION.match("/".join(parts[depth:])))
+        for depth, folder in enumerate(parts[:-1], 1)
+    )

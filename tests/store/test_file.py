@@ -230,7 +230,7 @@ def test_a_failed_spill_is_not_blamed_on_the_store(stored):
 
 def test_a_full_temporary_folder_fails_the_source_that_needs_it(stored, monkeypatch):
     (stored.folder / "logs/2.csv").write_text((stored.folder / "logs/2.csv").read_text(), encoding="utf-16")
-    monkeypatch.setattr("baserate.sources.files.content.text.temporary_path", lambda _: Path("/dev/full"))
+    monkeypatch.setattr("baserate.sources.files.content.copies.temporary_path", lambda _: Path("/dev/full"))
     assert "is full or cannot be written (No space left on device)" in stored.error(2)
     assert stored.days() == {1: 500}
 

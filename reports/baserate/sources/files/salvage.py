@@ -17,7 +17,7 @@ from baserate.dates import load_zone
 from baserate.errors import BaserateError
 from baserate.sources.files.changes.id_index import IndexedIds
 from baserate.sources.files.content.compression import compression_of, open_bytes
-from baserate.sources.files.content.text import write_temporary
+from baserate.sources.files.content.copies import write_temporary
 from baserate.sources.files.log_file import LogFile, date_in
 from baserate.sources.files.source_files import SourceFiles
 from baserate.sources.location import Request

@@ -1,5 +1,6 @@
 """Reads a file's bytes, decompressed."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,6 +61,13 @@ def first_bytes(path: Path) -> bytes:
     """The first 4,096 bytes. Stores hold hashes of them, to recognise a file that was renamed."""
     with open_bytes(path) as file:
         return file.read(4096)
+
+
+def last_bytes(path: Path, most: int) -> bytes:
+    """The end of a file that is not compressed."""
+    with open_bytes(path) as file:
+        file.seek(max(0, file.seek(0, io.SEEK_END) - most))
+        return file.read(most)
 
 
 def read_chunks(path: Path) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
-"""Temporary copies of whole files, in a form that DuckDB reads. Each is made once in a run."""
+"""Temporary copies of files, in a form that DuckDB reads."""
 
 import hashlib
+import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -24,6 +25,22 @@ def copy_once(scratch: Path, path: Path, form: str, write: Callable[[Path], None
             write(unfinished := copy.with_suffix(".part"))
             unfinished.replace(copy)
     return copy
+
+
+def temporary_path(scratch: Path) -> Path:
+    """A new, empty file in the scratch folder."""
+    with writing_temporary(scratch):
+        scratch.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(prefix="copy-", dir=scratch, delete=False) as file:
+            return Path(file.name)
+
+
+def write_temporary(scratch: Path, chunks: Iterable[bytes]) -> Path:
+    """A new file in the scratch folder, with this content."""
+    path = temporary_path(scratch)
+    with writing_temporary(scratch):
+        write_chunks(path, chunks)
+    return path
 
 
 def write_chunks(target: Path, chunks: Iterable[bytes]) -> None:

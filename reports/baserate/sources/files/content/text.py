@@ -4,7 +4,6 @@ import codecs
 import io
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,8 +15,8 @@ from baserate import formatting as fmt
 from baserate.count.limits import LONGEST_LINE
 from baserate.decoding import ISO_2022, REPLACEMENT, Encoding, detect_encoding
 from baserate.errors import writing_temporary
-from baserate.sources.files.content.compression import CHUNK, first_bytes, open_bytes, read_chunks
-from baserate.sources.files.content.copies import duckdb_can_open, unpacked, write_chunks
+from baserate.sources.files.content.compression import CHUNK, first_bytes, last_bytes, open_bytes, read_chunks
+from baserate.sources.files.content.copies import duckdb_can_open, unpacked, write_temporary
 from baserate.sources.files.messages import display_path, line_too_long
 
 _BOM = codecs.BOM_UTF8.decode()
@@ -132,29 +131,6 @@ def without_last_line(text: TextFile, waits: bool, scratch: Path) -> TextFile:
         os.truncate(copy, copy.stat().st_size - len(cut))
     number = 1 + sum(chunk.count(b"\n") for chunk in read_chunks(copy))
     return replace(text, stored=copy, tail=_decoded(last_bytes(copy, 4096)), cut_line=CutLine(number, waits))
-
-
-def last_bytes(path: Path, most: int) -> bytes:
-    """The end of a file that is not compressed."""
-    with open_bytes(path) as file:
-        file.seek(max(0, file.seek(0, io.SEEK_END) - most))
-        return file.read(most)
-
-
-def temporary_path(scratch: Path) -> Path:
-    """A new, empty file in the scratch folder."""
-    with writing_temporary(scratch):
-        scratch.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(prefix="copy-", dir=scratch, delete=False) as file:
-            return Path(file.name)
-
-
-def write_temporary(scratch: Path, chunks: Iterable[bytes]) -> Path:
-    """A new file in the scratch folder, with this content."""
-    path = temporary_path(scratch)
-    with writing_temporary(scratch):
-        write_chunks(path, chunks)
-    return path
 
 
 class _Survey(NamedTuple):

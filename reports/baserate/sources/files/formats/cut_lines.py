@@ -15,8 +15,9 @@ import duckdb
 
 from baserate.count.limits import LONGEST_LINE
 from baserate.count.reading import MOST_LISTED
-from baserate.sources.files.content.compression import CHUNK, read_chunks
-from baserate.sources.files.content.text import all_bytes_but, last_bytes, write_temporary
+from baserate.sources.files.content.compression import CHUNK, last_bytes, read_chunks
+from baserate.sources.files.content.copies import write_temporary
+from baserate.sources.files.content.text import all_bytes_but
 from baserate.sources.files.formats.csv.csv_records import read_records
 from baserate.sources.files.formats.grid.header import Body
 from baserate.sources.files.formats.json import json_files

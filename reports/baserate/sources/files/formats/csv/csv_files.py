@@ -9,7 +9,8 @@ from pathlib import Path
 
 from baserate.errors import writing_temporary
 from baserate.sources.files.content.compression import compression_of
-from baserate.sources.files.content.text import TextFile, temporary_path
+from baserate.sources.files.content.copies import temporary_path
+from baserate.sources.files.content.text import TextFile
 from baserate.sources.files.formats.csv.csv_records import is_standard, read_records
 from baserate.sources.files.formats.csv.csv_strays import StrayQuotes
 from baserate.sources.files.formats.grid import summary_rows

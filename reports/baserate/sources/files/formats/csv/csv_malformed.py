@@ -16,7 +16,7 @@ import duckdb
 from baserate import resources
 from baserate.count.limits import LONGEST_LINE
 from baserate.sources.files.content.compression import read_chunks
-from baserate.sources.files.content.text import write_temporary
+from baserate.sources.files.content.copies import write_temporary
 from baserate.sources.files.formats import scans
 from baserate.sources.files.formats.csv.csv_records import read_records
 from baserate.sources.files.formats.grid.header import Body, Record

@@ -11,8 +11,8 @@ import duckdb
 
 from baserate import resources
 from baserate.sources.files.content import zip_files
-from baserate.sources.files.content.compression import CHUNK, compression_of
-from baserate.sources.files.content.text import TextFile, last_bytes, make_plain, without_last_line
+from baserate.sources.files.content.compression import CHUNK, compression_of, last_bytes
+from baserate.sources.files.content.text import TextFile, make_plain, without_last_line
 from baserate.sources.files.formats import scans
 from baserate.sources.files.formats.csv.csv_records import read_records
 from baserate.sources.files.formats.grid.header import Body

@@ -12,7 +12,7 @@ from baserate.count.limits import LONGEST_LINE, MOST_COLUMNS
 from baserate.count.reading import MOST_LISTED
 from baserate.errors import SourceError
 from baserate.sources.files.content.compression import compression_of
-from baserate.sources.files.content.text import write_temporary
+from baserate.sources.files.content.copies import write_temporary
 from baserate.sources.files.formats import scans
 from baserate.sources.files.formats.json import json_files
 from baserate.sources.files.formats.table import HEAD_ROWS, Column, Layout, MalformedLines, Table, fold

@@ -49,6 +49,11 @@ def possible_columns(names: Iterable[str]) -> set[str]:
     return {path.column for name in names for path in readings(name)}
 
 
+def json_pointer(steps: Iterable[Step]) -> str:
+    """The steps as a JSON Pointer (RFC 6901)."""
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+
+
 def suggest_column(name: str, columns: Iterable[str]) -> str:
     """What to say of a name that is no column, and leads into none."""
     is_misspelt_path = "[" in name and not readings(name)[1:]

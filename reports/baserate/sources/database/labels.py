@@ -1,6 +1,6 @@
 """Labels in a database: which are new since the last run, and the days of the rows that they label."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -69,17 +69,13 @@ class TableLabels(Location):
     def _match(self, days: Collection[date], feed: dict[date, int]) -> LabelMatch:
         """How the labels that came on these days, or with no days all of them, meet the log."""
         batch = came_on(self._labels, days) if days else []
-        ids = {"id": self._labels.expression("id"), "shown": self._labels.expression("id", "shown")}
-        labels, label_id = self._ids(self._labels.select(ids, batch))
+        labels, label_id = self._ids(_select_ids(self._labels, batch))
         by_day = self._matched(batch, self._reader.start)
         if sum(by_day.values()) < _FEW_MATCHED * labels and self._reader.start > FIRST_DAY:
             by_day = self._matched(batch, FIRST_DAY)
-        log = self._reader.log
-        ids = {"id": log.expression("id"), "shown": log.expression("id", "shown")}
         # The check needs to know only whether the log has fewer rows than the batch has labels.
-        log_rows, log_id = self._ids(
-            f"{log.select(ids)}\n{self._database.d.limit(min(labels, 100_000) or 1)}"
-        )
+        limit = self._database.d.limit(min(labels, 100_000) or 1)
+        log_rows, log_id = self._ids(f"{_select_ids(self._reader.log)}\n{limit}")
         matched = min(sum(by_day.values()), labels)
         return LabelMatch(labels, matched, log_rows, frozenset(by_day), label_id, log_id, feed)
 
@@ -116,3 +112,8 @@ def came_on(labels: TableColumns, days: Collection[date]) -> list[str]:
 def as_day(value: object) -> date:
     """A day as any driver gives it."""
     return date.fromisoformat(str(value)[:10])
+
+
+def _select_ids(table: TableColumns, conditions: Sequence[str] = ()) -> str:
+    """A SELECT of each row's id: as it is compared, and as it is `shown` in a message."""
+    return table.select({"id": table.expression("id"), "shown": table.expression("id", "shown")}, conditions)

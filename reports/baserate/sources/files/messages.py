@@ -1,4 +1,4 @@
-"""The errors for a file that cannot be read."""
+"""How messages name a file, and the errors for one that cannot be read."""
 
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -12,6 +12,8 @@ from baserate import urls
 from baserate.count.limits import LONGEST_LINE
 from baserate.errors import BaserateError, OutOfMemory, SourceError, is_failed_spill, temporary_folder_error
 from baserate.sources.files.log_file import original
+
+IF_DAMAGED = "If it is still being written, run again later; else restore it or move it away."
 
 
 def display_path(path: Path) -> str:
@@ -38,8 +40,7 @@ def unreadable(path: Path, error: Exception) -> SourceError:
             "Check that it is there, and its permissions."
         )
     return SourceError(
-        f"{display_path(path)} is damaged or cut short ({fmt.name(str(error), 200)}). "
-        "If it is still being written, run again later; else restore it or move it away."
+        f"{display_path(path)} is damaged or cut short ({fmt.name(str(error), 200)}). {IF_DAMAGED}"
     )
 
 

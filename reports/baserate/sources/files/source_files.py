@@ -18,6 +18,7 @@ from baserate.count.plan import Plan
 from baserate.errors import BaserateError, SourceError, UsageError
 from baserate.sources.files.changes.cursor import FileCursor
 from baserate.sources.files.changes.ledger import Ledger
+from baserate.sources.files.content.compression import SUFFIXES
 from baserate.sources.files.listing.cache import Cache, bytes_to_fetch, fetch_copies
 from baserate.sources.files.listing.search import find_files, has_moved, has_wildcard
 from baserate.sources.files.log_file import LogFile, date_in, original
@@ -29,8 +30,9 @@ from baserate.sources.location import Moved, Progress, Request
 CopyLabels = Callable[[Path], list[LogFile]]
 
 _EXAMPLES = 4
+# A name, then the number or the date that a rotation gave it, as in a.csv.1 and a.csv-20260313.gz.
 _ROTATED = re.compile(
-    r"(.*?\.[a-z]+)(?:\.(\d{1,4})|[-._](\d[\d_-]*))?(?:\.(?:gz|zst|bz2|xz))?", re.IGNORECASE
+    rf"(.*?\.[a-z]+)(?:\.(\d{{1,4}})|[-._](\d[\d_-]*))?(?:\.(?:{'|'.join(SUFFIXES)}))?", re.IGNORECASE
 )
 
 

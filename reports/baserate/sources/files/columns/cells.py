@@ -8,7 +8,7 @@ from duckdb.sqltypes import DuckDBPyType
 from baserate import resources
 from baserate.sources.files.columns import expressions
 from baserate.sources.files.columns.expressions import Expression
-from baserate.sources.paths import Step
+from baserate.sources.paths import Step, json_pointer
 
 _NOTHING = Expression("cast(null as varchar)")
 
@@ -19,8 +19,7 @@ def follow(value: Expression, steps: Sequence[Step]) -> Expression:
         return value
     if value.is_nested:
         return follow(_item(value.sql, duckdb.sqltype(value.type), steps[0]), steps[1:])
-    # JSON Pointers, as in RFC 6901.
-    pointers = ["/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps]
+    pointers = [json_pointer([step]) for step in steps]
     return Expression(_sql("in_text", text=_text(value), pointers=pointers))
 
 

@@ -22,6 +22,7 @@ _SIGNATURES: dict[Compression, bytes] = {
     "bz2": rb"BZh\d1AY&SY",
     "xz": rb"\xfd7zXZ\0",
 }
+SUFFIXES = tuple(_SIGNATURES)  # of compressed files' names, without the dot
 CHUNK = 1 << 16
 
 

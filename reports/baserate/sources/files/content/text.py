@@ -28,6 +28,11 @@ def all_bytes_but(kept: bytes) -> bytes:
     return bytes(set(range(256)) - set(kept))
 
 
+def emptied(line: bytes) -> bytes:
+    """A line, split off at its line feed, without its content. DuckDB misreads mixed line ends."""
+    return b"\r" if line.endswith(b"\r") else b""
+
+
 _ALL_BUT_QUOTES_AND_BREAKS = all_bytes_but(b'"\n')
 
 

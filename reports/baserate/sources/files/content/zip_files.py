@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 
 from baserate.errors import SourceError
 from baserate.sources.files.log_file import copy_folder
-from baserate.sources.files.messages import display_path
+from baserate.sources.files.messages import IF_DAMAGED, display_path
 
 SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # the second starts an empty archive
 _OF_WORKBOOKS = {"[Content_Types].xml", "xl/workbook.xml", "mimetype"}
@@ -45,8 +45,7 @@ def check_is_workbook(path: Path, stored: Path) -> None:
                 return
     except (OSError, *_DAMAGED):
         raise SourceError(
-            f"{display_path(path)} is a zip archive or a workbook that is damaged or cut short. "
-            "If it is still being written, run again later; else restore it or move it away."
+            f"{display_path(path)} is a zip archive or a workbook that is damaged or cut short. {IF_DAMAGED}"
         ) from None
     if copy_folder(path):
         raise SourceError(f"{display_path(path)} is a zip archive, which is not read in a bucket. Use gzip.")

@@ -17,7 +17,7 @@ from baserate.count.limits import LONGEST_LINE
 from baserate.count.reading import MOST_LISTED
 from baserate.sources.files.content.compression import CHUNK, last_bytes, read_chunks
 from baserate.sources.files.content.copies import write_temporary
-from baserate.sources.files.content.text import all_bytes_but
+from baserate.sources.files.content.text import all_bytes_but, emptied
 from baserate.sources.files.formats.csv.csv_records import read_records
 from baserate.sources.files.formats.grid.header import Body
 from baserate.sources.files.formats.json import json_files
@@ -81,7 +81,7 @@ def without_cut_lines(db: duckdb.DuckDBPyConnection, table: Table, scratch: Path
                     return table
                 if cause := lines.fault(own[i].decode(errors="replace").rstrip("\r")):
                     found.add(first + i, cause)
-                    own[i] = b"\r" if own[i].endswith(b"\r") else b""
+                    own[i] = emptied(own[i])
             edited[place] = b"\n".join(own)
         first += marks.count(b"\n")
     if not found.count:

@@ -13,7 +13,7 @@ from baserate import formatting as fmt
 from baserate import urls
 from baserate.errors import SourceError
 from baserate.sources.files.content import zip_files
-from baserate.sources.files.content.compression import same_content
+from baserate.sources.files.content.compression import SUFFIXES, same_content
 from baserate.sources.files.listing import folders
 from baserate.sources.files.listing.bucket import Bucket
 from baserate.sources.files.listing.cache import fetch_copies
@@ -21,8 +21,6 @@ from baserate.sources.files.listing.delta import DeltaTable
 from baserate.sources.files.listing.table_formats import TableFolder, TableFolders
 from baserate.sources.files.log_file import LogFile, original
 from baserate.sources.files.messages import display_path, unreadable
-
-_COMPRESSED_SUFFIXES = {".gz", ".zst", ".bz2", ".xz"}
 
 
 def find_files(
@@ -166,7 +164,7 @@ def _without_compressed_copies(files: list[LogFile]) -> tuple[list[LogFile], lis
     copies = [
         file.path
         for path, file in sorted(by_path.items())
-        if path.suffix.lower() in _COMPRESSED_SUFFIXES
+        if path.suffix[1:].lower() in SUFFIXES
         and (plain := by_path.get(path.with_suffix("")))
         and _is_copy(file, plain)
     ]

@@ -17,6 +17,7 @@ from baserate import resources
 from baserate.count.limits import LONGEST_LINE
 from baserate.sources.files.content.compression import read_chunks
 from baserate.sources.files.content.copies import write_temporary
+from baserate.sources.files.content.text import emptied
 from baserate.sources.files.formats import scans
 from baserate.sources.files.formats.csv.csv_records import read_records
 from baserate.sources.files.formats.grid.header import Body, Record
@@ -80,7 +81,7 @@ def _with_blank_line(table: Table, line: int, scratch: Path) -> Table:
             following = first + chunk.count(b"\n")
             if first <= line <= following:
                 lines = chunk.split(b"\n")
-                lines[line - first] = b"\r" if lines[line - first].endswith(b"\r") else b""
+                lines[line - first] = emptied(lines[line - first])
                 chunk = b"\n".join(lines)
             first = following
             yield chunk

@@ -18,7 +18,7 @@ from baserate.sources.files.formats.json import json_files
 from baserate.sources.files.formats.table import HEAD_ROWS, Column, Layout, MalformedLines, Table, fold
 from baserate.sources.files.log_file import escape_glob
 from baserate.sources.files.messages import line_too_long
-from baserate.sources.paths import possible_columns
+from baserate.sources.paths import json_pointer, possible_columns
 
 
 def skip_malformed(
@@ -65,7 +65,7 @@ def _columns(structures: duckdb.DuckDBPyConnection, wanted: Collection[str]) -> 
         if name in spellings or name in wanted or len(spellings) < MOST_COLUMNS:
             spellings.setdefault(name, set()).add(path)
     return tuple(
-        Column((".".join(min(paths)).strip(),), position, pointers=tuple(map(_pointer, sorted(paths))))
+        Column((".".join(min(paths)).strip(),), position, pointers=tuple(map(json_pointer, sorted(paths))))
         for position, (_, paths) in enumerate(sorted(spellings.items()))
     )
 
@@ -74,11 +74,6 @@ def _paths(structures: duckdb.DuckDBPyConnection) -> Iterator[tuple[str, ...]]:
     while rows := structures.fetchmany(1000):
         for (structure,) in rows:
             yield from json_files.flatten(json.loads(structure))
-
-
-def _pointer(path: tuple[str, ...]) -> str:
-    """A JSON Pointer, as in RFC 6901."""
-    return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path)
 
 
 def _first_values(db: duckdb.DuckDBPyConnection, table: Table, column: Column) -> list[str]:

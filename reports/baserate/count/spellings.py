@@ -66,9 +66,14 @@ def undressed(spelling: str) -> str:
     return list(undressings(spelling))[-1]
 
 
+def plain_label(text: str) -> str:
+    """A label undressed and without case, with true and yes as 1, and false and no as 0."""
+    return BOOLEAN_KEYS.get(plain := undressed(text).casefold(), plain)
+
+
 def conventional_positive(classes: Collection[str]) -> str | None:
     """Of two classes, the one that is positive by convention: 1 beside 0 or -1, `LABEL_1`, true or yes."""
-    by_key = {BOOLEAN_KEYS.get(plain := undressed(name).casefold(), plain): name for name in classes}
+    by_key = {plain_label(name): name for name in classes}
     pairs = (pair for pair in _SIGNED_PAIRS if len(classes) == 2 and by_key.keys() == set(pair))
     return next((by_key[positive] for positive, _ in pairs), None)
 

@@ -15,6 +15,7 @@ from baserate import urls
 from baserate.config.fields import as_list, checked_encoding
 from baserate.config.options import OPTIONS, as_flags
 from baserate.count.plan import Plan
+from baserate.count.spellings import plain_label
 from baserate.data.inputs import Unused
 from baserate.errors import BaserateError, SourceError, UsageError
 from baserate.pipeline.one_off.questions import check_is_classification, question, which
@@ -24,7 +25,7 @@ from baserate.sources.files.listing.search import find_files
 from baserate.sources.files.log_file import LogFile
 from baserate.sources.files.sampling import Sampler
 from baserate.sources.guess import labels
-from baserate.sources.guess.columns import Column, plain_label
+from baserate.sources.guess.columns import Column
 from baserate.sources.guess.families import FEWEST_CLASSES, by_spelling
 from baserate.sources.guess.names import Name
 from baserate.sources.guess.roles import MEANINGS, Known, Survey

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from baserate.count.spellings import plain_label
 from baserate.sources.guess import labels
-from baserate.sources.guess.columns import Column, plain_label
+from baserate.sources.guess.columns import Column
 from baserate.sources.guess.families import FEWEST_CLASSES, Family, by_spelling, families
 from baserate.sources.guess.scores import ENOUGH_ROWS
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from baserate.count.spellings import BOOLEAN_KEYS, UNKNOWN_TRUTH, tags_in, undressed
+from baserate.count.spellings import UNKNOWN_TRUTH, plain_label, tags_in
 from baserate.count.values import is_empty
 from baserate.sources.guess.names import Name, Strength
 
@@ -146,11 +146,6 @@ class Column:
     def _mostly(self, matches: Callable[[str], object]) -> bool:
         some = list(self.values)[:_MOST_VALUES]
         return bool(some) and sum(1 for value in some if matches(value)) >= 0.8 * len(some)
-
-
-def plain_label(text: str) -> str:
-    """A label in the form in which columns are compared."""
-    return BOOLEAN_KEYS.get(plain := undressed(text).casefold(), plain)
 
 
 def _number(text: str) -> float:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from baserate.count.spellings import tags_in, tidy, words
-from baserate.sources.guess.columns import Column, plain_label
+from baserate.count.spellings import plain_label, tags_in, tidy, words
+from baserate.sources.guess.columns import Column
 from baserate.sources.guess.names import Name
 from baserate.sources.paths import ColumnPath, Step
 

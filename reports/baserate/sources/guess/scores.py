@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Literal
 
-from baserate.count.spellings import class_in_name, conventional_positive
-from baserate.sources.guess.columns import Column, plain_label
+from baserate.count.spellings import class_in_name, conventional_positive, plain_label
+from baserate.sources.guess.columns import Column
 from baserate.sources.guess.names import Strength
 
 # Of the ROC AUC of a column against some labels.

@@ -1,9 +1,10 @@
 {% from "count/decisions.sql" import band, prediction with context %}
+{% from "count/usable.sql" import is_unusable_weight, is_usable_count with context %}
 {% set models = plan.columns.models %}
 {% macro by_model() %}
 case model_number{% for _ in models %} when {{ loop.index0 }} then {{ caller(loop.index0) }}{% endfor %} end
 {%- endmacro %}
-{% set is_whole = "frequency between 0 and 1e15 and frequency = " ~ d.floor("frequency") %}
+{% set is_whole = is_usable_count("frequency") %}
 {% set weight = "case when label_id is null then 1 else label_weight end" if plan.labels_have_weights else "weight" %}
 -- One row per prediction of one model.
 baserate_predictions as{{ unshared }} (
@@ -37,7 +38,7 @@ baserate_predictions as{{ unshared }} (
             when frequency is null or not ({{ is_whole }}) then 'count'
 {% endif %}
 {% if plan.is_weighted %}
-            when {{ weight }} is null or {{ weight }} not between 0 and 1e15 then 'weight'
+            when {{ is_unusable_weight(weight) }} then 'weight'
 {% endif %}
 {% if plan.tasks.targets %}
             when actual like '%{{ tags.UNUSABLE }}%' or predicted_0 like '%{{ tags.UNUSABLE }}%' then 'tag'

@@ -1,4 +1,5 @@
 -- The first rejected rows, each with its first fault, the value at fault and, for a tag, its column's role.
+{% from "count/usable.sql" import is_unusable_weight, is_usable_count with context %}
 with baserate_log as (
     {{ log }}
 ),
@@ -12,10 +13,10 @@ judged as (
         when day is null then ['time', time_text]
 {% endif %}
 {% if plan.columns.count %}
-        when frequency is null or not (frequency between 0 and 1e15 and frequency = floor(frequency)) then ['count', frequency_text]
+        when frequency is null or not ({{ is_usable_count("frequency") }}) then ['count', frequency_text]
 {% endif %}
 {% if plan.columns.weight %}
-        when weight is null or weight not between 0 and 1e15 then ['weight', weight_text]
+        when {{ is_unusable_weight("weight") }} then ['weight', weight_text]
 {% elif plan.labels_have_weights %}
         when label_id is not null and coalesce(label_weight, -1) not between 0 and 1e15
             then ['weight', cast(label_weight as varchar)]

@@ -5,7 +5,7 @@
 {% set _ = digits.append("flag_%d" % loop.index0 if target.predicted else tag_decision(loop.index0)) %}
 {% endfor %}
 -- The answer is the pattern of the tags that were predicted.
-baserate_log as{{ unshared }} (
+baserate_log as{{ cte_hint }} (
     select baserate_logged.*, {{ tags.pattern(d, digits) }} as predicted_0
     from baserate_logged{{ d.long_computed_once() }}
 ),
@@ -28,7 +28,7 @@ case
         end
 {%- endmacro %}
 -- The answer is the class with the highest score; of several, the first that is named.
-baserate_log as{{ unshared }} (
+baserate_log as{{ cte_hint }} (
     select ranked.*,
         coalesce({% for numbers in plan.scored_targets | batch(50) %}{{ d.apart(winner(numbers)) }}, {% endfor %}null) as predicted_0
     from (

@@ -42,7 +42,7 @@ select
 {{ sums(grouping.sums) }}from {{ rows }}
 {{ d.group_by(grouping.keys | join(", ")) }}
 {%- endmacro %}
-baserate_keyed as{{ d.read_once if groupings | length > 1 }} (
+baserate_keyed as{{ d.materialize_hint if groupings | length > 1 }} (
     select
 {% for name in keys + summed %}
         {{ d.exact(name) if name in text_keys else name }} as {{ name }}{{ "," if not loop.last }}

@@ -7,7 +7,7 @@ case model_number{% for _ in models %} when {{ loop.index0 }} then {{ caller(loo
 {% set is_whole = is_usable_count("frequency") %}
 {% set weight = "case when label_id is null then 1 else label_weight end" if plan.labels_have_weights else "weight" %}
 -- One row per prediction of one model.
-baserate_predictions as{{ unshared }} (
+baserate_predictions as{{ cte_hint }} (
     select
 {% if models %}
         {%+ call(i) by_model() %}{{ bind(models[i]) }}{% endcall %} as model,

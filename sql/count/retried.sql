@@ -4,7 +4,7 @@ baserate_ids as (select count(id) > count(distinct id) as have_repeats from base
 
 {% endif %}
 -- The day on which a row's model next wrote the same id. Rows of one moment are ordered by their content.
-baserate_retried as{{ unshared }} (
+baserate_retried as{{ cte_hint }} (
     select baserate_log.*, lead(day) over (
         partition by id{{ ", " ~ d.exact("trim(%s)" % d.text("model")) if plan.columns.model }}{{ ", listed_day" if "listed_day" in carried }}
         order by case when day is null then 1 else 0 end{{ ", moment" if plan.columns.time }}

@@ -2,8 +2,8 @@
 
 {# DuckDB streams a shared step to all its readers, as it does for grouping sets, and this way each grain
    computes only its own sums. #}
-{% set read_once = " materialized" %}
-{% set read_again = " not materialized" %}
+{% set materialize_hint = " materialized" %}
+{% set inline_hint = " not materialized" %}
 
 {% macro on_connect(seconds) %}
 set TimeZone = 'UTC'

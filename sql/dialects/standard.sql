@@ -1,11 +1,11 @@
 {# Standard SQL. Every other dialect starts from these macros, and overrides those that it must.
    A macro reaches the others through `d`, so that it finds the overrides. #}
 
-{# Without grouping sets, each grain is a GROUP BY of its own over one shared step, which `read_once` marks. #}
+{# Without grouping sets, each grain is a GROUP BY of its own over one shared step. #}
 {% set use_grouping_sets = false %}
-{% set read_once = "" %}
-{# Marks a step that is better worked out for each of its readers than kept for the slowest. #}
-{% set read_again = "" %}
+{# What follows `as` in a CTE, to have it worked out once for all its readers, or anew for each. #}
+{% set materialize_hint = "" %}
+{% set inline_hint = "" %}
 {# Whether a branch of a union is not run at all when a subquery shows its condition to be false. #}
 {% set skips_idle_branches = false %}
 

@@ -77,7 +77,7 @@ case
 end
 {% endmacro %}
 
-{% macro float_id(value, type) %}
+{% macro float_id(value) %}
 case
     when not isfinite({{ value }}) then null
     when {{ value }} = floor({{ value }}) then cast(try_cast({{ value }} as hugeint) as varchar)

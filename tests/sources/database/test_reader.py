@@ -140,12 +140,12 @@ def test_a_result_with_too_many_groups_is_split_down_to_single_days(tmp_path, mo
         count(url, chunks=[(MARCH_1, MARCH_2)], table="log")
 
 
-def test_a_sample_takes_the_only_table_or_lists_them(tmp_path):
+def test_the_only_table_is_found_and_several_are_listed(tmp_path):
     url = database(tmp_path, "create table log as select 1 as y")
-    assert (only_table(url), sample(url, None)) == ("log", (["y"], [(1,)]))
+    assert (only_table(url), sample(url, "log")) == ("log", (["y"], [(1,)]))
     database(tmp_path, "create view labels as select 1")
     with pytest.raises(UsageError, match='has the tables "labels" and "log"'):
-        sample(url, None)
+        only_table(url)
 
 
 def test_days_are_joined_into_runs_of_bounded_length():

@@ -38,7 +38,6 @@ class FrameLog(Log):
 
     def advance(self, batch: Batch, replaced: Collection[date]) -> None:
         """There is no cursor to move."""
-        pass
 
     def statement(self) -> str:
         """The counting query, over the registered frame."""

@@ -90,11 +90,9 @@ def canonical_id(value: Expression) -> str:
     """An id as text, in the one form that the log and its labels share; null if it is empty."""
     if value.is_whole:
         return text(value)
-    return (
-        macro("float_id", value.sql, value.type)
-        if value.type in ("FLOAT", "DOUBLE")
-        else macro("id", text(value))
-    )
+    if value.type in ("FLOAT", "DOUBLE"):
+        return macro("float_id", value.sql)
+    return macro("id", text(value))
 
 
 def local_and_utc(value: Expression, formats: TimeFormats) -> tuple[str | None, str | None]:

@@ -7,7 +7,8 @@ from baserate.errors import SourceError
 from baserate.sources.files.content.copies import copy_once, unpacked
 from baserate.sources.files.messages import display_path, unreadable
 
-_FILE, _FEATHER_1, _STREAM = SIGNATURES = (b"ARROW1", b"FEA1", b"\xff\xff\xff\xff")
+_FILE, _FEATHER_1 = b"ARROW1", b"FEA1"
+SIGNATURES = (_FILE, _FEATHER_1, b"\xff\xff\xff\xff")  # the last starts a stream
 _ROW_GROUP = 120_000
 
 

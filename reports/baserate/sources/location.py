@@ -63,7 +63,7 @@ class Changes:
     gone: Collection[str] = ()  # parts, after the renaming
     notes: Sequence[str] = ()  # for the report, about input that was skipped
     salvaged: Mapping[str, Salvage] = field(default_factory=dict)  # for each part that is set aside
-    repaired: Collection[str] = ()  # those that the last run set aside, and that have changed since
+    repaired: Collection[str] = ()  # parts that the last run set aside, and that have changed since
 
 
 @dataclass(frozen=True)

@@ -53,14 +53,11 @@ def copy_labels(plan: Plan, request: Request, cache: Path) -> list[LogFile]:
 
 
 class _Copier:
+    """Writes the copies of one table's labels. `settings` is a digest of all that decides their content."""
+
     def __init__(self, labels: TableColumns, today: date, cache: Path, name: str, settings: str) -> None:
-        self._labels, self._today, self._cache, self._name, self._settings = (
-            labels,
-            today,
-            cache,
-            name,
-            settings,
-        )
+        self._labels, self._today = labels, today
+        self._cache, self._name, self._settings = cache, name, settings
         self._roles = [role for role in labels.roles if role.kind != "time"]
         self._time = next((role.column for role in labels.roles if role.kind == "time"), None)
 

@@ -102,7 +102,7 @@ class TableLog(Log):
         cursor, tonight = self.cursor, self._request.date
         cursor.last_run = tonight
         cursor.timezone = cursor.timezone or self._plan.timezone
-        if batch.parts:
+        if batch.parts:  # only the last batch has any
             cursor.is_complete, cursor.timezone = True, self._plan.timezone
             cursor.is_recounting, cursor.oldest_recounted = False, None
             return

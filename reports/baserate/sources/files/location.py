@@ -100,9 +100,9 @@ class FileLog(Log):
         """
         ledger, changed = self._ledger, set(self._ledger.changed)
         # A file that has gone may have been a copy, so the files that share its days are counted again.
-        bereft = ledger.days_of(ledger.gone) & ledger.days_of(ledger.present)
+        of_gone = ledger.days_of(ledger.gone) & ledger.days_of(ledger.present)
         touched = self._with_retries(days, -1)
-        needed = self._needed(touched | bereft | self._with_retries(self._pairing.new_days, -1))
+        needed = self._needed(touched | of_gone | self._with_retries(self._pairing.new_days, -1))
         self._unread = self._files.oldest_first([*changed, *needed, *self._reread()])
         while True:
             # Where every file has every day, each batch reads all the earlier ones. So the groups grow too.
@@ -113,8 +113,9 @@ class FileLog(Log):
             # Only now is it known which days the new files hold, and so which other files share them.
             found = ledger.days_of(changed.intersection(group)) | self._asked_for(ledger.days_of(group))
             touched |= self._with_retries(found, -1)
+            # A day that a later group also holds is written with that group.
             waiting = self._with_retries(ledger.days_of(self._unread), -1)
-            self._touched, due = touched - waiting, (touched | bereft) - waiting
+            self._touched, due = touched - waiting, (touched | of_gone) - waiting
             if more := set(self._needed(due)) - set(self._read):
                 counted = self._count([*self._read, *more])
             last_days = {path: max(ledger.days[path], default=None) for path in self._read}
@@ -122,7 +123,7 @@ class FileLog(Log):
             yield Batch(counted, written, last_days, self._labels_read, is_checkpoint=bool(self._unread))
             if not self._unread:
                 return
-            touched, bereft = touched & waiting, bereft & waiting
+            touched, of_gone = touched & waiting, of_gone & waiting
 
     def integrity(self, batch: Batch) -> dict[date, Integrity]:
         """Looks for the rows that each day came from, in the files that it comes from now."""
@@ -220,7 +221,7 @@ class FileLog(Log):
         return self._ledger.holding(self._with_retries(days, +1))
 
     def _with_retries(self, days: Collection[date], direction: int) -> frozenset[date]:
-        """A row can be a retry of one from a few days before, so such days are counted together."""
+        """These days, and those before (-1) or after (+1) them that a retry can link them to."""
         steps = range(self._plan.retry_reach.days + 1)
         return frozenset(day + timedelta(direction * step) for day in days for step in steps)
 

@@ -24,7 +24,8 @@ class LogFile:
     path: Path
     size: int
     modified: int  # nanoseconds since 1970
-    inode: int = 0  # or, if it `is_versioned`, a `version_number`
+    # Tells it from another file of the same size and time. If it `is_versioned`, this is a `version_number`.
+    inode: int = 0
     # For a copy: writes its content to a given file. `fetch_copies` calls it when it is first needed.
     write_copy: Callable[[Path], None] | None = field(default=None, compare=False)
     # For a part of a table: all the table's columns. Those that the file lacks are null in its rows.

@@ -15,7 +15,7 @@ class KnownFile(NamedTuple):
 
     size: int
     modified: int
-    inode: int
+    inode: int  # or a version's number, as in `LogFile`
     days: frozenset[date]  # those that it has rows or labels for
     head: str | None  # the length and hash of its first bytes, decompressed
     is_repaired: bool = False  # to count it took more than a view could do: see `FileSet.is_repaired`

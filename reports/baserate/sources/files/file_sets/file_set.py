@@ -38,9 +38,8 @@ class Inferred:
     decimal_marks: dict[tuple[int, str], str | None] = field(default_factory=dict)  # by file and column
     use_types: dict[ColumnUse, str] = field(default_factory=dict)
     derived_types: dict[str, dict[int, str]] = field(default_factory=dict)  # by column and file
-    first_values: dict[tuple[int, str], list[str]] = field(
-        default_factory=dict
-    )  # of paths and derived columns
+    # Of paths and derived columns, by file and column.
+    first_values: dict[tuple[int, str], list[str]] = field(default_factory=dict)
     is_revised: bool = False  # later rows showed times or numbers that the first ones did not
 
 
@@ -187,7 +186,7 @@ def fetch(write_query: Callable[[], str], *file_sets: FileSet) -> Fetched:
     """Runs a query on these files.
 
     A query assumes that the files are clean, and stops at a malformed line or an ambiguous number such as
-    1,234. The files are then read in full, which changes their SQL, so the query is written and run again.
+    1,234. The files are then repaired or examined, which changes their SQL, so it is written and run again.
     """
     db, is_large = file_sets[0].opener.db, any(each.is_large for each in file_sets)
     while True:

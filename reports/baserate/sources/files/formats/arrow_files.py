@@ -40,9 +40,8 @@ def _convert(path: Path, start: bytes, scratch: Path, target: Path) -> None:
             with parquet.ParquetWriter(target, reader.schema) as writer:
                 group, rows = [], 0
                 for batch in batches:
-                    batch.validate(
-                        full=True
-                    )  # Arrow has no checksums, and bad offsets would crash the writer
+                    # Arrow has no checksums, and bad offsets would crash the writer.
+                    batch.validate(full=True)
                     group.append(batch)
                     if (rows := rows + len(batch)) >= _ROW_GROUP:
                         writer.write_table(pa.Table.from_batches(group))

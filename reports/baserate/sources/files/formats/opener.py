@@ -144,7 +144,7 @@ class Opener:
             text = make_plain(text, self.encoding, self.scratch)
         table = self._peek_text(text)
         with explaining_errors(table.paths):
-            if shortened := last_line.without_cut_line(
+            if shortened := last_line.without_cut_last_line(
                 self.db, table, self.wanted, self.encoding, self.scratch
             ):
                 table = self._peek_text(shortened)

@@ -92,9 +92,8 @@ def _rows(path: Path, sheet: CalamineSheet, width: int | None = None) -> Iterato
     for line in count(1):
         try:
             cells = next(rows, None)
-        except (
-            BaseException
-        ) as error:  # a panic in calamine is no Exception, and its class cannot be imported
+        except BaseException as error:
+            # A panic in calamine is no Exception, and its class cannot be imported.
             if type(error).__name__ not in ("OverflowError", "PanicException"):
                 raise
             raise SourceError(

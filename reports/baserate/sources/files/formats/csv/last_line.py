@@ -1,6 +1,7 @@
 """Finds a last line that was cut in its last field, as in a log that is read while it is being written.
 
-Many finished files lack a final line break too, so that alone is no sign.
+Many finished files lack a final line break too, so that alone is no sign. A line that lacks whole fields is
+malformed, and is left to `cut_lines.py`.
 """
 
 import time
@@ -22,7 +23,7 @@ from baserate.sources.files.log_file import escape_glob
 _LIVE_SECONDS = 86_400  # a file that changed within this time may still be growing
 
 
-def without_cut_line(
+def without_cut_last_line(
     db: duckdb.DuckDBPyConnection, table: Table, wanted: Collection[str], encoding: str | None, scratch: Path
 ) -> TextFile | None:
     """A copy of the table's text without its cut last line; None if it has none that needs to go."""

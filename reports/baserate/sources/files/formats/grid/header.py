@@ -20,7 +20,7 @@ _BLANK = " \t\n\xa0\x1a`"  # Ctrl-Z ends a DOS file, and backticks fence a table
 
 
 class Fit(NamedTuple):
-    """How convincing a header is. The greatest decides between delimiters, or between sheets."""
+    """How convincing a header is. Fits are compared field by field, to choose a delimiter or a sheet."""
 
     wanted_names: int
     looks_like_names: bool

@@ -3,14 +3,18 @@
 from collections import Counter
 from pathlib import Path
 
+import duckdb
+
 from baserate.config.model import Source
 from baserate.count.plan import Plan
 from baserate.count.reading import connect
 from baserate.sources.files.columns.conventions import Conventions
 from baserate.sources.files.listing.search import find_files
 from baserate.sources.files.reader import FileReader
+from baserate.sources.files.sampling import Sampler
 
 COLUMNS = {"time": "ts", "actual": "y", "predicted": "p"}
+NO_TIME = {"time": None}
 
 
 class Bench:
@@ -49,6 +53,21 @@ class Bench:
         files = self.files(settings.get("path", "logs")) if data is None else data
         self.notes = self.open(**settings).count(files, self.files("labels")).notes
         return self
+
+    def sample(self, data=None, **settings):
+        """The names and rows from which the columns would be guessed."""
+        sampler = Sampler(self.db, self.folder / "scratch", **settings)
+        return sampler.sample(self.files() if data is None else data)
+
+    def view(self, **settings):
+        """The rows view in a plain client, made on a night that counted only the last file."""
+        path = settings.get("path", "logs")
+        select = self.count(self.files(path)[-1:], **settings).rows_view(path)
+        if select is None:
+            return None
+        client = duckdb.connect()
+        client.execute(f"set TimeZone = 'Asia/Tokyo'; create view rows as {select}")
+        return client
 
     def by(self, *keys, of="n"):
         """The sums of the cells by these keys, as text."""

@@ -7,7 +7,6 @@ import pytest
 
 import baserate
 from baserate.errors import UsageError
-from sources.files.test_view import view
 
 LOG = (
     "ts;d;t;age;zip;amount;y;p;out\n"
@@ -42,7 +41,7 @@ def test_the_time_the_filter_and_the_view(bench):
     bench.write("b.csv", LOG)
     derived = {"at": "d || ' ' || t", "early": 'hour("at") < 11', "band": BAND}
     columns = {"time": "at", "score": "out[1]"}
-    rows = view(bench, derived=derived, columns=columns, where="early").sql(
+    rows = bench.view(derived=derived, columns=columns, where="early").sql(
         'select day, band, "out[1]" from rows'
     )
     assert rows.fetchall() == [(date(2026, 3, 13), "under 70", 0.8)] * 2

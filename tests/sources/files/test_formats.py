@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 from baserate.errors import SourceError, UsageError
-from baserate.sources.files.sampling import Sampler
 
 RECORDS = [
     {"ts": "2026-03-13", "y": True, "out": {"p": 1, "City": "Zürich"}},
@@ -125,7 +124,7 @@ def test_parquet_files_that_differ(bench):
         ("1", None, "x", "yes"),
     }
     assert bench.rejected() == [(2, "no usable time", "soon")]
-    assert Sampler(bench.db, bench.folder).sample(bench.files())[0] == ["ts", "Y", "out.P"]  # those shared
+    assert bench.sample()[0] == ["ts", "Y", "out.P"]  # those shared
 
 
 def test_a_dataframe_with_every_kind_of_column(bench):
@@ -149,7 +148,7 @@ def test_a_dataframe_with_every_kind_of_column(bench):
         (None, None, "1", "a", "(2, 9]", "1"),
     }
     assert bench.rejected() == [(3, "no usable time", "")]
-    assert Sampler(bench.db, bench.folder).sample(frame)[0][-2:] == ["unused", "ts"]
+    assert bench.sample(frame)[0][-2:] == ["unused", "ts"]
 
 
 def test_a_dataframes_rejected_row_keeps_its_number_under_a_condition(bench):

@@ -2,9 +2,8 @@ import pandas as pd
 import pytest
 
 from baserate.errors import SourceError
-from baserate.sources.files.sampling import Sampler
+from sources.files.bench import NO_TIME
 
-NO_TIME = {"time": None}
 PAIRS = [("no", "no"), ("yes", "no"), ("no", "yes"), ("yes", "yes")] * 5
 
 
@@ -27,7 +26,7 @@ def lines(form):
 )
 def test_a_file_without_a_header_is_told_so(bench, content):
     bench.write("a.csv", content)
-    for read in (bench.count, lambda: Sampler(bench.db, bench.folder).sample(bench.files())):
+    for read in (bench.count, bench.sample):
         with pytest.raises(SourceError, match=r"^logs/a.csv has no header. Line 1 .* names the columns"):
             read()
 
@@ -51,7 +50,7 @@ def test_the_numbers_that_pandas_gives_are_a_header(bench, rows, index):
 @pytest.mark.parametrize("header", ["0,1,2,3", "truth,said,0.5,0.9", "file,said,0,1"])
 def test_a_header_with_numbers_is_sampled(bench, header):
     bench.write("a.csv", header + "\n" + lines("{y},{p},0.{i},0.{i}"))
-    names, rows = Sampler(bench.db, bench.folder).sample(bench.files())
+    names, rows = bench.sample()
     assert (names, len(rows)) == (header.split(","), 20)
 
 

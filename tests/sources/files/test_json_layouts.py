@@ -5,7 +5,6 @@ import pytest
 
 from baserate.errors import SourceError
 from baserate.sources.files.formats.json import json_documents
-from baserate.sources.files.sampling import Sampler
 
 FRAME = pd.DataFrame(
     {
@@ -34,14 +33,10 @@ SAVED = {
 }
 
 
-def sample(bench):
-    return Sampler(bench.db, bench.folder / "scratch").sample(bench.files())
-
-
 @pytest.mark.parametrize("how", SAVED)
 def test_every_layout_counts_the_same(bench, how):
     bench.write("log", SAVED[how])
-    assert {"ts", "y", "p"} <= set(sample(bench)[0])
+    assert {"ts", "y", "p"} <= set(bench.sample()[0])
     assert set(bench.count().by("day", "actual", "predicted")) == {
         ("2026-03-13", str(2**60 + 1), "07"),
         ("2026-03-14", None, "é"),

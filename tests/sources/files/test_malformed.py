@@ -6,7 +6,6 @@ import pytest
 
 from baserate.count.limits import LONGEST_LINE
 from baserate.errors import SourceError
-from baserate.sources.files.sampling import Sampler
 
 HEADER, ROW = "ts,y,p,note\n", "2026-03-13,1,1,x\n"
 RECORD = '{"ts": "2026-03-13", "y": 1, "p": 1}\n'
@@ -129,7 +128,7 @@ def test_json_without_one_good_record_is_refused(bench):
 @pytest.mark.parametrize("text", ["y,p\n1,1\ncut\n1,1\n", '{"y": 1, "p": 1}\ncut\n{"y": 1, "p": 1}\n'])
 def test_a_sample_skips_bad_lines(bench, text):
     bench.write("a", text)
-    names, rows = Sampler(bench.db, bench.folder).sample(bench.files())
+    names, rows = bench.sample()
     assert (sorted(names), rows) == (["p", "y"], [("1", "1")] * 2)
 
 

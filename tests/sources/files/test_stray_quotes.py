@@ -8,8 +8,7 @@ import random
 import pytest
 
 from baserate.errors import SourceError
-
-UNDATED = {"time": None}
+from sources.files.bench import NO_TIME
 
 
 def log(texts, rows=1000, delimiter=",", place=0):
@@ -25,7 +24,7 @@ def log(texts, rows=1000, delimiter=",", place=0):
 @pytest.mark.parametrize(("first", "last"), [(300, 700), (2, 3), (2, 1001), (500, 503)])
 def test_the_rows_between_stray_quotes_are_counted(bench, delimiter, place, first, last):
     bench.write("a.csv", log({first: '"Great phone', last: 'screen is 6"'}, 1000, delimiter, place))
-    assert bench.count(columns=UNDATED).by("actual", "predicted") == {(y, p): 250 for y in "01" for p in "01"}
+    assert bench.count(columns=NO_TIME).by("actual", "predicted") == {(y, p): 250 for y in "01" for p in "01"}
     assert f"quote on line {first:,} and the one on line {last:,}" in bench.notes[0]
 
 
@@ -45,24 +44,24 @@ def test_the_rows_between_stray_quotes_are_counted(bench, delimiter, place, firs
 )
 def test_however_the_file_was_saved(bench, save):
     bench.write("a.csv", save(log({300: '"Great phone', 700: '6"', 800: '"Bad', 900: '5"'})))
-    assert bench.count(columns=UNDATED).by("actual") == {"0": 500, "1": 500}
+    assert bench.count(columns=NO_TIME).by("actual") == {"0": 500, "1": 500}
     assert "1 more pair" in bench.notes[0]
 
 
 def test_in_the_middle_of_a_large_file(bench):
     bench.write("a.csv", log({150_000: '"Great phone', 190_000: '6"'}, 300_000))
-    assert bench.count(columns=UNDATED).by("actual") == {"0": 150_000, "1": 150_000}
+    assert bench.count(columns=NO_TIME).by("actual") == {"0": 150_000, "1": 150_000}
 
 
 def test_a_malformed_line_between_them_keeps_its_number(bench):
     bench.write("a.csv", log({300: '"Great phone', 400: "a, b", 700: '6"'}))
-    assert bench.count(columns=UNDATED).by("problem") == {None: 999, "malformed": 1}
+    assert bench.count(columns=NO_TIME).by("problem") == {None: 999, "malformed": 1}
     assert bench.rejected() == [(400, "a malformed line", "fields: 4, in the header: 3")]
 
 
 def test_in_different_columns(bench):
     bench.write("a.csv", 'a,y,p,b\n"x,1,1,x\n' + "x,1,1,x\n" * 3 + 'x,1,1,x"\n')
-    assert bench.count(columns=UNDATED).by("problem") == {None: 5}
+    assert bench.count(columns=NO_TIME).by("problem") == {None: 5}
 
 
 def test_in_a_label_file(bench):
@@ -75,13 +74,13 @@ def test_in_a_label_file(bench):
 
 def test_the_rows_view_does_not_show_what_duckdb_would_swallow(bench):
     bench.write("a.csv", log({300: '"Great phone', 700: '6"'}))
-    assert bench.count(columns=UNDATED).rows_view() is None
+    assert bench.count(columns=NO_TIME).rows_view() is None
 
 
 def test_where_it_is_unclear_the_quote_and_its_line_are_named(bench):
     bench.write("a.csv", log({300: '"Great, cheap phone', 700: '6"'}))
     with pytest.raises(SourceError, match=r"^logs/a.csv, line 300, opens a quote that closes on line 700"):
-        bench.count(columns=UNDATED)
+        bench.count(columns=NO_TIME)
 
 
 @pytest.mark.parametrize("place", [0, 1, 2])
@@ -93,10 +92,10 @@ def test_prose_with_commas_and_line_breaks_is_read_in_place(bench, place):
         row.insert(place, " ".join(draw.choices(words, k=draw.randrange(1, 16))) if n else "text")
     csv.writer(file, lineterminator="\n").writerows(rows)
     bench.write("a.csv", file.getvalue())
-    assert bench.count(columns=UNDATED).by("actual") == {"0": 10_000, "1": 10_000}
+    assert bench.count(columns=NO_TIME).by("actual") == {"0": 10_000, "1": 10_000}
     assert (bench.notes, bench.copies()) == ([], [])
 
 
 def test_with_tabs_the_number_of_fields_is_enough(bench):
     bench.write("a.tsv", 'text\ty\tp\n"Great\ta\tb\nfine\tc\td\n6"\te\tf\n')
-    assert bench.count(columns=UNDATED).by("actual") == {"a": 1, "c": 1, "e": 1}
+    assert bench.count(columns=NO_TIME).by("actual") == {"a": 1, "c": 1, "e": 1}

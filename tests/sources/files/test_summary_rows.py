@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-NO_TIME = {"time": None}
+from sources.files.bench import NO_TIME
+
 ROWS = [(i, i % 2, i // 2 % 2) for i in range(40)]
 TABLE = pd.DataFrame(ROWS, columns=["id", "y", "p"]).to_csv(index=False)
 WORDS = "text,y,p\n" + "".join(f"{'ab' * i},{y},{p}\n" for i, y, p in ROWS)

@@ -11,20 +11,9 @@ SETTINGS = {
 }
 
 
-def view(bench, **settings):
-    """The view in a plain client, made on a night that counted only the last file."""
-    files = bench.files(settings.get("path", "logs"))[-1:]
-    select = bench.count(files, **settings).rows_view(settings.get("path", "logs"))
-    if select is None:
-        return None
-    client = duckdb.connect()
-    client.execute(f"set TimeZone = 'Asia/Tokyo'; create view rows as {select}")
-    return client
-
-
 def test_the_view_shows_the_rows_as_they_were_counted(bench):
     path = bench.write("a.csv", LOG + "cut")
-    rows = view(bench, **SETTINGS).sql("from rows")
+    rows = bench.view(**SETTINGS).sql("from rows")
     assert dict(zip(rows.columns, *rows.fetchall(), strict=True)) == {
         "day": date(2026, 3, 14),
         "model": "s",
@@ -45,7 +34,7 @@ def test_the_view_follows_the_glob_when_files_are_alike(bench):
     bench.write("a0.csv.gz", gzip.compress(LOG.encode()))
     bench.write("a1.csv", LOG)
     bench.write("b.csv", LOG)
-    client = view(bench, path="logs/*.csv*", **SETTINGS)
+    client = bench.view(path="logs/*.csv*", **SETTINGS)
     first.rename(first.with_name("old.csv"))
     bench.write("c.csv", LOG)
     assert client.sql("select count(distinct file) from rows").fetchall() == [(5,)]
@@ -60,7 +49,7 @@ def test_the_view_covers_files_that_differ(bench):
         "logs/env=prod/c.parquet",
         "select date '2026-03-14' as ts, 'north' as region, 1 as y, 0 as p, 0.5 as score",
     )
-    found = view(bench, **SETTINGS).sql(
+    found = bench.view(**SETTINGS).sql(
         "select day, region, actual, env, count(*) from rows group by all order by all"
     )
     assert found.fetchall() == [
@@ -73,9 +62,9 @@ def test_there_is_no_view_that_would_lack_rows(bench):
     bench.write(
         "a.csv", (LOG + LOG.partition("\n")[2] * 300 + "2026-03-13,Zürich,1,1,1,x\n").encode("cp1252")
     )
-    assert view(bench, **SETTINGS) is None
+    assert bench.view(**SETTINGS) is None
     bench.write("b.csv", LOG)
-    assert view(bench, **SETTINGS) is None
+    assert bench.view(**SETTINGS) is None
 
 
 def test_the_statement_runs_in_a_plain_client(bench):

@@ -7,7 +7,6 @@ import pytest
 
 from baserate.errors import SourceError, UsageError
 from baserate.sources.files.listing.search import find_files
-from baserate.sources.files.sampling import Sampler
 
 FRAME = pd.DataFrame({"ts": "2026-03-13", "y": [1, 0], "p": 1})
 CSV = FRAME.to_csv(index=False)
@@ -49,7 +48,7 @@ def test_a_zip_is_read_as_a_folder_is(bench):
 
 def test_a_rejected_row_names_its_member_which_is_unpacked_once(bench):
     bench.write("a.zip", zipped(("log.csv", CSV + "soon,1,1\n")))
-    Sampler(bench.db, bench.folder / "scratch").sample(bench.files())
+    bench.sample()
     [row] = bench.count().reader.rejected((), ())
     assert (row.file, row.line) == (str(bench.folder / "logs/a.zip/log.csv"), 4)
     assert len(bench.copies()) == 1
@@ -65,7 +64,7 @@ def test_no_name_leads_out_of_the_archive_or_hides_another(bench):
 def test_of_unlike_members_one_must_be_named(bench):
     bench.write("a.zip", zipped(("d/test.csv", "id,p\n1,1\n"), ("d/train.csv", CSV)))
     with pytest.raises(SourceError, match=r"have different columns.* logs/a.zip/d/train.csv$"):
-        Sampler(bench.db, bench.folder).sample(bench.files())
+        bench.sample()
     with pytest.raises(UsageError, match=r"a.zip/d/test.csv has no column.*only one file"):
         bench.count()
     for path in ("logs/a.zip/d/train.csv", "logs/a.zip/*/tr*"):

@@ -75,3 +75,9 @@ def test_a_class_that_occurs_only_far_above_stays(bench):
     rows = "date,tax,0.5\n" * 1100
     bench.write("a.csv", f"y,p,s\n{rows}tax,total,0.5\n{rows}total,,0.7\n")
     assert bench.count(columns=NO_TIME).by("actual")["total"] == 1
+
+
+def test_the_notes_that_are_not_shown_are_counted_by_file(bench):
+    for name in "abcdef":
+        bench.write(f"{name}.csv", f"Export\n\n{TABLE}accuracy,0.9\n")
+    assert bench.count(columns=NO_TIME).notes[-1] == "There are notes like these on 1 more file."

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # A log below these sizes is counted as quickly as its limits could be checked beforehand.
 _SMALL_BYTES, _SMALL_ROWS = 2_000_000, 10_000
-_MOST_NOTES = 5  # about single files
+_MOST_NOTED_FILES = 5  # whose own notes are shown
 
 
 def count(plan: Plan, opened: LabelledLog, files: "Sequence[LogFile] | pd.DataFrame") -> Counted:
@@ -93,11 +93,10 @@ def _needs_recount(plan: Plan, log: FileSet) -> bool:
 def _notes(files: FileSet) -> list[str]:
     empty = [table.name for table in files.tables if table.is_empty]
     skipped = [f"Skipped {fmt.listing(empty)}: no rows."] if empty else []
-    own = [
-        note for table in files.tables for note in (*table.notes, *(table.text.notes if table.text else ()))
-    ]
-    more = f"There are notes like these on {fmt.plural(len(own) - _MOST_NOTES, 'more file')}."
-    return [*skipped, *own[:_MOST_NOTES], *([more] if own[_MOST_NOTES:] else []), *files.notes]
+    by_file = [own for t in files.tables if (own := [*t.notes, *(t.text.notes if t.text else ())])]
+    shown, others = by_file[:_MOST_NOTED_FILES], by_file[_MOST_NOTED_FILES:]
+    more = [f"There are notes like these on {fmt.plural(len(others), 'more file')}."] if others else []
+    return [*skipped, *(note for own in shown for note in own), *more, *files.notes]
 
 
 def _score_notes(counted: Counted) -> list[str]:

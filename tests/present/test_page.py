@@ -12,7 +12,7 @@ import baserate
 from baserate.present import email
 from baserate.present.page import render
 from present.pages import crowd, opened
-from support import BLIND, SOUND, rows
+from support import BLIND, SOUND, rows, slice_of
 
 MARKUP = "<img src=x onerror=alert(1)>`<i>` {{ 7*7 }} </script>\r\nBcc: x@example.com =?utf-8?q?=0A?="
 
@@ -65,9 +65,12 @@ def test_a_users_text_stays_text(browser):
     assert b"\nBcc" not in headers and "\n" not in message["Subject"]
 
 
+def reproducing_sql(page):
+    return unescape(re.search(r"Reproduce these figures.*?<pre>(.*?)</pre>", page, re.S)[1])
+
+
 def test_the_sql_in_the_foot_reproduces_the_figures(demo):
-    page = (demo.folder / "out/latest.html").read_text()
-    query = unescape(re.search(r"Reproduce these figures.*?<pre>(.*?)</pre>", page, re.S)[1])
+    query = reproducing_sql((demo.folder / "out/latest.html").read_text())
     [summary] = demo.folder.glob("out/*/summary.json")
     slices = json.loads(summary.read_text())["sources"][0]["slices"]
     want = {
@@ -79,6 +82,18 @@ def test_the_sql_in_the_foot_reproduces_the_figures(demo):
         if (each["segment"], each["period"]) == (None, "window")
     }
     assert {model: figures for model, *figures in demo.sql(query)} == want
+
+
+def test_the_sql_in_the_foot_leaves_out_an_incomplete_day(project):
+    for number in (1, 2, 3):
+        project.log(f"logs/{number}.csv", rows(number, SOUND))
+    project.configure()
+    project.run(1)
+    unreadable = project.log("logs/more.csv", rows(2, BLIND))
+    unreadable.write_text(unreadable.read_text().replace("said", "answer"))
+    report = project.night(3).report
+    assert slice_of(report)["n"] == 1000
+    assert project.sql(reproducing_sql(report.to_html()))[0][:2] == ("m", 1000)
 
 
 def test_a_day_without_rows_is_a_gap():

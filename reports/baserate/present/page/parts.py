@@ -196,5 +196,6 @@ def _pending(source: SourceFigures, waiting: Pending) -> PendingPart:
 def _reproducing_sql(source: SourceFigures) -> str:
     size, keys = "weight" if source.weighted else "n", "model, target" if source.is_of_all_tags else "model"
     binary = source.positive is not None or source.is_of_all_tags
-    days = {"first": source.window.days[0], "last": source.window.last}
+    first, last = source.window.days[0], source.window.last
+    days = {"first": first, "last": last, "has_gaps": len(source.window.days) <= (last - first).days}
     return resources.sql("store/reproduce", source=source.name, size=size, keys=keys, binary=binary, **days)

@@ -145,6 +145,18 @@ def test_the_marks_point_at_their_thresholds_and_reset_returns(page):
     assert (shown(page), page.input_value(".try [type=text]"), page.inner_text(".said")) == (start, "0.5", "")
 
 
+def test_a_class_gets_no_cursor_on_the_charts_that_are_not_by_threshold(page):
+    rng = np.random.default_rng(5)
+    shares = rng.dirichlet([1, 1, 1], 600)
+    log = pd.DataFrame(shares, columns=list("abc"))
+    log["truth"] = [rng.choice(list("abc"), p=each) for each in shares]
+    report = baserate.evaluate(log, actual="truth", class_score={name: name for name in "abc"})
+    page.goto("about:blank")
+    page.set_content(report.to_html())
+    titles = page.locator(".scores").first.locator(".chart:has(.cursor) figcaption").all_text_contents()
+    assert titles == ["Precision against recall", "By threshold", "Scores by true class"]
+
+
 def test_back_keeps_the_threshold_and_a_new_visit_does_not(page, address):
     def state():
         return shown(page), page.input_value(".try [type=text]"), page.input_value(".try [type=range]")

@@ -78,9 +78,9 @@
     return { thresholds, last, position, snap, counts, figures };
   }
 
-  // Returns a function that moves a cursor on the precision-recall curve and on the charts by score.
+  // Returns a function that moves a cursor on the first three charts: the precision-recall curve, and two by score.
   function cursors(panel, { box: [, , left, right, top, bottom], low, high }) {
-    const [dot, ...lines] = [...panel.closest(".scores").querySelectorAll(".chart > svg")].map((svg, i) =>
+    const [dot, ...lines] = [...panel.closest(".scores").querySelectorAll(".chart > svg")].slice(0, 3).map((svg, i) =>
       svg.appendChild(document.createElementNS(svg.namespaceURI, i ? "line" : "circle")));
     const set = (mark, values) => Object.entries({ class: "cursor", ...values }).forEach((each) => mark.setAttribute(...each));
     const across = (share) => left + (right - left) * Math.min(Math.max(share || 0, 0), 1);

@@ -1,5 +1,6 @@
 """Moves a source's history to another name."""
 
+from baserate.store.catalog import tables_by_day, tables_with
 from baserate.store.connection import Store
 from baserate.store.queries.views import VIEWS
 from baserate.store.state import load_state, save_state, stored_sources
@@ -10,16 +11,17 @@ def take_over(store: Store, old: str, new: str, names_model: bool) -> None:
 
     If `new` has been counted already, it keeps its cursors, and each day of which it has no fewer rows.
     """
-    tables = dict(store.rows("renaming.tables"))
+    tables = list(tables_with(store, "source"))
+    by_model = list(tables_with(store, "source", "model")) if names_model else []
     with store.transaction():
         if new in stored_sources(store):
             _make_room(store, old, new, tables)
-        store.run("renaming.rename", old=old, new=new, tables=tables, names_model=names_model)
+        store.run("renaming.rename", old=old, new=new, tables=tables, by_model=by_model)
         store.run("renaming.drop_views", views=[old + each for each in VIEWS if each.startswith("_")])
 
 
-def _make_room(store: Store, old: str, new: str, tables: dict[str, list[str]]) -> None:
-    """Deletes one of each two things that both sources have."""
+def _make_room(store: Store, old: str, new: str, tables: list[str]) -> None:
+    """Merges the two states. Where both sources have the same day or record, deletes one of the two."""
     earlier, state = load_state(store, old), load_state(store, new)
     state.segments += [
         name for name in earlier.segments if name.casefold() not in map(str.casefold, state.segments)
@@ -27,4 +29,4 @@ def _make_room(store: Store, old: str, new: str, tables: dict[str, list[str]]) -
     state.scored, state.weighted = state.scored or earlier.scored, state.weighted or earlier.weighted
     state.pinned, state.measured_under = earlier.pinned or state.pinned, ""
     save_state(store, new, state)
-    store.run("renaming.make_room", old=old, new=new, tables=tables)
+    store.run("renaming.make_room", old=old, new=new, tables=tables, by_day=tables_by_day(store))

@@ -6,14 +6,11 @@ from typing import Any, NamedTuple
 
 from baserate import formatting as fmt
 from baserate.count.grains import GRAINS
+from baserate.store.catalog import tables_by_day, tables_with
 from baserate.store.connection import Store
-from baserate.store.forget.tables import tables_with
 from baserate.store.forget.target import Target, model_names
 from baserate.store.labels.placeholders import MISSING
 from baserate.store.state import load_state, save_state
-
-# Its `day` is that on which labels came, not that of their rows.
-_NOT_BY_ROW_DAY = {"label_feed"}
 
 
 class DayRows(NamedTuple):
@@ -62,8 +59,7 @@ def erase_counts(store: Store, source: str, target: Target) -> ErasedCounts:
         store.run("forget.model", tables=tables_with(store, "source", "model"), **values)
         for model in values["models"]:
             store.run("forget.model_in_others", grains=GRAINS, source=source, model=model)
-    by_day = sorted(tables_with(store, "source", "day").keys() - _NOT_BY_ROW_DAY)
-    store.run("forget.days", tables=by_day, **values)
+    store.run("forget.days", tables=tables_by_day(store), **values)
     _erase_spellings(store, source)
     erased.days.update(days)
     return erased

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from baserate import resources
+from baserate.store.catalog import tables_with
 from baserate.store.connection import Store
 from baserate.store.forget import cursors, findings, weights
 from baserate.store.forget.counts import ErasedCounts, erase_counts
 from baserate.store.forget.mentions import Mentions, Name
-from baserate.store.forget.tables import tables_with
 from baserate.store.forget.target import Target, counted_names, own_names, sources_in_scope, sources_with
 from baserate.store.queries import row_views, views
 

@@ -15,3 +15,8 @@ insert into kept.definitions select $schema, ({% include "store/definitions.sql#
 
 -- name: forget
 delete from kept.definitions;
+
+-- name: drop_views
+{% for view in views %}
+drop view if exists {{ view | identifier }};
+{% endfor %}

@@ -20,8 +20,3 @@ update kept.{{ table }}
 set source = $new{{ ", model = if(model = $old, $new, model)" if table in by_model }}
 where source = $old;
 {% endfor %}
-
--- name: drop_views
-{% for view in views %}
-drop view if exists {{ view | identifier }};
-{% endfor %}

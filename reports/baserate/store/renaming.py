@@ -2,7 +2,7 @@
 
 from baserate.store.catalog import tables_by_day, tables_with
 from baserate.store.connection import Store
-from baserate.store.queries.views import VIEWS
+from baserate.store.queries import views
 from baserate.store.state import load_state, save_state, stored_sources
 
 
@@ -17,7 +17,7 @@ def take_over(store: Store, old: str, new: str, names_model: bool) -> None:
         if new in stored_sources(store):
             _make_room(store, old, new, tables)
         store.run("renaming.rename", old=old, new=new, tables=tables, by_model=by_model)
-        store.run("renaming.drop_views", views=[old + each for each in VIEWS if each.startswith("_")])
+        views.drop(store, old)
 
 
 def _make_room(store: Store, old: str, new: str, tables: list[str]) -> None:

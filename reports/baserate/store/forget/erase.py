@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-from baserate import resources
 from baserate.store.catalog import tables_with
 from baserate.store.connection import Store
 from baserate.store.forget import cursors, findings, weights
@@ -75,9 +74,7 @@ def _erase_source(store: Store, source: str, target: Target) -> tuple[ErasedSour
     staying = counted_names(store, source)
     names = own | (before - staying)
     if target.is_whole_source:
-        for ending in views.VIEWS:
-            if ending.startswith("_"):
-                store.db.execute(f"drop view if exists {resources.identifier(source + ending)}")
+        views.drop(store, source)
         return ErasedSource(source, counts, len(found)), names
     found |= findings.erase_findings(store, source, names, Mentions(names, staying, target.day), None, False)
     if weighing:

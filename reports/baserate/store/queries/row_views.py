@@ -32,7 +32,7 @@ def publish(store: Store, plan: Plan, selects: RowViews) -> None:
 
 def drop(store: Store, source: str, endings: Collection[str] = ROW_VIEWS) -> None:
     """Drops the views, or those with these endings."""
-    store.run("renaming.drop_views", views=[source + ending for ending in endings])
+    store.run("definitions.drop_views", views=[source + ending for ending in endings])
 
 
 def unlisted_days(store: Store, plan: Plan) -> set[date]:

@@ -7,6 +7,7 @@ from baserate.store.connection import Store
 from baserate.store.queries.row_views import ROW_VIEWS
 from baserate.store.state import State, load_state, stored_sources
 
+# Each view's comment. A name that starts with an underscore follows that of a source, as in `fraud_counts`.
 VIEWS = {
     "_counts": "Counted rows by day, model, crossed segments, actual and predicted. Each row is in one cell.",
     "_segment_counts": "The same for one segment at a time. Filter on one segment before summing.",
@@ -96,6 +97,11 @@ def publish(store: Store, metrics: Mapping[str, str]) -> None:
     # A view is made again for a new metric's column, and for new comments too.
     store.define("main", "\n".join([f"-- {(VIEWS, meanings, _OWN_COLUMNS)!a}", *statements]))
     _comment(store, meanings)
+
+
+def drop(store: Store, source: str) -> None:
+    """Drops all of one source's views."""
+    store.run("definitions.drop_views", views=[source + name for name in VIEWS if name.startswith("_")])
 
 
 def add_metric_columns(store: Store, metrics: Collection[str]) -> None:

@@ -36,6 +36,11 @@ class State:
     row_views_for: str = ""  # the release and the paths that the views of its files were made for
 
     @property
+    def has_weights(self) -> bool:
+        """Whether its views have a column `weight`, from the log or from a sample."""
+        return self.weighted or self.sampled
+
+    @property
     def finished_through(self) -> date:
         """The last day that was neither still running nor provisional at the last run."""
         return min(self.newest_date or date.min, self.mature_through or date.max)

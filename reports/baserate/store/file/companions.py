@@ -7,10 +7,18 @@ from pathlib import Path
 
 def companions(path: Path) -> list[Path]:
     """The store's file, and the files that a run makes beside it."""
-    return [
-        *(path.with_name(path.name + end) for end in ("", ".lock", ".working", ".working.wal")),
-        cache_of(path),
-    ]
+    copy = working_copy_of(path)
+    return [path, lock_of(path), copy, write_ahead_log(copy), cache_of(path)]
+
+
+def lock_of(path: Path) -> Path:
+    """The file that a run locks."""
+    return path.with_name(f"{path.name}.lock")
+
+
+def working_copy_of(path: Path) -> Path:
+    """The copy that a run writes to, and then renames into place."""
+    return path.with_name(f"{path.name}.working")
 
 
 def cache_of(path: Path) -> Path:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from baserate.errors import BaserateError
+from baserate.store.file.companions import lock_of
 from baserate.store.file.damage import cause_of, not_written
 
 LOCK_WAIT_SECONDS = 600
@@ -19,7 +20,7 @@ def locked(path: Path) -> Iterator[None]:
     """Holds the lock of the store at `path`, after waiting for any run that has it."""
     from filelock import FileLock, Timeout
 
-    lock_path = path.with_name(f"{path.name}.lock")
+    lock_path = lock_of(path)
     lock = FileLock(lock_path)
     try:
         try:

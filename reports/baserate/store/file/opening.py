@@ -25,7 +25,7 @@ from baserate.errors import (
 )
 from baserate.signals import removed_on_signal
 from baserate.store.connection import Store
-from baserate.store.file.companions import write_ahead_log
+from baserate.store.file.companions import working_copy_of, write_ahead_log
 from baserate.store.file.damage import (
     cause_of,
     check_intact,
@@ -136,7 +136,7 @@ def for_writing(path: Path) -> Iterator[WorkingCopy]:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise not_written(path, error) from None
-    copy = path.with_name(f"{path.name}.working")
+    copy = working_copy_of(path)
     with locked(path), removed_on_signal(copy), _working_copy(path, copy) as store:
         yield store
 

@@ -125,8 +125,7 @@ class Vocabulary:
 
     def folded(self, spelling: str) -> str:
         """A spelling in the form that is compared."""
-        text = tidy(spelling)
-        return text if self.settings.case_sensitive else unicodedata.normalize("NFC", text.casefold())
+        return fold(spelling, self.settings.case_sensitive)
 
     @property
     def missing(self) -> str:
@@ -226,6 +225,12 @@ class Vocabulary:
             if self.merges_booleans and other in wanted and other not in names:
                 names[other] = _opposite(names.get(key, key))
         return names
+
+
+def fold(spelling: str, case_sensitive: bool) -> str:
+    """A label or a tag in the form that is compared."""
+    text = tidy(spelling)
+    return text if case_sensitive else unicodedata.normalize("NFC", text.casefold())
 
 
 def _commonest(rows: Mapping[str, int]) -> list[tuple[str, int]]:

@@ -40,7 +40,7 @@ class QueryWriter:
         s = replace(s, days=s.days._replace(left_out=left_out))
         notes = [s.note, _OUTDATED * _touches(s.days, self._outdated)]
         if s.shape == "rows" and self._can_list(s):
-            return self._text(s, "_cases", [*notes, self._total(s), _WEIGHTED * self._is_weighted])
+            return self._text(s, "_cases", [*notes, self._total(s), _WEIGHTED * self.state.has_weights])
         if s.outcome == "abstained":  # no view of counts has their true classes
             return self.query(replace(s, shape="traffic", outcome="any", classes=[NO_ANSWER]))
         if s.shape == "rows":
@@ -93,7 +93,7 @@ class QueryWriter:
             view=self.plan.name + ending,
             filters=filters,
             keys="".join(f"{column}, " for column, values in filters.items() if len(values) != 1),
-            weighted=self._is_weighted,
+            weighted=self.state.has_weights,
             no_answer=NO_ANSWER,
             leaves_out_abstentions=lists_cases and bool(self.plan.tasks.abstain) and s.outcome != "abstained",
             notes=[note for note in notes if note],
@@ -114,10 +114,6 @@ class QueryWriter:
             except duckdb.Error:
                 self._can_read[ending] = False
         return self._can_read[ending]
-
-    @property
-    def _is_weighted(self) -> bool:
-        return self.state.weighted or self.state.sampled
 
     @cached_property
     def _keywords(self) -> set[str]:

@@ -87,7 +87,7 @@ def publish(store: Store, metrics: Mapping[str, str]) -> None:
         resources.sql("store/macros"),
         resources.sql(
             "store/views",
-            weighted=any(state.weighted or state.sampled for state in states.values()),
+            weighted=any(state.has_weights for state in states.values()),
             with_tags=[source for source, state in states.items() if state.has_tags],
         ),
         *(_source_views(source, state) for source, state in states.items()),
@@ -116,7 +116,7 @@ def _source_views(source: str, state: State) -> str:
         "store/source_views",
         source=source,
         segments=state.segments,
-        weighted=state.weighted or state.sampled,
+        weighted=state.has_weights,
         sampled=state.sampled,
         weighs_rows=state.weighted and not state.sampled,
         scored=state.scored,

@@ -1,7 +1,6 @@
 """Says which tags each counted list or pattern holds. Where a log leaves that open, it asks."""
 
 import json
-import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -15,6 +14,7 @@ from baserate.count.plan import Plan
 from baserate.count.spellings import BLANKS, tidy
 from baserate.count.values import MISSING_LABELS, looks_like_score
 from baserate.errors import SourceError
+from baserate.store.labels.vocabulary import fold
 from baserate.store.tags import syntax
 
 Side = Literal["actual", "predicted"]
@@ -142,8 +142,7 @@ class TagReader:
         return self._by_key[key]
 
     def _key(self, name: str) -> str:
-        text = tidy(name)
-        return text if self.plan.classes.case_sensitive else unicodedata.normalize("NFC", text.casefold())
+        return fold(name, self.plan.classes.case_sensitive)
 
     def _separator(self, side: Side, texts: Collection[str]) -> str | None:
         """The one that is set, or else the only one that the log has ever had."""

@@ -16,5 +16,9 @@ where source = $source and day in (select unnest($days::date[]))
 group by day
 order by day;
 
+-- name: forget
+delete from kept.daily_metrics where source = $source and day in (select unnest($days::date[]));
+delete from kept.daily_scores where source = $source and day in (select unnest($days::date[]));
+
 -- name: forget_estimates
 delete from kept.daily_estimates where source = $source;

@@ -136,10 +136,6 @@ from (
 where actual not in ('', $missing) and day in (select unnest($days::date[]))
 group by day;
 
--- name: forget_metrics
-delete from kept.daily_metrics where source = $source and day in (select unnest($days::date[]));
-delete from kept.daily_scores where source = $source and day in (select unnest($days::date[]));
-
 -- name: finish
 -- These would take up memory for the rest of the run.
 drop table if exists temp.staged;

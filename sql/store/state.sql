@@ -24,7 +24,7 @@ delete from kept.cursors where source = $source;
 select day, n, settings, threshold from kept.days where source = $source order by day;
 
 -- name: label_feed
-select day, n from kept.label_feed where source = $source order by day;
+select day from kept.label_feed where source = $source order by day;
 
 -- name: add_label_feed
 insert into kept.label_feed

@@ -26,7 +26,7 @@ class Store:
 
     def run(self, name: str, /, **values: object) -> duckdb.DuckDBPyConnection:
         """Runs a named statement, and returns the connection with its result."""
-        text = resources.named_sql(name if "/" in name else f"store/{name}", **values)
+        text = resources.named_sql(f"store/{name}", **values)
         for statement in self.db.extract_statements(text):
             self.db.execute(statement, {key: values[key] for key in statement.named_parameters})
         return self.db

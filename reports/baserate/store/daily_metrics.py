@@ -21,7 +21,7 @@ def measured_days(store: Store, source: str) -> set[date]:
 def forget(store: Store, source: str, days: Collection[date]) -> None:
     """Erases the metrics of these days."""
     if days:
-        store.run("ingest.forget_metrics", source=source, days=list(days))
+        store.run("daily_metrics.forget", source=source, days=list(days))
 
 
 def batches(store: Store, source: str, days: Collection[date]) -> Iterator[list[date]]:

@@ -105,7 +105,7 @@ def stored_days(store: Store, source: str) -> dict[date, StoredDay]:
 
 def label_feed(store: Store, source: str) -> list[date]:
     """The days on which labels came, oldest first."""
-    return [day for day, _ in store.rows("state.label_feed", source=source)]
+    return [day for (day,) in store.rows("state.label_feed", source=source)]
 
 
 def add_label_feed(store: Store, source: str, labels_by_day: Mapping[date, int]) -> None:

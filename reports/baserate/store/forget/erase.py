@@ -69,14 +69,16 @@ def _erase_source(store: Store, source: str, target: Target) -> tuple[ErasedSour
     own, before = own_names(store, source, target), counted_names(store, source)
     weighing = weights.weighing_of(store, source)
     # Before the counts, whose erasure would take along the findings that the other records refer to.
-    found = findings.erase_findings(store, source, own, Mentions(()), target.day, target.is_whole_source)
+    found = findings.erase_findings(store, source, names=own, night=target.day, every=target.is_whole_source)
     counts = erase_counts(store, source, target)
     staying = counted_names(store, source)
     names = own | (before - staying)
     if target.is_whole_source:
         views.drop(store, source)
         return ErasedSource(source, counts, len(found)), names
-    found |= findings.erase_findings(store, source, names, Mentions(names, staying, target.day), None, False)
+    found |= findings.erase_findings(
+        store, source, names=names, mentions=Mentions(names, staying, target.day)
+    )
     if weighing:
         weights.weigh_again(store, source, weighing)
     is_named = cursors.path_naming(store, source, Mentions(own, staying))
@@ -94,7 +96,7 @@ def _erase_passing_mentions(store: Store, source: str, names: set[Name]) -> int:
     staying = counted_names(store, source)
     taken = {name.text for name in staying} | {source}
     clear = [name for name in names if name.is_distinctive and name.text not in taken]
-    return len(findings.erase_findings(store, source, (), Mentions(clear, staying), None, False))
+    return len(findings.erase_findings(store, source, mentions=Mentions(clear, staying)))
 
 
 def _erase_rows_naming(

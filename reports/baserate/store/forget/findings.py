@@ -12,7 +12,13 @@ _ERASED_HEADLINE = "Part of this report has been erased."
 
 
 def erase_findings(
-    store: Store, source: str, names: Collection[Name], mentions: Mentions, night: date | None, every: bool
+    store: Store,
+    source: str,
+    *,
+    names: Collection[Name] = (),
+    mentions: Mentions | None = None,
+    night: date | None = None,
+    every: bool = False,
 ) -> set[str]:
     """Erases the findings that are about `names`, or have `mentions`, or are of `night`; or else `every` one.
 
@@ -27,7 +33,8 @@ def erase_findings(
             about.add(Name(value or fmt.MISSING_VALUE, "value", segment.lower()))
         # A value in the details is one of the finding's own segment.
         texts = [text, *(f"{segment or ''} {each}" for each in _strings(json.loads(details)))]
-        if every or day == night or not about.isdisjoint(names) or mentions.are_in("\n".join(texts), day):
+        is_chosen = every or day == night or not about.isdisjoint(names)
+        if is_chosen or (mentions and mentions.are_in("\n".join(texts), day)):
             erased.append((day, place, key))
     if erased:
         days, places, _ = map(list, zip(*erased, strict=True))

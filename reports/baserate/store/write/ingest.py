@@ -116,7 +116,7 @@ class Ingest:
             self._totals_before += self._row_totals(again)
             store.run("ingest.remember", source=plan.name, days=self._finished(again))
             store.run("ingest.erase", source=plan.name, days=again, grains=GRAINS)
-            store.run("ingest.forget_metrics", source=plan.name, days=again)
+            store.run("daily_metrics.forget", source=plan.name, days=again)
         self._fill(days)
         settings = counting_settings(plan)
         store.insert(

@@ -36,7 +36,7 @@ class Store:
         return self.run(name, **values).fetchall()
 
     def frame(self, name: str, /, **values: object) -> "pd.DataFrame":
-        """The same as a DataFrame."""
+        """The rows that a named statement gives, as a DataFrame."""
         return self.run(name, **values).fetchdf()
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
@@ -53,7 +53,7 @@ class Store:
         self.db.unregister("incoming")
 
     def define(self, schema: str, statements: str) -> None:
-        """Runs the statements that make a schema's views, unless those were made by just the same ones."""
+        """Runs the statements that make a schema's views, unless they are the same as last time."""
         values = {"schema": schema, "statements": statements}
         if self.rows("definitions.is_current", **values) != [(True,)]:
             self.db.execute(statements)

@@ -15,7 +15,10 @@ from baserate.store.connection import Store
 
 @dataclass
 class State:
-    """One source's classes, maturity and settings, as the last run left them."""
+    """One source's classes, maturity and settings, as the last run left them.
+
+    Most fields are stored as JSON under their own names, so they are part of the store's format.
+    """
 
     positive: str | None = None
     mature_through: date | None = None  # later days are provisional

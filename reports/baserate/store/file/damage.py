@@ -27,7 +27,7 @@ def check_intact(store: Store) -> None:
 
 @contextmanager
 def explaining_damage(store: Store) -> Iterator[None]:
-    """If a query in the block fails on a damaged part of the store, says that, and not what it would."""
+    """If a query in the block fails on a damaged part of the store, raises `DamagedStore` in its place."""
     try:
         yield
     except DamagedStore:

@@ -52,8 +52,10 @@ class WorkingCopy(Store):
 
     def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path, path: Path | None, copy: Path) -> None:
         super().__init__(db, scratch, path)
-        self._copy, self._original, self._is_checked = copy, path, False
-        self._is_migrated = False  # the store's file is one that this run saved
+        self._copy = copy
+        self._original = path  # for errors, since a scratch copy has no `path`
+        self._is_checked = False  # every table has been read once, to find any damage
+        self._is_migrated = False  # this run saved the store's file, so it has the newest format
         self.migrated_from: int | None = None  # the format that the file had, if it was an older one
 
     def open(self) -> None:

@@ -40,9 +40,10 @@ def path_naming(store: Store, source: str, mentions: Mentions) -> Naming:
 
 
 def amend_cursors(store: Store, source: str, erased: Mapping[date, DayRows], is_named: Naming) -> list[str]:
-    """Returns the log's paths that were erased. The next run takes such a file for a new one.
+    """Takes the erased rows and names out of the cursors, and returns the log's paths that were erased.
 
-    Other files keep their days, so that a day which is counted again is counted whole.
+    The next run takes such a file for a new one. Other files keep their days, so that a day which is counted
+    again is counted whole.
     """
     cursors, left = file_cursors(store, source), stored_days(store, source)
     named = [path for path in cursors["log"].files if is_named(path)] if "log" in cursors else []

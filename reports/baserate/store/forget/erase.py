@@ -65,7 +65,7 @@ def erase(store: Store, target: Target) -> Erasure:
 
 
 def _erase_source(store: Store, source: str, target: Target) -> tuple[ErasedSource, set[Name]]:
-    """Also returns the models, values and labels that only the erased rows had."""
+    """Erases the target from one source. Also returns the names that only the erased rows had."""
     own, before = own_names(store, source, target), counted_names(store, source)
     weighing = weights.weighing_of(store, source)
     # Before the counts, whose erasure would take along the findings that the other records refer to.
@@ -108,7 +108,7 @@ def _erase_rows_naming(
 
 
 def _erase_row_views(store: Store, source: str, is_named: cursors.Naming) -> None:
-    """Their SQL may name the log's files, and the models."""
+    """Drops the views of the log's rows if their SQL names the target, in a file's path or as a model."""
     for ending in row_views.ROW_VIEWS:
         for (text,) in store.rows("forget.view", name=source + ending):
             if any(is_named(each.replace("''", "'")) for each in _SQL_STRING.findall(text)):

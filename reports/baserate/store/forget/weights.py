@@ -7,10 +7,10 @@ from baserate.store.sampling import REACH_DAYS
 
 
 class Weighing(NamedTuple):
-    """The settings of `sql/store/sampling.sql` that a source's stored weights were made with."""
+    """The settings that a source's weights were made with, named as `sql/store/sampling.sql` takes them."""
 
-    volume: str
-    mature_only: bool
+    volume: str  # the sum that says how many rows there were: n or weight
+    mature_only: bool  # provisional days get no weights
 
 
 def weighing_of(store: Store, source: str) -> Weighing | None:

@@ -52,7 +52,7 @@ def days_at_fault(vocabulary: Vocabulary, predictions: Mapping[date, Mapping[str
 
 
 def check_truths(vocabulary: Vocabulary) -> None:
-    """Refuses true labels that are lists of tags. A class in `classes`, or in the store, is none."""
+    """Refuses true labels that are lists of tags, unless they are already in `classes` or in the store."""
     true = vocabulary.true_classes()
     new = [] if vocabulary.settings.classes else [name for name in true if name not in vocabulary.state.names]
     lists = Counter({name: true[name] for name in new if _is_list(name, true)})

@@ -11,7 +11,10 @@ UNNAMED_POSITIVE = "positive"  # the class that a threshold flags, until a label
 
 
 class Meaning(NamedTuple):
-    """What one spelling stands for. A class is None for no label, or for one that is refused."""
+    """What one spelling stands for. A class is None for no label, or for one that is refused.
+
+    The fields are in the order of the columns of `kept.spellings`, which the `clean_` views read.
+    """
 
     truth: str | None = None
     refused: bool = False  # as a truth, it is outside `classes`

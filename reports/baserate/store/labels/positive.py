@@ -7,7 +7,7 @@ from baserate.store.labels.vocabulary import Vocabulary
 
 _SIGNS = ("positive", "negative")
 _MOST_UNKNOWN = 0.25  # of the answers. With more, they may be classes whose labels have yet to come.
-_ENOUGH_LABELS = 20  # to tell
+_ENOUGH_LABELS = 20  # to tell a stray answer from such a class
 _MOST_OTHER_TRUTHS = 0.01  # of the labels, beside two classes
 
 

@@ -15,7 +15,7 @@ from baserate.store.state import State
 from baserate.store.tags.reader import Side, TagReader, TagSet
 
 # The slots of sql/store/tags.sql.
-SPELLED = {
+_SPELLED = {
     "tagged": OF_TAGS[TAGGED],
     "untagged": OF_TAGS[UNTAGGED],
     "other_tags": OF_TAGS[OTHER_TAGS],
@@ -41,7 +41,7 @@ class Expansion:
         reader = TagReader(plan, list(self._earlier), state.tag_habits)
         self.names = reader.names
         self.refused: set[str] = set()  # as logged: the lists that have a tag outside `classes`
-        self._values = {"counted": counted, "source": plan.name, "sums": list(SUM_TYPES), **SPELLED}
+        self._values = {"counted": counted, "source": plan.name, "sums": list(SUM_TYPES), **_SPELLED}
         store.run("tags.start")
         for side in ("actual", "predicted"):
             self._add_sets(side, reader)
@@ -64,7 +64,7 @@ class Expansion:
             store.run("tags.backfill", names=new, grains=grains, **values)
 
     def notes(self) -> Iterator[str]:
-        """On labels that no figure can use."""
+        """Notes for the report, on labels that no figure can use."""
         if found := self._store.rows("tags.unanswered", **self._values):
             counts = fmt.listing(f"{fmt.count(n)} for {fmt.label(name)}" for name, n in found)
             yield f"Some labels have no answer beside them, and are left out: {counts}."
@@ -89,7 +89,7 @@ class Expansion:
 def drop_vanished(store: Store, plan: Plan) -> None:
     """Erases the tags from lists that no stored row has any more, as when a mistyped one was corrected."""
     if not (plan.tasks.targets or plan.classes.classes):
-        store.run("tags.drop_vanished", source=plan.name, grains=GRAINS, **SPELLED)
+        store.run("tags.drop_vanished", source=plan.name, grains=GRAINS, **_SPELLED)
 
 
 def _as_a_whole(found: TagSet) -> str:

@@ -1,4 +1,4 @@
-"""Says which tags each counted list or pattern holds. Where a log leaves that open, it asks."""
+"""Says which tags each counted list or pattern holds. Where that is unclear, its error names the setting."""
 
 import json
 from collections.abc import Collection, Sequence

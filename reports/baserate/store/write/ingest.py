@@ -26,7 +26,7 @@ from baserate.store.tags.expansion import Expansion, drop_vanished
 from baserate.store.write import checks, rejected
 from baserate.store.write.rejection_limit import Tally
 
-SCORE_BINS_VERSION = 1
+SCORE_BINS_VERSION = 1  # stored with each day as `ladder`, so that a later release can change the bins
 
 
 def tidy(store: Store, counted: Counted, state: State) -> None:

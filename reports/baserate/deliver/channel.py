@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol, TypeVar
 from baserate.config.delivery import When
 from baserate.present.report import Report
 
+IF_IN_DOUBT = "It is not repeated for this date: if it is missing, use --resend."
+
 
 class Message(Protocol):
     """A report in the form that a channel sends."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from baserate import formatting as fmt
-from baserate.deliver.files import NotWritten
+from baserate.deliver.files import IF_NOT_WRITTEN, NotWritten
 from baserate.errors import BaserateError
 from baserate.redaction import redact
 
@@ -43,6 +43,6 @@ class Faults:
 def explain(error: Exception) -> str:
     """The cause and the fix of an error that has no message of ours."""
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}. Check that the place is writable and has room."
+        return f"{error.strerror}. {IF_NOT_WRITTEN}"
     cause = fmt.name(redact(f"{type(error).__name__}: {error}"), 300).rstrip(".: ")
     return f"{cause}. This is probably a bug in baserate. Please report it."

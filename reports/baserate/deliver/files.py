@@ -16,6 +16,8 @@ from baserate.sources.files.listing import folders
 
 Content = str | bytes | Iterator[bytes]
 
+IF_NOT_WRITTEN = "Check that the place is writable and has room."
+
 
 class NotWritten(BaserateError):
     """Files that the system would not write, all for one cause."""
@@ -24,7 +26,7 @@ class NotWritten(BaserateError):
         self.paths, self.cause = paths, cause
         super().__init__(
             f"{fmt.listing(map(str, paths))}: {'it' if len(paths) == 1 else 'they'} could not be written: "
-            f"{cause}. Check that the place is writable and has room."
+            f"{cause}. {IF_NOT_WRITTEN}"
         )
 
 

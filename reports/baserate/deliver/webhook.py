@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from baserate.config.webhooks import WebhookSettings
 from baserate.deliver import http
-from baserate.deliver.channel import Attempt, Audience, Page, Record
+from baserate.deliver.channel import IF_IN_DOUBT, Attempt, Audience, Page, Record
 from baserate.present.chat import payload
 from baserate.present.report import Report
 from baserate.signals import uninterrupted
 
 _IF_REFUSED = "Check its `url` and `format`, and that it has not been revoked."
-_IF_IN_DOUBT = "It is not repeated for this date: if it is missing, use --resend."
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,9 @@ class WebhookChannel:
 
         def recorded(post: Callable[[], http.Outcome]) -> http.Outcome:
             with uninterrupted():
-                record([Attempt(name, f"the server did not answer. {_IF_IN_DOUBT}", in_doubt=True)])
+                record([Attempt(name, f"the server did not answer. {IF_IN_DOUBT}", in_doubt=True)])
                 outcome = post()
-                error = outcome.error(_IF_IN_DOUBT if outcome.in_doubt else _IF_REFUSED)
+                error = outcome.error(IF_IN_DOUBT if outcome.in_doubt else _IF_REFUSED)
                 record([Attempt(name, error, outcome.in_doubt)])
             return outcome
 

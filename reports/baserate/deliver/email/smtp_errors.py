@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from baserate import formatting as fmt
 from baserate.config.delivery import EmailSettings
+from baserate.deliver.channel import IF_IN_DOUBT
 from baserate.errors import BaserateError
 from baserate.redaction import redact
 
@@ -30,7 +31,7 @@ class Failure(NamedTuple):
 
 def explain(settings: EmailSettings, error: Exception, overdue: bool) -> Failure:
     """The failure for an error that stopped every recipient. `overdue` says that the deadline has passed."""
-    server = f"{settings.host}:{settings.port}"
+    server = _server(settings)
     kind: Kind = "permanent"
     match error:
         case BaserateError():
@@ -72,7 +73,7 @@ def refused_address(settings: EmailSettings, code: int, reply: bytes) -> Failure
 def needs_utf8(settings: EmailSettings, address: str) -> Failure:
     """The failure for an address that the server cannot carry."""
     return Failure(
-        f"{settings.host}:{settings.port} lacks SMTPUTF8, which {address} needs. "
+        f"{_server(settings)} lacks SMTPUTF8, which {address} needs. "
         "Use an address with only ASCII before the @.",
         "permanent",
     )
@@ -81,16 +82,19 @@ def needs_utf8(settings: EmailSettings, address: str) -> Failure:
 def unconfirmed(settings: EmailSettings) -> Failure:
     """The failure for a message that the server got whole, and neither accepted nor refused."""
     return Failure(
-        f"{settings.host}:{settings.port} was given the whole message, but hung up or did not answer in "
-        "time. It is not repeated for this date: if it is missing, use --resend. "
-        "For a slow server, raise `timeout_seconds`.",
+        f"{_server(settings)} was given the whole message, but hung up or did not answer in time. "
+        f"{IF_IN_DOUBT} For a slow server, raise `timeout_seconds`.",
         "in doubt",
     )
 
 
+def _server(settings: EmailSettings) -> str:
+    return f"{settings.host}:{settings.port}"
+
+
 def _too_slow(settings: EmailSettings) -> str:
     seconds = settings.timeout_seconds * DEADLINE_TIMEOUTS
-    return f"the conversation with {settings.host}:{settings.port} timed out after {seconds:g} seconds in all"
+    return f"the conversation with {_server(settings)} timed out after {seconds:g} seconds in all"
 
 
 def _certificate_fix(settings: EmailSettings, code: int) -> str:

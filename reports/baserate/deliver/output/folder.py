@@ -102,7 +102,7 @@ class OutputFolder:
             elif os.path.lexists(path):
                 path.unlink()
 
-    def _delete_old_nights(self, tonight: date | None) -> None:
+    def _delete_old_nights(self, tonight: date) -> None:
         if self.keep is None or not os.path.isdir(self.root):  # noqa: PTH112
             return
         with self.faults.caught(f"{self.root}: `keep_reports` could not be applied"):

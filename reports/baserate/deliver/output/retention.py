@@ -23,7 +23,7 @@ def dated_folders(root: Path) -> dict[date, Path]:
     return found
 
 
-def expired(root: Path, keep: int, tonight: date | None, today: date) -> list[Path]:
+def expired(root: Path, keep: int, tonight: date, today: date) -> list[Path]:
     """The folders of the nights before the newest `keep`, except tonight's.
 
     A night after `today` has a mistyped date. It takes no real night's place, and is left alone.

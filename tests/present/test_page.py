@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import baserate
+from baserate.deliver.email.message import compose
 from baserate.present import email
 from baserate.present.page import render
 from present.pages import crowd, opened
@@ -56,7 +57,7 @@ def test_a_users_text_stays_text(browser):
     report = baserate.evaluate(
         log, actual="truth", predicted="said", score="score", model="model", time="at", segment="shop"
     )
-    message = email.compose(report, "a@example.com", ["b@example.com"])
+    message = compose(report, "a@example.com", ["b@example.com"], "attached", None)
     for html in (report.to_html(), message.get_body(("html",)).get_content()):
         page = opened(browser, html)
         assert page.locator("img").count() == 0

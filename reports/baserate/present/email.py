@@ -1,24 +1,18 @@
-"""The email: the report itself, small enough for any mail client, with the full page attached."""
+"""The email's subject and bodies: the report itself, small enough for any mail client."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from email.header import Header
-from email.message import EmailMessage
-from email.policy import SMTP
-from email.utils import formatdate, make_msgid, quote
 from typing import Literal
 
 from baserate import formatting as fmt
-from baserate.config.delivery import Mailbox
 from baserate.judge.finding import Finding, few_of_each
 from baserate.present import cards, overview, pending, templating
 from baserate.present.contents.model import ModelDetail, ModelFigures
 from baserate.present.contents.pending import Pending
 from baserate.present.contents.report import ReportContents
 from baserate.present.contents.source import SourceFigures
-from baserate.present.report import Report
 
 # Gmail clips near 102 KB. This leaves room under 80 KB for the transfer encoding.
 MOST_BYTES = 68_000
@@ -59,44 +53,6 @@ def subject(report: ReportContents) -> str:
     more = f" ({', '.join(text for text, any_ in notes.items() if any_)})" if others or resolved else ""
     # Python decodes a MIME encoded word (=?...?=) in a header, which could put a line break back in.
     return fmt.one_line(f"{lead}{report.headline.removesuffix('.')}{more}").replace("=?", "= ?")
-
-
-def compose(
-    report: Report,
-    sender: str,
-    recipients: Sequence[str],
-    attachment: Attachment = "attached",
-    link: str | None = None,
-) -> EmailMessage:
-    """The whole message: plain text, HTML, and the page as an attachment or the reason why it is not."""
-    author, readers = Mailbox.parse(sender), [Mailbox.parse(each) for each in recipients]
-    utf8 = not all(each.address.isascii() for each in (author, *readers))
-    # The addresses are folded here: Python 3.11 drops a name's quotes when it folds one over two lines.
-    message = EmailMessage(policy=SMTP.clone(utf8=utf8, refold_source="none"))
-    message["Subject"] = subject(report)
-    message["Auto-Submitted"] = "auto-generated"  # `own_files` looks for it near the start
-    message.set_raw("From", _in_header(author))
-    message.set_raw("To", ",\n ".join(map(_in_header, readers)))
-    message["Date"] = formatdate(usegmt=True)
-    message["Message-ID"] = make_msgid(domain=author.address.rpartition("@")[2])
-    plain, html = bodies(report, attachment, link)
-    message.set_content(plain, cte="quoted-printable")
-    message.add_alternative(html, subtype="html", cte="quoted-printable")
-    if attachment == "attached":
-        message.add_attachment(
-            report.to_html(), subtype="html", filename=f"report-{report.date}.html", cte="base64"
-        )
-    return message
-
-
-def _in_header(mailbox: Mailbox) -> str:
-    """A mailbox as a header holds it. The name is quoted or encoded, so that none of it is syntax."""
-    name, address = mailbox
-    if not name:
-        return address
-    if name.isascii() and "=?" not in name:
-        return f'"{quote(name)}" <{address}>'
-    return f"{Header(name, 'utf-8', header_name='From').encode()}\n <{address}>"
 
 
 def bodies(

@@ -2,38 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from baserate import formatting as fmt
 from baserate.config.delivery import EmailSettings, Mailbox
 from baserate.deliver.channel import Attempt, Audience, Page, Record
 from baserate.deliver.email import smtp
-from baserate.present import email
+from baserate.deliver.email.message import Email
 from baserate.present.report import Report
-
-
-@dataclass(frozen=True)
-class Email:
-    """One audience's email. The sender and the recipients are as the config writes them."""
-
-    report: Report
-    sender: str
-    to: Sequence[str]
-    attachment: email.Attachment
-    link: str | None
-
-    def as_bytes(self) -> bytes:
-        """The message as it is sent."""
-        return self._content
-
-    def without_attachment(self) -> "Email | None":
-        """The email for a server that refuses this one's size. None if it can be no smaller."""
-        return replace(self, attachment="too large") if self.attachment == "attached" else None
-
-    @cached_property
-    def _content(self) -> bytes:
-        return email.compose(self.report, self.sender, self.to, self.attachment, self.link).as_bytes()
 
 
 class EmailChannel:

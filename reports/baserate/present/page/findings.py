@@ -33,7 +33,7 @@ class Entry:
 def entry(report: ReportContents, finding: Finding, targets: Collection[str]) -> Entry:
     """One of a report's findings. `targets` are the anchors that the page has."""
     links = [(anchor, text) for anchor, text in _links(finding) if anchor in targets]
-    parts = overview.item(report, finding), anchors.of_finding(finding), links
+    parts = overview.item(report, finding), anchors.of_finding(finding.id), links
     evidence = next(
         (own.evidence[finding.id] for _, own in report.measured if finding.id in own.evidence), None
     )
@@ -47,18 +47,18 @@ def entry(report: ReportContents, finding: Finding, targets: Collection[str]) ->
 def _links(finding: Finding) -> Iterator[tuple[str, str]]:
     source, models = finding.source, [finding.model] if finding.model else finding.details.get("models", [])
     for model in models[:_MOST_MODELS_LINKED]:
-        yield anchors.of_slice(source, model), fmt.name(model, 48)
+        yield anchors.of_model(source, model), fmt.name(model, 48)
     if finding.target and models:
         yield anchors.of_model(source, models[0], finding.target), fmt.name(finding.target, 48)
     if not models:
-        yield anchors.of_slice(source), fmt.name(source, 48)
+        yield anchors.of_source(source), fmt.name(source, 48)
     elif finding.segment is not None and finding.kind != "group_gap":
         place = f"{fmt.name(finding.segment, 32)} {fmt.name(finding.value, 32)}"
         yield anchors.of_model(source, models[0], finding.target, finding.segment, finding.value), place
     elif finding.kind in _OF_THRESHOLDS:
-        yield anchors.of_model(source, models[0], finding.target, "thresholds"), "Thresholds"
+        yield anchors.of_thresholds(source, models[0], finding.target), "Thresholds"
     if models and finding.class_ and finding.segment is None:
-        yield anchors.of_model(source, models[0], None, f"scores of {finding.class_}"), "Thresholds"
+        yield anchors.of_class_score(source, models[0], finding.class_), "Thresholds"
 
 
 def _chart(evidence: Evidence) -> Chart:

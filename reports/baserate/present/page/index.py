@@ -10,6 +10,7 @@ from baserate import formatting as fmt
 from baserate.data.spans import JobRecord, Reported, Span, Stage
 from baserate.judge.finding import SEVERITY
 from baserate.present import templating
+from baserate.present.page import anchors
 from baserate.present.spans import ending
 
 # These keep the page small, however many nights and findings there are. The oldest nights only give counts.
@@ -28,6 +29,11 @@ class Line:
     about: str
     night: date
     id: str
+
+    @property
+    def anchor(self) -> str:
+        """The finding's place on that page."""
+        return anchors.of_finding(self.id)
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ class ModelPart:
     gaps: gaps.GapTable
     untested: str
     scores: thresholds.ScorePanel | None
-    scores_open: bool
+    scores_anchor: str
     score_trends: list[Chart]
     class_tiles: list[cards.Tile]  # the figures of its scores for each class
     class_panels: list[tuple[str, str, thresholds.ScorePanel]]  # anchor, class, panel
@@ -104,7 +104,7 @@ class SourcePart:
         for model in (*self.models, *self.tags):
             yield from (model.anchor, *(anchor for anchor, *_ in model.class_panels))
             yield from (row.anchor for row in (model.tags.rows if model.tags else ()))
-            yield from [f"{model.anchor}/thresholds"] if model.scores else []
+            yield from [model.scores_anchor] if model.scores else []
             yield from (row.anchor for row in (model.segments.rows if model.segments else ()))
 
 
@@ -115,14 +115,14 @@ def source_part(section: Section, source: SourceFigures, nightly: bool, limits: 
     }
     is_corrected = any(model.estimates for model in source.models)  # by the page alone, not in the store
     return SourcePart(
-        anchor=anchors.of_slice(source.name),
+        anchor=anchors.of_source(source.name),
         figures=source,
         scope=overview.scope(source),
         used=overview.used(source),
         unused=[each for each in section.findings if each.level == "note" and "flags" in each.details],
         period=overview.period(source),
         compared_with=overview.compared_with(source),
-        cards=[(anchors.of_slice(source.name, name), card) for name, card in listed.items()],
+        cards=[(anchors.of_model(source.name, name), card) for name, card in listed.items()],
         comparer=compare.comparer(source, list(listed)[: limits.compared]),
         models=[
             _model(section, source, model, model.detail, listed[model.name], is_first=rank == 0)
@@ -156,7 +156,7 @@ def _model(
         anchor=anchors.of_model(source.name, model.name, source.target),
         source=source,
         card=card,
-        findings=[(anchors.of_finding(each), each) for each in findings[:_MOST_OWN_FINDINGS]],
+        findings=[(anchors.of_finding(each.id), each) for each in findings[:_MOST_OWN_FINDINGS]],
         detail=detail,
         is_open=is_first,
         confusion=confusion.confusion(source, detail),
@@ -166,7 +166,7 @@ def _model(
         gaps=gaps.gap_table(detail.gaps),
         untested=fmt.listing(map(fmt.label, detail.untested), most=3),
         scores=thresholds.score_panel(source, detail.scores) if detail.scores else None,
-        scores_open=is_first,
+        scores_anchor=anchors.of_thresholds(source.name, model.name, source.target),
         score_trends=model_trends.of_scores(source, detail),
         class_tiles=[
             cards.tile(source, model, name, about=text)
@@ -175,7 +175,7 @@ def _model(
         ],
         class_panels=[
             (
-                anchors.of_model(source.name, model.name, None, f"scores of {each.positive}"),
+                anchors.of_class_score(source.name, model.name, each.positive),
                 fmt.name(each.positive),
                 thresholds.score_panel(source, each),
             )

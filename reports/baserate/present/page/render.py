@@ -49,7 +49,7 @@ def _values(contents: ReportContents, limits: Limits) -> dict[str, object]:
         return {
             "shown": [findings.entry(contents, each, targets) for each in shown.values()],
             "count": len(group),
-            "left_out": [anchors.of_finding(each) for each in group if each.id not in shown],
+            "left_out": [anchors.of_finding(each.id) for each in group if each.id not in shown],
         }
 
     others = sorted(

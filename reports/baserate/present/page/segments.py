@@ -86,7 +86,7 @@ def _row(source: SourceFigures, model: str, figures: ValueFigures, finding: Find
             for name, each in figures.metrics.items()
         ],
         is_thin=figures.is_thin,
-        finding=(anchors.of_finding(finding), finding.level, KINDS[finding.kind]) if finding else None,
+        finding=(anchors.of_finding(finding.id), finding.level, KINDS[finding.kind]) if finding else None,
         strip=_strip(figures.trend, figures.shortfalls) if figures.trend else None,
     )
 

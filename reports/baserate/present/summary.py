@@ -9,7 +9,7 @@ from baserate.data.curves import Cut, OperatingPoint
 from baserate.data.figures import UNMEASURED, Estimate, Figure
 from baserate.data.forecasts import Forecast
 from baserate.data.row_totals import RowTotals
-from baserate.present.contents.model import Cells, ModelFigures
+from baserate.present.contents.model import CLASS_SCORE_METRICS, Cells, ModelFigures
 from baserate.present.contents.report import ReportContents, Section
 from baserate.present.contents.source import SourceFigures
 
@@ -126,7 +126,7 @@ def _add_class_scores(source: SourceFigures, model: ModelFigures, classes: list[
     """Gives each class of a whole model what its own score gives."""
     for each in classes if model.class_scores else ():
         own, label = model.class_scores.get(each["label"]), each["label"]
-        for name in ("roc_auc", "average_precision"):
+        for name in CLASS_SCORE_METRICS:
             reason = UNMEASURED if model.lacks_labels else source.metrics[name].reason(label)
             each[name] = _figure(*own.metrics[name], reason) if own else _figure(*Figure(), "it has no score")
         each["recommended_threshold"] = own and own.recommended_threshold

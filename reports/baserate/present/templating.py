@@ -15,19 +15,10 @@ _SHORT_NAME, _LONGEST_WORD = 12, 24
 
 
 @cache
-def environment(html: bool = True) -> jinja2.Environment:
+def _environment(html: bool) -> jinja2.Environment:
     """The environment for HTML or for plain text, with the formatting filters."""
     found = resources.environment("templates", escape=html)
-    shown = (
-        fmt.percent,
-        fmt.count,
-        fmt.points,
-        fmt.decimal,
-        fmt.day,
-        fmt.name,
-        fmt.label,
-        fmt.plural,
-    )
+    shown = (fmt.percent, fmt.count, fmt.day, fmt.name, fmt.label, fmt.plural)
     found.filters.update({function.__name__: function for function in (*shown, with_code, breakable)})
     found.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return found
@@ -35,7 +26,7 @@ def environment(html: bool = True) -> jinja2.Environment:
 
 def render(template: str, /, **values: object) -> str:
     """Fills in a file of `templates/`."""
-    return environment(".html" in template).get_template(template).render(values)
+    return _environment(".html" in template).get_template(template).render(values)
 
 
 def with_code(sentence: str) -> Markup:

@@ -7,9 +7,12 @@ from baserate.data.figures import Figure
 from baserate.judge.assessment import Assessment
 from baserate.judge.thresholds import sentences
 from baserate.judge.thresholds.scores import ModelScores
-from baserate.present.contents.model import ClassScoreFigures, ConfidenceFigures, ScoreFigures
-
-_OF_A_CLASS = ("roc_auc", "average_precision")
+from baserate.present.contents.model import (
+    CLASS_SCORE_METRICS,
+    ClassScoreFigures,
+    ConfidenceFigures,
+    ScoreFigures,
+)
 
 
 def of_model(a: Assessment, model: str) -> ScoreFigures | None:
@@ -26,7 +29,8 @@ def of_each_class(a: Assessment, model: str) -> dict[str, ClassScoreFigures]:
     for entry in a.slices.classes_of(a.models[model]) if model in a.scoring.classes else ():
         if scores := a.scoring.classes[model].of(a.slices.label(entry)):
             metrics = {
-                name: Figure() if scores.lacks_labels else scores.metrics[name] for name in _OF_A_CLASS
+                name: Figure() if scores.lacks_labels else scores.metrics[name]
+                for name in CLASS_SCORE_METRICS
             }
             threshold = scores.recommendation.threshold if a.is_fair(model) else None
             found[scores.positive] = ClassScoreFigures(metrics, threshold)

@@ -10,6 +10,8 @@ from baserate.data.figures import Figure
 from baserate.data.segments import Gap, WeakSpot
 from baserate.present.contents.trend import Mark, Trend
 
+CLASS_SCORE_METRICS = ("roc_auc", "average_precision")  # what a class's own score gives
+
 
 class Cells(NamedTuple):
     """The positive class against the rest."""
@@ -26,7 +28,7 @@ class ClassFigures(NamedTuple):
     label: str
     support: float
     share: float  # of the model's labelled rows
-    metrics: Mapping[str, Figure]  # recall, precision and f1; then any of coverage and the scores' two
+    metrics: Mapping[str, Figure]  # recall, precision and f1; then any of coverage and `CLASS_SCORE_METRICS`
     mistaken_for: Sequence[tuple[str, float]]  # its commonest wrong answers, each with its share of the class
 
 
@@ -88,7 +90,7 @@ class ScoreFigures:
 class ClassScoreFigures(NamedTuple):
     """What one class's score gives."""
 
-    metrics: Mapping[str, Figure]  # roc_auc and average_precision
+    metrics: Mapping[str, Figure]  # the `CLASS_SCORE_METRICS`
     recommended_threshold: float | None  # None to keep today's decisions
 
 

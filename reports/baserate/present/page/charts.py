@@ -93,10 +93,9 @@ class Chart:
         pairs = zip(_runs(lows), _runs(highs), strict=True)
         self.areas.append((style, "".join(self._path([*low, *high[::-1]]) + "Z" for low, high in pairs)))
 
-    def dot(self, style: str, x: float | None, y: float | None) -> None:
-        """Adds a dot, unless it is undefined."""
-        if x is not None and y is not None:
-            self.dots.append((style, self.across(x), self.up(y)))
+    def dot(self, style: str, x: float, y: float) -> None:
+        """Adds a dot."""
+        self.dots.append((style, self.across(x), self.up(y)))
 
     def _path(self, points: Sequence[XY]) -> str:
         steps = (f"{self.across(x):g} {self.up(y):g}" for x, y in points)
@@ -117,6 +116,11 @@ def numbers(low: float, high: float, title: str = "", show: Callable[[float], st
     return Axis(
         first * step, last * step, [(i * step, show(i * step)) for i in range(first, last + 1)], title
     )
+
+
+def percent_tick(share: float) -> str:
+    """A tick's text on an axis of shares."""
+    return f"{100 * share:.3g}%"
 
 
 def days(first: date, last: date) -> Axis:

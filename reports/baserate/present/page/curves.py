@@ -67,7 +67,7 @@ def by_threshold(scores: ScoreFigures, stops: list[OperatingPoint], axis: charts
     return chart
 
 
-def distributions(scores: ScoreFigures, positive: str | None, axis: charts.Axis) -> Chart:
+def distributions(scores: ScoreFigures, axis: charts.Axis) -> Chart:
     """A histogram of the scores for each true class."""
     curve = scores.curve
     edges = np.linspace(axis.low, axis.high, _BARS + 1).round(12)
@@ -80,12 +80,10 @@ def distributions(scores: ScoreFigures, positive: str | None, axis: charts.Axis)
 
     classes = {
         ("second", "The rest"): shares(curve.fp),
-        ("main", fmt.label(fmt.name(positive, 20))): shares(curve.tp),
+        ("main", fmt.label(fmt.name(scores.positive, 20))): shares(curve.tp),
     }
     tallest = max(float(heights.max()) for heights in classes.values())
-    chart = Chart(
-        "Scores by true class", axis, charts.numbers(0, tallest, show=lambda share: f"{100 * share:.3g}%")
-    )
+    chart = Chart("Scores by true class", axis, charts.numbers(0, tallest, show=charts.percent_tick))
     for (style, name), heights in classes.items():
         outline = list(zip(edges.repeat(2)[1:-1].tolist(), heights.repeat(2).tolist(), strict=True))
         chart.band(style, [(x, 0) for x, _ in outline], outline)

@@ -53,10 +53,10 @@ class SegmentTable:
 def segment_table(
     source: SourceFigures, model: str, detail: ModelDetail, findings: Sequence[Finding]
 ) -> SegmentTable | None:
-    """None if the model has no segment to show. `findings` are its own, worst first."""
+    """None if the model has no segment to show. `findings` are its open ones, worst first."""
     if not detail.values:
         return None
-    of_values = [each for each in findings if each.is_actionable and each.kind != "group_gap"]
+    of_values = [each for each in findings if each.kind != "group_gap"]
     worst = {(each.segment, each.value): each for each in reversed(of_values)}
     days = detail.values[0].trend and detail.values[0].trend.calendar
     cases = "Unweighted cases" if source.weighted else "Cases"

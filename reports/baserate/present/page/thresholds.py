@@ -45,7 +45,7 @@ class ScorePanel:
     rows: list[ThresholdRow]
     notes: list[str]
     stand_in: list[ThresholdRow]  # shown in place of the slider when scripts are off
-    charts: list[Chart]
+    charts: list[Chart]  # `slider.js` moves a cursor on these, and relies on their order
     more_charts: list[Chart]
     slider: str  # JSON, fit for a script element
     shows_accuracy: bool
@@ -58,8 +58,12 @@ def score_panel(source: SourceFigures, scores: ScoreFigures) -> ScorePanel:
     main = [
         curves.precision_recall(curve, drawn),
         curves.by_threshold(scores, drawn, axis),
-        curves.distributions(scores, scores.positive, axis),
+        curves.distributions(scores, axis),
     ]
+    more = [curves.roc(curve, drawn)]
+    if scores.reliability:
+        title = f"Actual share of {fmt.label(fmt.name(scores.positive, 20))}"
+        more.append(curves.reliability(scores.reliability, title, "Score"))
     points = [today, scores.recommended, *(each.point for each in scores.best_for_aims)]
     named = {point: _figures(point, curve) for point in points if point}
     by_recall = dict.fromkeys(map(curve.finding, _RECALLS))
@@ -72,20 +76,7 @@ def score_panel(source: SourceFigures, scores: ScoreFigures) -> ScorePanel:
         notes=_notes(source, scores),
         stand_in=[ThresholdRow("", _figures(point, curve)) for point in by_recall],
         charts=main,
-        more_charts=[
-            curves.roc(curve, drawn),
-            *(
-                [
-                    curves.reliability(
-                        scores.reliability,
-                        f"Actual share of {fmt.label(fmt.name(scores.positive, 20))}",
-                        "Score",
-                    )
-                ]
-                if scores.reliability
-                else []
-            ),
-        ],
+        more_charts=more,
         slider=slider.data(scores, named, axis),
         shows_accuracy=scores.is_binary,
     )

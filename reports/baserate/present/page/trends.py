@@ -94,18 +94,14 @@ def _axis(trends: Sequence[Trend], more: Sequence[float], is_close_up: bool) -> 
         return charts.shares()
     if scale == "share":
         low = max(min(float(values.min()), float(values.max()) - _LEAST_SPAN), 0)
-        return charts.numbers(low, max(float(values.max()), low + _LEAST_SPAN), show=_percent)
+        return charts.numbers(low, max(float(values.max()), low + _LEAST_SPAN), show=charts.percent_tick)
     if scale == "number" and is_close_up and len(values) and values.min() > 0:
         high = float(values.max())
         return charts.numbers(min(float(values.min()), high * (1 - _LEAST_SPAN)), high, show=_short)
     low, high = float(values.min(initial=0)), float(values.max(initial=0))
     if scale == "rate":
-        return charts.numbers(low, high or 0.01, show=_percent)
+        return charts.numbers(low, high or 0.01, show=charts.percent_tick)
     return charts.numbers(low, high or 1, show=_short)
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
 
 
 def _short(number: float) -> str:

@@ -87,10 +87,10 @@ def of_class_scores(table: pd.DataFrame, calendar: Calendar, name: str) -> Trend
     return Trend(metric.title, calendar, _at(metric.formula(found), _by_span(keys, calendar)), _scale(metric))
 
 
-def of_rows(table: pd.DataFrame, calendar: Calendar, title: str = "Rows") -> Trend:
+def of_rows(table: pd.DataFrame, calendar: Calendar) -> Trend:
     """The mean rows a day, with a label or not."""
     rows = _summed(table, calendar, tables.floats(table["n"])) / calendar.lengths
-    title = title if calendar.unit == "day" else f"{title} a day"
+    title = "Rows" if calendar.unit == "day" else "Rows a day"
     return Trend(title, calendar, Estimate.without_interval(rows), "count")
 
 

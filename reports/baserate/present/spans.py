@@ -29,7 +29,7 @@ _ENDINGS = {
 
 
 def ending(span: Span) -> Ending:
-    """For a span that has closed."""
+    """How a closed span ended."""
     return _ENDINGS.get(span.latest.ending, Ending("Closed"))
 
 

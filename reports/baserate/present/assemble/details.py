@@ -73,7 +73,7 @@ def summary_of(comparison: Comparison) -> ComparisonSummary:
 
 
 def _gaps(a: Assessment, model: str) -> list[Gap]:
-    """In the usual rates, and any that `max_gap` limits.
+    """A model's gaps between groups, in the usual rates and in any that `max_gap` limits.
 
     The version is stored as a segment, but is no group.
     """

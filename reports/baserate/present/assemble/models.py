@@ -17,7 +17,7 @@ def model_figures(
     caveat: str | None,
     class_scores: Mapping[str, ClassScoreFigures],
 ) -> ModelFigures:
-    """For the model with this name. `caveat` is the title of its gravest one."""
+    """The figures of the model with this name. `caveat` is the title of its gravest caveat."""
     slices, i, scores = a.slices, a.models[name], a.scores.get(name)
     metrics = {each.name: slices[each.name].at(i) for each in slices.metrics}
     changes, bias, previous = {}, a.biases.get(name), slices.find(SliceKey(name), "previous")

@@ -14,7 +14,7 @@ _MOST_POINTS = 120
 
 
 def of_models(a: Assessment) -> dict[str, Pending]:
-    """For those that have provisional rows, the busiest first."""
+    """The traffic and estimates of each model that has provisional rows, the busiest first."""
     if not a.outlooks:
         return {}
     table = a.counts.traffic

@@ -47,7 +47,7 @@ def of_classes(a: Assessment, model: str, labels: Sequence[str]) -> list[ScoreFi
 
 
 def of_confidence(a: Assessment, model: str) -> ConfidenceFigures | None:
-    """None unless the model has a confidence, and its labels are a fair sample."""
+    """The figures of a model's confidence. None unless it has one, and its labels are a fair sample."""
     if not ((own := a.scoring.fair_confidences(model)) and own.curve.answered[-1]):
         return None
     cut, goal = a.scoring.confidence_cut(model), a.objectives.goal.get("accuracy")

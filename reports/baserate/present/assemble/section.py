@@ -63,7 +63,7 @@ def _figures(
     in_detail: Sequence[str],
     names: Sequence[str] = (),
 ) -> SourceFigures:
-    """`names` are the models in their order, and `in_detail` those to draw."""
+    """The figures of a source or a tag. `names` are its models in order, and `in_detail` those to draw."""
     names, is_whole = names or _models_worst_first(a, findings), a.source.target is None
     class_scores = {name: scores.of_each_class(a, name) for name in names}
     detailed = details.of_models(a, in_detail, findings, class_scores)
@@ -102,7 +102,7 @@ def _figures(
 
 
 def _severities(findings: Sequence[Finding]) -> Counter[str | None]:
-    """That of each model's most severe open finding."""
+    """The severity of each model's worst open finding."""
     found = Counter[str | None]()
     for finding in findings:
         if finding.is_actionable:

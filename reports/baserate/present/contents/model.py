@@ -76,9 +76,7 @@ class ScoreFigures:
     recommended: OperatingPoint | None  # None to keep today's threshold
     grounds: str  # the remark on the recommended threshold, new or today's; empty without advice
     threshold: float | None  # the one in use, where it is known
-    threshold_is_new: (
-        bool  # some rows were decided otherwise, so today's figures are what it would have given
-    )
+    threshold_is_new: bool  # some rows were decided otherwise, so its figures are what it would have given
     curve: Curve  # over the window
     days: Sequence[date]  # those that the curve covers
     is_binary: bool  # there are two true classes, so the curve also gives the accuracy

@@ -39,7 +39,7 @@ class Line(NamedTuple):
 
 @dataclass
 class Chart:
-    """A chart's shapes. Styles are CSS classes: main, second and guide, differing in dash and colour."""
+    """A chart's shapes. A style is a class in `styles/charts.css`, such as main, second or guide."""
 
     title: str
     x: Axis

@@ -68,7 +68,7 @@ class ModelPart:
     pending: PendingPart | None
     segments: segments.SegmentTable | None
     gaps: gaps.GapTable
-    untested: str
+    untested: str  # the classes with too little history to test for a regression
     scores: thresholds.ScorePanel | None
     scores_anchor: str
     score_trends: list[Chart]
@@ -85,8 +85,8 @@ class SourcePart:
     anchor: str
     figures: SourceFigures
     scope: str
-    used: list[tuple[str, str]]
-    unused: list[Finding]
+    used: list[tuple[str, str]]  # each role and filter, with its columns or value
+    unused: list[Finding]  # the notes that suggest flags, such as for a column that was not used
     period: str
     compared_with: str
     cards: list[tuple[str, cards.Card]]  # the overview, each with its model's anchor

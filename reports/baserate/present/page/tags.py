@@ -33,7 +33,7 @@ class TagTable:
 
 
 def tag_table(source: SourceFigures, model: str, findings: Sequence[Finding]) -> TagTable:
-    """`findings` are the source's, worst first."""
+    """The table for one model. `findings` are the source's, worst first."""
     own = [each for each in source.worst_tags if each.model.name == model]
     shown = own[: max(min(_ROWS_IN_ALL // len(source.models), _MOST_ROWS), 1)]
     return TagTable([_row(each, findings) for each in shown], len(own) - len(shown))

@@ -31,7 +31,7 @@ class Subject:
 
     @cached_property
     def model(self) -> str | None:
-        """The one that its headline names."""
+        """The model that its headline names."""
         return self.finding.model or next(iter(self.finding.details.get("models", ())), None)
 
     @property
@@ -46,7 +46,7 @@ class Subject:
 
     @cached_property
     def of_segment(self) -> pd.DataFrame:
-        """The same for every value of its segment."""
+        """Its model's part of `SourceCounts.slices`, for every value of its segment."""
         table = self.of_model(self.a.counts.slices)
         return tables.where(table, tables.equals(table["segment"], self.finding.segment))
 
@@ -57,7 +57,7 @@ class Subject:
         return tables.where(table, is_own)
 
     def of_value(self, value: str | None) -> pd.DataFrame:
-        """The same for one of them."""
+        """The part of `of_segment` that has one value."""
         return tables.where(self.of_segment, tables.equals(self.of_segment["value"], value))
 
     def of_model(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -97,7 +97,7 @@ class Subject:
     def evidence(
         self, trend: Trend | None, baseline: Baseline | None, began: str, *others: Trend, about: str = ""
     ) -> Evidence | None:
-        """`began` is what to call the finding's `since`, and `about` follows the trend's title."""
+        """The finding's chart. `began` is what to call its `since`, and `about` follows the trend's title."""
         if trend is None:
             return None
         since, key, days = self.finding.since, self.finding.slice, trend.calendar

@@ -22,7 +22,8 @@ from baserate.measure.slices import METRICS, Measured, MetricSettings, measure
 from baserate.pipeline.analysis.stored_source import StoredSource
 from baserate.store import daily_metrics
 from baserate.store.reading import answered
-from baserate.store.state import fingerprint, save_state
+from baserate.store.settings import fingerprint
+from baserate.store.state import save_state
 
 _WHOLE = ["day", "model"]  # the keys of a figure from scores
 _METHODS_VERSION = 4  # raise it when a stored figure or verdict would now come out differently

@@ -24,7 +24,8 @@ from baserate.store.labels.answer_map import suggested_map
 from baserate.store.labels.positive import negative_class
 from baserate.store.labels.relabel import relabel, vocabulary_of
 from baserate.store.labels.vocabulary import Vocabulary
-from baserate.store.state import State, StoredDay, counting_settings, label_feed, load_state, stored_days
+from baserate.store.settings import counting_settings
+from baserate.store.state import State, StoredDay, label_feed, load_state, stored_days
 from baserate.store.tags.expansion import stored_tags
 
 Entry = TypeVar("Entry", bound=Scope)

@@ -18,15 +18,8 @@ from baserate.sources.location import Moved, Progress, Request
 from baserate.sources.registry import open_locations
 from baserate.store import set_aside
 from baserate.store.file.opening import WorkingCopy
-from baserate.store.state import (
-    StoredDay,
-    all_settings,
-    counting_settings,
-    load_cursors,
-    load_state,
-    origin,
-    stored_days,
-)
+from baserate.store.settings import all_settings, counting_settings, origin
+from baserate.store.state import StoredDay, load_cursors, load_state, stored_days
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,15 +16,8 @@ from baserate.sources.location import Batch, Changes, Locations, Progress, Reque
 from baserate.store import set_aside
 from baserate.store.file.opening import WorkingCopy
 from baserate.store.queries import row_views
-from baserate.store.state import (
-    StoredDay,
-    fingerprint,
-    load_state,
-    record_settings,
-    save_cursors,
-    save_state,
-    stored_days,
-)
+from baserate.store.settings import fingerprint, record_settings
+from baserate.store.state import StoredDay, load_state, save_cursors, save_state, stored_days
 from baserate.store.write import checks, holds, rejected
 from baserate.store.write.ingest import Ingest
 from baserate.store.write.rejection_limit import RejectionLimit

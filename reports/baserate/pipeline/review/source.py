@@ -17,7 +17,7 @@ from baserate.store import set_aside
 from baserate.store.connection import Store
 from baserate.store.labels.relabel import vocabulary_of
 from baserate.store.review import cut_after
-from baserate.store.state import counting_settings, fingerprint, origin
+from baserate.store.settings import counting_settings, fingerprint, origin
 
 
 @dataclass(frozen=True)

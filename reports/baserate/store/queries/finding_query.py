@@ -16,7 +16,8 @@ from baserate.data.selection import Days, Selection
 from baserate.store import set_aside
 from baserate.store.connection import Store
 from baserate.store.queries import row_views
-from baserate.store.state import State, counting_settings, stored_days
+from baserate.store.settings import counting_settings
+from baserate.store.state import State, stored_days
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _UNLISTED = "These are counts: the rows cannot all be read from the log's files."

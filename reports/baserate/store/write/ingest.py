@@ -20,8 +20,9 @@ from baserate.store.labels.checks import check_predictions, days_at_fault
 from baserate.store.labels.meanings import Meaning
 from baserate.store.labels.placeholders import MISSING, OTHER_CLASS
 from baserate.store.labels.relabel import relabel, stored_meanings, vocabulary_of
+from baserate.store.settings import counting_settings
 from baserate.store.spelling import spelling_slots
-from baserate.store.state import State, add_label_feed, counting_settings
+from baserate.store.state import State, add_label_feed
 from baserate.store.tags.expansion import Expansion, drop_vanished
 from baserate.store.write import checks, rejected
 from baserate.store.write.rejection_limit import Tally

@@ -8,7 +8,7 @@ from baserate.config.location import LabelSettings
 from baserate.config.model import Source
 from baserate.config.tasks import Target
 from baserate.count.plan import Plan
-from baserate.store.state import counting_settings, origin
+from baserate.store.settings import counting_settings, origin
 
 BASE = {
     "path": "logs",

@@ -41,7 +41,7 @@ class OperatingPoint:
         }
         return replace(self, threshold=None, **sums)
 
-    def f_score(self, beta: float = 1) -> float:
+    def f_score(self, beta: float) -> float:
         """F-beta, and 0 when nothing is found."""
         gain = (1 + beta**2) * self.tp
         return gain / (gain + beta**2 * self.fn + self.fp) if gain else 0

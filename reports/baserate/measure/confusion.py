@@ -32,7 +32,7 @@ class Tally:
     by_day: ByDay | None = None  # None when the rows are taken as independent
 
     @classmethod
-    def of(cls, slices: Ints, sums_of_rows: Sequence[Floats], size: int, day: Ints | None = None) -> "Tally":
+    def of(cls, slices: Ints, sums_of_rows: Sequence[Floats], size: int, day: Ints | None) -> "Tally":
         """From the three sums of some rows, each in one of `size` slices. With `day`, it allows for days."""
         rows, weight, squares = (sums(slices, each, size) for each in sums_of_rows)
         each, daily = np.arange(len(slices)), None

@@ -125,9 +125,9 @@ def is_whole(table: pd.DataFrame) -> Flags:
     return equals(table["segment"], None)
 
 
-def is_correct(table: pd.DataFrame, predicted: str = "predicted") -> Flags:
+def is_correct(table: pd.DataFrame) -> Flags:
     """The rows whose prediction is the true class."""
-    return np.asarray(table["actual"].array == table[predicted].array, bool)
+    return np.asarray(table["actual"].array == table["predicted"].array, bool)
 
 
 def days(table: pd.DataFrame, start: date) -> Ints:

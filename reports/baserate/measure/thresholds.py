@@ -13,7 +13,7 @@ from baserate.measure.slices import Measured, MetricSettings, error_costs
 
 
 def threshold_curve(
-    scores: pd.DataFrame, settings: MetricSettings, days: int, new_threshold: float | None = None
+    scores: pd.DataFrame, settings: MetricSettings, days: int, new_threshold: float | None
 ) -> Curve:
     """The curve of one model's part of a table like `SourceCounts.scores`.
 

@@ -29,18 +29,16 @@ def episode_days(days, min_drop=0):
 
 
 @pytest.mark.parametrize(
-    ("days", "g", "day_variance", "p", "significant"),
+    ("days", "p", "significant"),
     [
-        (GOOD * 28 + BAD, 36.495371, 0, 9.49212e-7, True),
-        ([(1500, 2000), (1700, 2000)] * 14 + [(1400, 2000)], 108.378293, 0.098144, 0.0532324, False),
-        ([(10, 10)] * 28 + [(8, 10)], 13.885062, 0, 4.54406e-4, False),
+        (GOOD * 28 + BAD, 9.49212e-7, True),
+        ([(1500, 2000), (1700, 2000)] * 14 + [(1400, 2000)], 0.0532324, False),
+        ([(10, 10)] * 28 + [(8, 10)], 4.54406e-4, False),
     ],
 )
-def test_worked_examples(days, g, day_variance, p, significant):
-    found = sudden.g_test(*grid(days), width=1)
-    assert found.deviance[0] == pytest.approx(g, abs=1e-6)
-    assert found.day_variance[0] == pytest.approx(day_variance, abs=1e-6)
-    assert found.p[0] == pytest.approx(p, rel=1e-5)
+def test_worked_examples(days, p, significant):
+    _, found = sudden.g_test(*grid(days), width=1)
+    assert found[0] == pytest.approx(p, rel=1e-5)
     widths = sudden.significant_widths(*grid(days), np.full((1, 29), 1 / 96), np.zeros((1, 29)), np.zeros(1))
     assert (widths[0, -1] > 0) == significant
 

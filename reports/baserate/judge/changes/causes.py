@@ -40,7 +40,7 @@ class Cause:
         return self.opened <= day < self.episode.closed
 
 
-def find(series: Series, episodes: Iterable[Episode], version: str | None = None) -> list[Cause]:
+def find(series: Series, episodes: Iterable[Episode], version: str | None) -> list[Cause]:
     """The causes, oldest first. `version` names a segment that is the model's own, not the traffic's."""
     by_class: dict[SeriesKey, list[Episode]] = defaultdict(list)
     for episode in episodes:

@@ -26,7 +26,7 @@ class Regressions:
     version: str | None  # the segment that holds the model's version, if one does
 
     @classmethod
-    def of(cls, series: Series, alerts: AlertSettings, has_versions: bool, level: float = 1) -> "Regressions":
+    def of(cls, series: Series, alerts: AlertSettings, has_versions: bool, level: float) -> "Regressions":
         """Replays the series from their first day. `level` scales the significance level of every test."""
         series = with_restarts(series, alerts.accept_changes)
         version = VERSION if has_versions else None

@@ -70,7 +70,7 @@ class ScoreDrops:
 
     @classmethod
     def of(
-        cls, days: pd.DataFrame, start: date, last: date, alerts: AlertSettings, level: float = 1
+        cls, days: pd.DataFrame, start: date, last: date, alerts: AlertSettings, level: float
     ) -> "ScoreDrops":
         """Replays the days from `start` to `last`. A day with only one class is left out."""
         days = tables.between(days, start, last)

@@ -65,7 +65,7 @@ class ModelDays:
     """One model's sums, each with a row for a class and a column for a day."""
 
     def __init__(
-        self, model: str, table: pd.DataFrame, positive: str | None, first: date, tests: int = 1
+        self, model: str, table: pd.DataFrame, positive: str | None, first: date, tests: int
     ) -> None:
         """`tests` is the number of such models that one source is split into."""
         self.tests = tests

@@ -5,8 +5,6 @@ the variation between days beyond counting noise. A drop that passes must also b
 long-run `noise`.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from baserate.judge.changes import candidates, lasting, noise
@@ -23,24 +21,8 @@ LEVEL = 0.005  # of all of a night's tests together
 _TOO_SMALL_FOR_WINSORISED = 0.01
 
 
-@dataclass(frozen=True)
-class GTests:
-    """The results of several tests, in columns."""
-
-    drop: Floats  # in log-odds
-    deviance: Floats  # the G statistic
-    day_variance: Floats  # the overdispersion: the variance of a day's log-odds beyond counting noise
-    t: Floats
-    degrees_of_freedom: Floats
-
-    @property
-    def p(self) -> Floats:
-        """The one-sided p-values."""
-        return student_tail(self.t, self.degrees_of_freedom)
-
-
-def g_test(hits: Floats, support: Floats, width: int) -> GTests:
-    """Tests each row's last `width` days against the days before them."""
+def g_test(hits: Floats, support: Floats, width: int) -> tuple[Floats, Floats]:
+    """The drop in log-odds of each row's last `width` days from those before, and its one-sided p-value."""
     daily_hits, daily_base, daily_recent = hits[:, :-width], support[:, :-width], support[:, -width:]
     base_hits, base = daily_hits.sum(1), daily_base.sum(1)
     recent_hits, recent = hits[:, -width:].sum(1), daily_recent.sum(1)
@@ -54,11 +36,12 @@ def g_test(hits: Floats, support: Floats, width: int) -> GTests:
     excess = pearson - (np.count_nonzero(daily_base, axis=1) - 1)
     # The share of one day's variance that is left in each side's pooled recall: 1 / its effective days.
     base_part, recent_part = (daily_base**2).sum(1) / base**2, (daily_recent**2).sum(1) / recent**2
+    # The overdispersion: the variance of a day's log-odds beyond counting noise.
     day_variance = np.maximum(0, ratio(excess, row_variance * base * (1 - base_part), 0))
 
     # drop² / G is the variance from counting, and the days' own variance is added to it.
     t = np.sqrt(ratio(g * drop**2, drop**2 + g * day_variance * (base_part + recent_part), 0))
-    return GTests(drop, g, day_variance, t, np.maximum(1, 1 / base_part - 1))
+    return drop, student_tail(t, np.maximum(1, 1 / base_part - 1))
 
 
 def significant_widths(
@@ -78,10 +61,9 @@ def significant_widths(
             length = min(int(days.max()), noise.MEMORY_DAYS) + width
             past_hits, past = (days_ending(each, rows, days, length) for each in (hits, support))
             tested = slice(-BASELINE_DAYS - width, None)
-            tests = g_test(past_hits[:, tested], past[:, tested], width)
-            p = tests.p
+            drops, p = g_test(past_hits[:, tested], past[:, tested], width)
             at = np.flatnonzero(p < smallest[rows, days])
-            usual, drop = typical[rows[at], days[at] - width], tests.drop[at]
+            usual, drop = typical[rows[at], days[at] - width], drops[at]
             at = at[drop > noise.margin(past_hits[at], past[at], drop, usual, width, BASELINE_DAYS)]
             smallest[rows[at], days[at]], widths[rows[at], days[at]] = p[at], width
     return widths

@@ -83,7 +83,7 @@ class Bias:
         )
         return name, label, before.value, after
 
-    def spares(self, metric: str, label: str | None = None) -> bool:
+    def spares(self, metric: str, label: str | None) -> bool:
         """Whether the bias leaves a figure alone: one of the model's, or one of a class's."""
         first, second = (_value(each, metric, label) for each in (self.plain, self.corrected))
         return bool(self.estimates and abs(first - second) < _UNMOVED)

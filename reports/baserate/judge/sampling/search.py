@@ -25,7 +25,7 @@ _MODEL, _ALL = ["model"], slice(None)
 _LEAST_BAND, _LEAST_VALUE = 0.02, 0.1
 
 
-def find(counts: SourceCounts, settings: MetricSettings, least_move: float = LEAST_MOVE) -> dict[str, Bias]:
+def find(counts: SourceCounts, settings: MetricSettings, least_move: float) -> dict[str, Bias]:
     """The biased models. Days that have no label are in no figure, and so are not looked at."""
     slices, scores, pairs = _by_model(counts, counts.window.first, counts.window.last)
     wholes = {

@@ -160,7 +160,7 @@ class ModelScores:
 
 
 def score_models(
-    counts: SourceCounts, objectives: Objectives, lacking_labels: Collection[str] = ()
+    counts: SourceCounts, objectives: Objectives, lacking_labels: Collection[str]
 ) -> dict[str, ModelScores]:
     """The models that have labelled rows with scores in the window."""
     source, window = counts.source, counts.window

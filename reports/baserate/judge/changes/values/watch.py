@@ -45,7 +45,7 @@ class ValueShifts:
         last: date,
         positive: str | None,
         accepted: Sequence[AcceptedChange],
-        tests: int = 1,
+        tests: int,
     ) -> "ValueShifts":
         """Replays a table like `SourceCounts.slices` from its first day. So many `tests` share each level."""
         # A change that is accepted for one true class moves the predictions of all.

@@ -12,6 +12,7 @@ import pandas as pd
 
 from baserate.config.alerts import AlertSettings
 from baserate.data.source_counts import SourceCounts
+from baserate.judge.changes.accepted import for_any_class
 from baserate.judge.changes.regressions import Regressions
 from baserate.judge.changes.series import Series
 from baserate.measure import tables
@@ -45,11 +46,10 @@ class CoverageShifts:
         whole = tables.where(table, tables.is_whole(table))
         answered = whole.assign(predicted=whole["predicted"].where(whole["abstained"], whole["actual"]))
         alerts = alerts.model_copy(update={"min_drop": max(alerts.min_drop or 0, _LEAST_CHANGE)})
-        of_any_class = [each.model_copy(update={"label": None}) for each in alerts.accept_changes]
         return cls(
             Regressions.of(
                 Series.of(twice, start, counts.window.date),
-                alerts.model_copy(update={"accept_changes": of_any_class}),
+                alerts.model_copy(update={"accept_changes": for_any_class(alerts.accept_changes)}),
                 has_versions,
                 _LEVEL,
             ),

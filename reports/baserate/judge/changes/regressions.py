@@ -1,15 +1,16 @@
 """A source's whole history of drops in recall, from which each night's regressions are read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
-from baserate.config.alerts import AcceptedChange, AlertSettings
+from baserate.config.alerts import AlertSettings
 from baserate.data.keys import VERSION
 from baserate.judge.changes import causes, episodes, sudden
+from baserate.judge.changes.accepted import with_restarts
 from baserate.judge.changes.causes import Cause
 from baserate.judge.changes.episodes import Episode
 from baserate.judge.changes.series import Series, SeriesKey
@@ -71,22 +72,3 @@ class Regressions:
             support[at, last < max(series.restarts.get(row, [0]))] = 0
         tested = np.any([sudden.can_test(support, width)[:, -1] for width in sudden.WIDTHS], axis=0)
         return [series.keys[row] for row in rows[~tested & support[:, -_WEEK:].any(axis=1)]]
-
-
-def with_restarts(series: Series, accepted: Sequence[AcceptedChange]) -> Series:
-    """The series, each with the days on which it starts again.
-
-    A change in one value restarts all the series that share its rows.
-    """
-    found = defaultdict(list)
-    for change in accepted:
-        day = series.day_of(change.since)
-        if not 0 < day < series.length:
-            continue
-        for row, (key, label) in enumerate(series.keys):
-            is_in_segment = not key.is_whole and change.segment in (None, key.segment)
-            # The whole model, and every value of another segment, share rows with the changed value.
-            segment, value = (key.segment, key.value) if is_in_segment else (change.segment, change.value)
-            if change.covers(key.model, segment, value, label):
-                found[row].append(day)
-    return replace(series, restarts=dict(found))

@@ -14,8 +14,8 @@ import pandas as pd
 from baserate.config.alerts import AlertSettings
 from baserate.data.keys import SliceKey
 from baserate.judge.changes import episodes
+from baserate.judge.changes.accepted import for_any_class, with_restarts
 from baserate.judge.changes.episodes import Episode
-from baserate.judge.changes.regressions import with_restarts
 from baserate.judge.changes.series import Series, SeriesKey
 from baserate.measure import tables
 from baserate.measure.arrays import Floats, Ints, ratio
@@ -75,8 +75,7 @@ class ScoreDrops:
         """Replays the days from `start` to `last`. A day with only one class is left out."""
         days = tables.between(days, start, last)
         days = tables.where(days, ~np.isnan(tables.floats(days["roc_auc"])))
-        of_any_class = [each.model_copy(update={"label": None}) for each in alerts.accept_changes]
-        series = with_restarts(_series(days, start, last), of_any_class)
+        series = with_restarts(_series(days, start, last), for_any_class(alerts.accept_changes))
         is_ranking = np.array([key.label == "ranking" for key in series.keys], bool)
         min_drop = is_ranking * max(alerts.min_drop or 0, LEAST_AUC_DROP)
         return cls(series, episodes.replay(series, min_drop, SHORTEST_DAYS, level), days)

@@ -16,8 +16,8 @@ from baserate.data.figures import RecallCounts
 from baserate.data.selection import Days
 from baserate.data.source_counts import SourceCounts
 from baserate.judge.changes import episodes
+from baserate.judge.changes.accepted import with_restarts
 from baserate.judge.changes.episodes import Episode
-from baserate.judge.changes.regressions import with_restarts
 from baserate.judge.changes.series import Series, SeriesKey
 from baserate.judge.label_feed import silent_days
 from baserate.measure import tables

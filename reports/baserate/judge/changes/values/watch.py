@@ -10,7 +10,7 @@ import pandas as pd
 
 from baserate.config.alerts import AcceptedChange
 from baserate.judge.changes import weekday_baseline
-from baserate.judge.changes.regressions import with_restarts
+from baserate.judge.changes.accepted import for_any_class, with_restarts
 from baserate.judge.changes.shifts import Shift
 from baserate.judge.changes.values import flag_rates, replay, vanishing
 from baserate.judge.changes.values.days import ValueDays, each_model
@@ -49,7 +49,7 @@ class ValueShifts:
     ) -> "ValueShifts":
         """Replays a table like `SourceCounts.slices` from its first day. So many `tests` share each level."""
         # A change that is accepted for one true class moves the predictions of all.
-        accepted = [each.model_copy(update={"label": None}) for each in accepted]
+        accepted = for_any_class(accepted)
         watched: dict[str, list[ValueDays]] = {kind: [] for kind in _TESTS}
         for model in each_model(slices, start, last):
             model.volume = replace(model.volume, series=with_restarts(model.volume.series, accepted))

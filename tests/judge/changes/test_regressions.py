@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from baserate.judge.changes.breakdown import Breakdown
-from baserate.judge.rules.regressions import MOST_AT_ONCE, open_regressions
+from baserate.judge.rules.regressions import open_regressions
+from baserate.judge.rules.wording import MOST_AT_ONCE
 from judge.builder import assessed, each_night, followed, found, matrix
 from support import day as on
 

@@ -8,6 +8,7 @@ from datetime import date
 import numpy as np
 
 from baserate.config.alerts import AlertSettings
+from baserate.data.figures import RecallCounts
 from baserate.data.keys import VERSION
 from baserate.judge.changes import causes, episodes, sudden
 from baserate.judge.changes.accepted import with_restarts
@@ -49,6 +50,13 @@ class Regressions:
     def began(self, cause: Cause) -> date:
         """The day on which a cause most likely began."""
         return self.series.date_of(cause.episode.began)
+
+    def so_far(self, cause: Cause, day: int) -> tuple[RecallCounts, date]:
+        """A cause's counts from its first day up to `day`, and the last of those days that has rows."""
+        began = cause.episode.began
+        hits, support = (each[began : day + 1] for each in self.series.daily(cause.episode.row))
+        last = self.series.date_of(began + int(np.flatnonzero(support)[-1]))
+        return RecallCounts(float(hits.sum()), float(support.sum())), last
 
     def open_on(self, day: int) -> Iterator[list[Cause]]:
         """The open causes, in groups that one event may be behind: one model's, opened within a week."""

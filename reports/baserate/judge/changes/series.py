@@ -98,6 +98,10 @@ class Series:
         """The number of a date."""
         return (when - self.start).days
 
+    def last_day_by(self, when: date) -> int:
+        """The number of a date, or of the series' last day if that is earlier."""
+        return min(self.day_of(when), self.length - 1)
+
     def grid(self, rows: Ints, first: int = 0) -> tuple[Floats, Floats]:
         """Hits and support of these series, with a column for every day from `first` on."""
         place, cells = self._cells(rows)

@@ -116,7 +116,7 @@ class EarlyDrops:
         found: dict[SeriesKey, EarlyDrop] = {}
         over: list[EarlyDrop] = []
         for age, series, own in self.by_age:
-            day = min(series.day_of(night) - age, series.length - 1)
+            day = series.last_day_by(night - timedelta(age))
             for drop in (EarlyDrop(age, series, each, day) for each in own if each.opened <= day):
                 if day >= drop.episode.closed:
                     over.append(drop)

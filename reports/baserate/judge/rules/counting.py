@@ -7,7 +7,7 @@ from baserate import formatting as fmt
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.rules.registry import rule
-from baserate.judge.rules.spans import spans
+from baserate.judge.rules.wording import listed_days
 
 _MOST_NAMED = 5
 _MANY_DUPLICATES = 0.2  # of the rows: more than retries explain
@@ -40,7 +40,7 @@ def recount_held(a: Assessment) -> Iterator[Finding]:
         kind="recount_held",
         level="warning",
         source=a.source.name,
-        headline=f"The counts of {spans(days)} are kept, but may be wrong.",
+        headline=f"The counts of {listed_days(days)} are kept, but may be wrong.",
         evidence=_WHY_HELD[newest.reason].format(day=fmt.day(newest.day), **sizes),
         next_step="Restore what is missing. "
         f"To count only what is there now, run `baserate run --since {days[0]}`.",
@@ -59,7 +59,7 @@ def restated(a: Assessment) -> Iterator[Finding]:
     yield _note(
         kind="restated",
         source=a.source.name,
-        headline=f"The figures for {spans(days)} have changed.",
+        headline=f"The figures for {listed_days(days)} have changed.",
         evidence=f"On a recount, {change if before != after else 'some rows changed class'}.",
         next_step="`baserate sql restated_days` lists the changes.",
         details={"days": [str(day) for day in days]},
@@ -74,10 +74,11 @@ def earlier_settings(a: Assessment) -> Iterator[Finding]:
         [day for day in run.under_old_settings if run.settings_changed or day in a.window.days] if run else []
     )
     if days:
+        verb = "was" if len(days) == 1 else "were"
         yield _note(
             kind="settings_changed",
             source=a.source.name,
-            headline=f"{spans(days)} {'was' if len(days) == 1 else 'were'} counted under earlier settings.",
+            headline=f"{listed_days(days)} {verb} counted under earlier settings.",
             evidence="The rows can no longer be read in full, so the counts were kept as they were. If the "
             "time zone changed, the hours at their border may be counted twice or not at all.",
             details={"topic": "counting", "days": [str(day) for day in days]},

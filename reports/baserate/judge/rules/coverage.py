@@ -12,7 +12,7 @@ from baserate.judge.changes.coverage import RISE
 from baserate.judge.changes.regressions import Regressions
 from baserate.judge.finding import COVERAGE, IF_LASTING, Finding, place_of
 from baserate.judge.rules.registry import recheck, rule, unseen
-from baserate.judge.rules.regressions import MOST_AT_ONCE
+from baserate.judge.rules.wording import MOST_AT_ONCE, on_days
 from baserate.measure.arrays import ratio
 
 # A class is passed over when even the high end of its coverage is this far under that of the other rows.
@@ -59,23 +59,20 @@ def still_passed_over(a: Assessment, earlier: Finding) -> Finding | None:
 
 
 def _open_shifts(a: Assessment, history: Regressions, of_classes: bool) -> Iterator[Finding]:
-    series = history.series
-    day = min(series.day_of(a.window.last if of_classes else a.window.date), series.length - 1)
+    day = history.series.last_day_by(a.window.last if of_classes else a.window.date)
     for together in history.open_on(day):
         yield from (_shift(a, history, cause, day, of_classes) for cause in together[:MOST_AT_ONCE])
 
 
 def _shift(a: Assessment, history: Regressions, cause: Cause, day: int, of_class: bool) -> Finding:
     (key, label), began, episode = history.key(cause), history.began(cause), cause.episode
-    hits, rows = (each[episode.began : day + 1] for each in history.series.daily(episode.row))
-    last = history.series.date_of(episode.began + int(np.flatnonzero(rows)[-1]))
+    since, last = history.so_far(cause, day)
     is_up = label == RISE and not of_class
     now, before = (
         RecallCounts(each.support - each.hits, each.support) if is_up else each
-        for each in (RecallCounts(float(hits.sum()), float(rows.sum())), episode.before)
+        for each in (since, episode.before)
     )
     what = f"its {fmt.label(label)} cases" if of_class else "its rows"
-    when = f"On {fmt.day(began)}" if began == last else f"From {fmt.days(began, last)}"
     is_estimate = of_class and a.is_estimated
     return Finding(
         kind="prediction_shift",
@@ -86,7 +83,7 @@ def _shift(a: Assessment, history: Regressions, cause: Cause, day: int, of_class
         class_=label if of_class else None,
         metric="coverage",
         headline=f"{fmt.name(key.model)} answers {'more' if is_up else 'fewer'} of {what}{key.where}.",
-        evidence=f"{when} it answered {now.show(is_estimate)}; in the "
+        evidence=f"{on_days(began, last)} it answered {now.show(is_estimate)}; in the "
         f"{fmt.plural(len(episode.baseline_days), 'day')} before, {before.show(is_estimate)}. "
         + (
             "It may now be guessing where it used to abstain."

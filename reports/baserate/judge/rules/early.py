@@ -10,7 +10,7 @@ from baserate.judge.early.delay import HARMLESS_SHIFT, Lateness
 from baserate.judge.early.drops import EarlyDrop
 from baserate.judge.finding import IF_LASTING, Finding
 from baserate.judge.rules.registry import recheck, rule
-from baserate.judge.rules.regressions import MOST_AT_ONCE
+from baserate.judge.rules.wording import MOST_AT_ONCE
 from baserate.measure.slices import METRICS
 
 _MATURE_DAYS = 28  # with this many mature days of a drop, the tests for a regression have had their say

@@ -7,7 +7,7 @@ from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.label_feed import stalled_since
 from baserate.judge.rules.registry import recheck, rule
-from baserate.judge.rules.spans import spans
+from baserate.judge.rules.wording import listed_days
 from baserate.measure import tables
 
 # If under this share of at least this many flagged rows got a label, flagging probably prevents one.
@@ -117,4 +117,5 @@ def _how_estimated(a: Assessment) -> Iterator[str]:
     without = [day for day in a.window.days if not a.row_totals.on(day)["counted"]]
     for outcome, is_in in (("estimated from the nearest days", True), ("left out", False)):
         if days := [day for day in without if (day in in_figures) == is_in]:
-            yield f"There is none for {spans(days)}, which {'is' if len(days) == 1 else 'are'} {outcome}."
+            verb = "is" if len(days) == 1 else "are"
+            yield f"There is none for {listed_days(days)}, which {verb} {outcome}."

@@ -18,9 +18,9 @@ from baserate.judge.changes.regressions import Regressions
 from baserate.judge.changes.series import SeriesKey
 from baserate.judge.finding import IF_LASTING, REGRESSION_KINDS, Finding, Sentences, place_of
 from baserate.judge.rules.registry import recheck, rule
+from baserate.judge.rules.wording import MOST_AT_ONCE, on_days
 from baserate.measure import tables
 
-MOST_AT_ONCE = 3  # findings for one model's drops that opened within a week of each other
 _STANDS_OUT = 0.1  # of the drop, beyond a value's share of it
 _VERSION_GROWTH = 0.2  # the rise in a version's share of the cases that is worth mentioning
 
@@ -31,7 +31,7 @@ def open_regressions(a: Assessment, on: date | None = None) -> Iterator[Finding]
     if not a.source.dated:
         return
     history = a.history.regressions
-    day = min(history.series.day_of(on or a.window.last), history.series.length - 1)
+    day = history.series.last_day_by(on or a.window.last)
     for causes in history.open_on(day):
         together = [each for each in causes if a.is_fair((key := history.key(each).slice).model, key.segment)]
         shown = [_Wording(a, history, cause, day).finding() for cause in together[:MOST_AT_ONCE]]
@@ -78,14 +78,11 @@ class _Wording:
         """The cause as a finding."""
         a, series, cause, episode = self.a, self.history.series, self.cause, self.cause.episode
         key, began = self.history.key(cause), self.history.began(cause)
-        hits, support = (each[episode.began : self.day + 1] for each in series.daily(episode.row))
-        since = RecallCounts(float(hits.sum()), float(support.sum()))
-        last = series.date_of(episode.began + int(np.flatnonzero(support)[-1]))
-        when = f"On {fmt.day(began)}" if began == last else f"From {fmt.days(began, last)}"
+        since, last = self.history.so_far(cause, self.day)
         span = fmt.plural(len(episode.baseline_days), "day")
         basis = f", {fmt.audited(_labels(a, key.slice, began, last))}" if a.is_estimated else ""
         now, before = (self._counts(each) for each in (since, episode.before))
-        counts = f"{when} it {self._verb} {now}{basis}; in the {span} before, {before}."
+        counts = f"{on_days(began, last)} it {self._verb} {now}{basis}; in the {span} before, {before}."
         what = f"finds fewer {fmt.label(key.label)} cases"
         if self.of_false_alarms:
             what, counts = "raises more false alarms", f"{counts} {self._cost_to_precision(since)}".strip()

@@ -10,7 +10,7 @@ from baserate.data.row_totals import RowTotals
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding
 from baserate.judge.rules.registry import rule
-from baserate.judge.rules.spans import spans
+from baserate.judge.rules.wording import listed_days
 from baserate.judge.working_week import first_missed_day
 
 _FEWEST_UNANSWERED = 20
@@ -34,7 +34,7 @@ def set_aside(a: Assessment) -> Iterator[Finding]:
     for each in a.counts.run.set_aside if a.counts.run else ():
         days = sorted(each.days)
         what = fmt.day(days[0]) if each.is_day else fmt.name(each.name, 80)
-        lacking = f" The figures leave out {spans(days)}, which may be incomplete without it."
+        lacking = f" The figures leave out {listed_days(days)}, which may be incomplete without it."
         entry = f"{{kind: source_failed, value: {json.dumps(each.known_as, ensure_ascii=False)}}}"
         yield Finding(
             kind="source_failed",

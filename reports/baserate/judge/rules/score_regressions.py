@@ -24,7 +24,7 @@ def score_regressions(a: Assessment, on: date | None = None) -> Iterator[Finding
     """
     if not a.source.dated or (history := a.history.score_drops) is None:
         return
-    day = min(history.series.day_of(on or a.window.last), history.series.length - 1)
+    day = history.series.last_day_by(on or a.window.last)
     oldest: dict[tuple[str, bool], _Decay] = {}
     for key, episode in history.open_on(day):
         if a.is_fair(model := key.slice.model):

@@ -12,7 +12,7 @@ from baserate.judge.changes.values.events import Placed
 from baserate.judge.changes.values.replay import ValueEpisode
 from baserate.judge.finding import IF_LASTING, Finding, Sentences
 from baserate.judge.rules.registry import rule
-from baserate.judge.rules.regressions import MOST_AT_ONCE
+from baserate.judge.rules.wording import MOST_AT_ONCE, on_days
 
 _WEEK, _MOST_LISTED = 7, 20
 
@@ -82,9 +82,8 @@ def _finding(a: Assessment, kind: str, group: list[Placed]) -> Finding:
     key, began = episode.key, history.date_of(episode.began)
     baseline, days = episode.counts(_day(a))
     last = history.date_of(episode.began + int((days.rows + days.rest_rows).nonzero()[0][-1]))
-    when = f"On {fmt.day(began)}" if began == last else f"From {fmt.days(began, last)}"
     describe = _volume if kind == "volume_shift" else _predictions
-    (headline, evidence, next_step), figures = describe(episode, when, baseline, days)
+    (headline, evidence, next_step), figures = describe(episode, on_days(began, last), baseline, days)
     models = [each.episode.key.model for each in group]
     if models[1:]:
         evidence += f" The same holds for {fmt.listing(map(fmt.name, models[1:]), 3)}."

@@ -77,7 +77,7 @@ def _stale(a: Assessment) -> Iterator[Caveat]:
     """The models whose rows go on, but whose labels stopped."""
     if not (a.counts.nightly and a.row_totals.rows["unlabelled"]):
         return
-    for model, own in tables.by_model(tables.where(a.window_counts, tables.is_whole(a.window_counts))):
+    for model, own in tables.by_model(tables.whole_models(a.window_counts)):
         labelled = own["day"][tables.is_labelled(own) & (tables.floats(own["n"]) > 0)]
         if len(labelled) and (own["day"].max() - labelled.max()).days >= STALE_DAYS:
             yield Caveat(

@@ -72,9 +72,7 @@ class History:
     @cached_property
     def coverage_shifts(self) -> CoverageShifts:
         """Every change in the share of rows that get an answer. Only a source that abstains has them."""
-        return CoverageShifts.of(
-            self.counts, history_start(self.counts.thresholds, self.counts.window.date), self.alerts
-        )
+        return CoverageShifts.of(self.counts, self._start_with_provisional, self.alerts)
 
     @cached_property
     def score_drops(self) -> ScoreDrops | None:
@@ -141,8 +139,7 @@ class History:
     @cached_property
     def value_shifts(self) -> ValueShifts:
         """Every change in one segment value's predictions or rows, on mature days or not."""
-        counts, last = self.counts, self.counts.window.date
-        start = history_start(counts.thresholds, last)
+        counts, start, last = self.counts, self._start_with_provisional, self.counts.window.date
         source, accepted = counts.source, self.alerts.accept_changes
         return ValueShifts.of(counts.traffic, start, last, source.positive, accepted, source.tests)
 
@@ -199,22 +196,27 @@ class History:
 
     @cached_property
     def _start(self) -> date:
+        """The first day of the history of mature days."""
         return history_start(self.counts.thresholds, self.counts.window.last)
+
+    @cached_property
+    def _start_with_provisional(self) -> date:
+        """The first day of the history that runs to the report's date."""
+        return history_start(self.counts.thresholds, self.counts.window.date)
 
     @cached_property
     def _ages(self) -> pd.DataFrame | None:
         if (ages := self.counts.ages) is None:
             return None
-        night = self.counts.window.date
-        ages = tables.between(ages, history_start(self.counts.thresholds, night), night)
+        ages = tables.between(ages, self._start_with_provisional, self.counts.window.date)
         return ages if len(ages) else None
 
     @cached_property
     def _whole_models(self) -> pd.DataFrame:
-        return tables.where(self.counts.slices, tables.is_whole(self.counts.slices))
+        return tables.whole_models(self.counts.slices)
 
     @cached_property
     def _whole_traffic(self) -> pd.DataFrame:
         if (table := self.counts.traffic) is self.counts.slices:
             return self._whole_models
-        return tables.where(table, tables.is_whole(table))
+        return tables.whole_models(table)

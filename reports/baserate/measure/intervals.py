@@ -86,6 +86,17 @@ def normal_interval(value: Floats, variance: Floats, lowest: float = 0, highest:
     return Estimate(value, np.maximum(value - margin, lowest), np.minimum(value + margin, highest))
 
 
+def unpaired_difference(first: Estimate, second: Estimate) -> Estimate:
+    """The second less the first, for slices that share no rows.
+
+    It has the MOVER interval, which is Newcombe's for two proportions.
+    """
+    value = second.value - first.value
+    down = np.hypot(second.value - second.low, first.high - first.value)
+    up = np.hypot(second.high - second.value, first.value - first.low)
+    return Estimate(value, value - down, value + up)
+
+
 def mean_of(figures: Estimate, group: Ints, size: int, weights: Floats | float = 1) -> Estimate:
     """Each group's mean of the figures that are defined.
 

@@ -174,6 +174,11 @@ def labelled(table: pd.DataFrame) -> pd.DataFrame:
     return where(table, is_labelled(table))
 
 
+def whole_models(table: pd.DataFrame) -> pd.DataFrame:
+    """The part of a table that counts whole models, not the values of a segment."""
+    return where(table, is_whole(table))
+
+
 def with_labels(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """The part of a table whose groups have a label of their own. It keeps their other rows too."""
     groups = Groups.of(table, by)

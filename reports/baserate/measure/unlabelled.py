@@ -25,7 +25,7 @@ def unlabelled_rows(
 ) -> dict[str, Unlabelled]:
     """By model, from tables like `SourceCounts.slices` and `SourceCounts.assumed` over the same days."""
     took_missing = {} if assumed is None else _flagged_rows(assumed, positive)
-    whole = tables.where(slices, tables.is_whole(slices))
+    whole = tables.whole_models(slices)
     models = tables.Groups.of(whole, ["model"])
     labelled, flagged = tables.is_labelled(whole), tables.equals(whole["predicted"], positive)
     columns = (

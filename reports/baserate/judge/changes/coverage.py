@@ -43,7 +43,7 @@ class CoverageShifts:
             rows.assign(actual=pd.Categorical.from_codes(np.full(len(rows), side), dtype=both))
             for side in (0, 1)
         )
-        whole = tables.where(table, tables.is_whole(table))
+        whole = tables.whole_models(table)
         answered = whole.assign(predicted=whole["predicted"].where(whole["abstained"], whole["actual"]))
         alerts = alerts.model_copy(update={"min_drop": max(alerts.min_drop or 0, _LEAST_CHANGE)})
         return cls(

@@ -102,7 +102,7 @@ class ModelDays:
             return None
         row = self.labels.index(label) if label in self.labels else None
         count = total if label is None else np.zeros(len(total)) if row is None else self.predicted[row]
-        before = np.arange(at - 7 * ((day - began).days // 7 + 1), -1, -7)[: weekday_baseline.WEEKS]
+        before = weekday_baseline.same_weekdays_before(at, (began - self.start).days)
         if not len(before := before[total[before] > 0]):
             return None
         usual = np.median(count[before] / (1 if label is None else total[before]))

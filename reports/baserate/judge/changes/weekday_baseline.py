@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from baserate.measure.arrays import Flags, Floats
+from baserate.measure.arrays import Flags, Floats, Ints
 
 WEEKS = 4
 FEWEST_DAYS = 7
@@ -16,6 +16,11 @@ def weeks_before(values: Floats) -> Floats:
     length = values.shape[-1]
     padded = np.concatenate([np.full((*values.shape[:-1], 7 * WEEKS), np.nan), values], axis=-1)
     return np.stack([padded[..., start : start + length] for start in range(7 * (WEEKS - 1), -1, -7)])
+
+
+def same_weekdays_before(day: int, began: int) -> Ints:
+    """The last `WEEKS` days before `began` that have the weekday of `day`, newest first."""
+    return np.arange(day - 7 * ((day - began) // 7 + 1), -1, -7)[:WEEKS]
 
 
 def median(values: Floats) -> Floats:

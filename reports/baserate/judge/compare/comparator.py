@@ -15,6 +15,7 @@ from baserate.judge.compare.difference import Difference
 from baserate.judge.compare.pairs import Pairs
 from baserate.measure import days, tables
 from baserate.measure.arrays import Flags, Floats, Ints
+from baserate.measure.intervals import unpaired_difference
 from baserate.measure.slices import METRICS, Measured, MetricSettings, measure
 
 
@@ -78,7 +79,7 @@ class Comparator:
     def _unpaired(self, metric: str) -> tuple[Estimate, Floats]:
         """For every request, the difference of independent rows, and the variance that the days add."""
         if metric not in self._differences:
-            found = difference.unpaired(*(self._whole[metric].take(each) for each in self._sides.T))
+            found = unpaired_difference(*(self._whole[metric].take(each) for each in self._sides.T))
             every = np.arange(len(self.requests))
             self._differences[metric] = found, self._between_days(metric, every, days.variance_of(found))
         return self._differences[metric]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from baserate.data.figures import Estimate
 from baserate.judge.compare.pairs import Pairs
 from baserate.measure.arrays import Floats, Ints, ratio, sums
 from baserate.measure.confusion import ConfusionMatrices
@@ -44,14 +43,6 @@ class Difference:
         """The same with more variance on each side of the interval."""
         down, up = (math.hypot(self.value - end, Z * math.sqrt(variance)) for end in (self.low, self.high))
         return Difference(self.metric, self.first, self.second, self.value - down, self.value + up)
-
-
-def unpaired(first: Estimate, second: Estimate) -> Estimate:
-    """For slices that share no rows: the MOVER interval, which is Newcombe's for two proportions."""
-    value = second.value - first.value
-    down = np.hypot(second.value - second.low, first.high - first.value)
-    up = np.hypot(second.high - second.value, first.value - first.low)
-    return Estimate(value, value - down, value + up)
 
 
 def paired(pairs: Pairs, metric: str, settings: MetricSettings) -> Difference:

@@ -117,7 +117,7 @@ class _Model:
             return "Its rows have no scores."
         scores, whole = (
             tables.between(each, self.start, self.counts.window.date)
-            for each in (self.scores, tables.where(self.slices, tables.is_whole(self.slices)))
+            for each in (self.scores, tables.whole_models(self.slices))
         )
         calendar = self._calendar(scores)
         if len(calendar.mature) < FEWEST_DAYS:

@@ -26,7 +26,7 @@ class BiasedDays:
     @classmethod
     def of(cls, slices: pd.DataFrame, source: SourceInfo, settings: MetricSettings) -> "BiasedDays":
         """From a table like `SourceCounts.slices`."""
-        table = tables.where(slices, tables.is_whole(slices))
+        table = tables.whole_models(slices)
         if tables.is_labelled(table).all() or not len(table := tables.with_labels(table, _KEYS)):
             return cls()
         days = Stratified(table, _KEYS, settings)

@@ -29,9 +29,7 @@ def find(counts: SourceCounts, settings: MetricSettings, least_move: float) -> d
     """The biased models. Days that have no label are in no figure, and so are not looked at."""
     slices, scores, pairs = _by_model(counts, counts.window.first, counts.window.last)
     wholes = {
-        model: Stratified(
-            tables.where(table, tables.is_whole(table)), _MODEL, settings, least_move=least_move
-        )
+        model: Stratified(tables.whole_models(table), _MODEL, settings, least_move=least_move)
         for model, table in slices.items()
     }
     follows = shared_rows.deciders(wholes, counts.source)
@@ -64,7 +62,7 @@ def uneven_nights(counts: SourceCounts, windows: Sequence[Window], settings: Met
             table for _, table, _ in _possible_causes(model, counts.source, own, scores.get(model), pairs)
         )
         for table, by in [
-            (tables.where(own, tables.is_whole(own)), None),
+            (tables.whole_models(own), None),
             *((each, "part") for each in finer),
         ]:
             daily = tables.sum_by(

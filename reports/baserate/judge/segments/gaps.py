@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from baserate.data.figures import Figure
+from baserate.data.figures import Estimate, Figure
 from baserate.data.segments import Gap, Group
 from baserate.judge.segments.rates import RATES, Rate
 from baserate.measure.arrays import Ints
 from baserate.measure.distributions import Z, normal_quantile
+from baserate.measure.intervals import unpaired_difference
 from baserate.measure.periods import PeriodSlices
 
 ALWAYS_SHOWN = ("recall", "fpr", "selection_rate")
@@ -32,13 +33,8 @@ def gap(
     at = [0, len(large) - 1]
     if surest and lows.max() > highs.min():
         at = [int(highs.argmin()), int(lows.argmax())]
-    share, low, high = rate.share[large[at]], lows[at], highs[at]
-    size = share[1] - share[0]
-    down, up = (
-        np.hypot(share[1] - low[1], high[0] - share[0]),
-        np.hypot(high[1] - share[1], share[0] - low[0]),
-    )
-    difference = Figure(float(size), float(size - down), float(size + up))
+    rates = Estimate(rate.share[large], lows, highs)
+    difference = unpaired_difference(*(rates.take(slice(i, i + 1)) for i in at)).at(0)
     lowest, highest = _groups(slices, large[at], rate)
     others = _groups(slices, np.delete(large, at), rate)
     too_small = _groups(slices, small[np.argsort(-rate.cases[small], kind="stable")], rate)

@@ -91,7 +91,7 @@ class ValueShifts:
         """
         day = self.day_of(shift.day)
         began = self.day_of(shift.baseline_ends or shift.day)
-        before = np.arange(day - 7 * ((day - began) // 7 + 1), -1, -7)[: weekday_baseline.WEEKS]
+        before = weekday_baseline.same_weekdays_before(day, began)
         by_segment: dict[int, tuple[ValueDays, set[int]]] = {}
         for days, row, first, last in self.unsteady.get((shift.kind, shift.model), ()):
             if first <= day and began <= last + _BASELINE and days.label == shift.label:

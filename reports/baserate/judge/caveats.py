@@ -62,7 +62,7 @@ def _unjudged(a: Assessment) -> Iterator[Caveat]:
             "it has too few cases": verdict == "too_few",
         }
         if reason := next((text for text, holds in reasons.items() if holds), None):
-            yield Caveat(model, "Not judged", f"{fmt.name(model)} cannot be judged: {reason}")
+            yield _not_judged(model, reason)
 
 
 def _unlabelled(a: Assessment) -> Iterator[Caveat]:
@@ -70,7 +70,11 @@ def _unlabelled(a: Assessment) -> Iterator[Caveat]:
     for model in sorted(a.row_totals.by_model):
         if model not in a.models or not a.source.tags:
             reason = "no row has a tag" if model in a.models else "it has no labels"
-            yield Caveat(model, "Not judged", f"{fmt.name(model)} cannot be judged: {reason}")
+            yield _not_judged(model, reason)
+
+
+def _not_judged(model: str, reason: str) -> Caveat:
+    return Caveat(model, "Not judged", f"{fmt.name(model)} cannot be judged: {reason}")
 
 
 def _stale(a: Assessment) -> Iterator[Caveat]:

@@ -10,7 +10,7 @@ from baserate.measure.arrays import Flags
 from baserate.measure.periods import PeriodSlices
 from baserate.measure.slices import METRICS, Measured, Metric
 
-_ROUNDING = 1e-12  # so that 7 of 10 meets 0.7
+ROUNDING = 1e-12  # so that 7 of 10 meets a goal of 0.7, and 80% against 70% is within a gap of 0.1
 # A model that ignores a rare class cannot meet a goal on one of these.
 _SENSITIVE_TO_RARE_CLASSES = frozenset({"recall", "f1", "f_beta", "balanced_accuracy"})
 
@@ -18,7 +18,7 @@ _SENSITIVE_TO_RARE_CLASSES = frozenset({"recall", "f1", "f_beta", "balanced_accu
 def meets(name: str, value: ArrayLike, bound: float) -> Flags:
     """Whether each value of a metric is on the right side of a goal. An undefined one is not."""
     values = np.asarray(value, float)
-    return values <= bound + _ROUNDING if METRICS[name].lower_is_better else values >= bound - _ROUNDING
+    return values <= bound + ROUNDING if METRICS[name].lower_is_better else values >= bound - ROUNDING
 
 
 def lead_metric(slices: Measured, objectives: Objectives, positive: str | None, imbalanced: bool) -> Metric:

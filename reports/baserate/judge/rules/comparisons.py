@@ -19,17 +19,12 @@ def model_comparisons(a: Assessment) -> Iterator[Finding]:
     """The few comparisons that say most: significant ones first, then versions, then the larger gains."""
     ranked = sorted(a.comparisons, key=lambda each: (not each.sign, not each.of_versions, -each.gain))
     for each in ranked[:MOST_FINDINGS]:
-        key = (
-            SliceKey(each.model, segment=VERSION, value=each.second)
-            if each.of_versions
-            else SliceKey(each.model)
-        )
         coverage = _unequal_coverage(a, each)
         yield Finding(
             kind="model_comparison",
             level="note",
             source=a.source.name,
-            **place_of(key),
+            **place_of(_slice_of(each, each.second)),
             metric=each.lead.metric,
             headline=sentences.headline(each, " on the rows that each answered" * bool(coverage)),
             evidence=f"{sentences.evidence(each)} {coverage}".strip(),
@@ -46,12 +41,14 @@ def model_comparisons(a: Assessment) -> Iterator[Finding]:
         )
 
 
+def _slice_of(c: Comparison, name: str) -> SliceKey:
+    """The slice of one of the two models or versions."""
+    return SliceKey(c.model, segment=VERSION, value=name) if c.of_versions else SliceKey(name)
+
+
 def _unequal_coverage(a: Assessment, c: Comparison) -> str:
     """The sentence for two that abstain at different rates; else empty. Passing on hard rows looks better."""
-    keys = [
-        SliceKey(c.model, segment=VERSION, value=name) if c.of_versions else SliceKey(name)
-        for name in (c.second, c.first)
-    ]
+    keys = [_slice_of(c, name) for name in (c.second, c.first)]
     found = [i for key in keys if a.source.tasks.abstain and (i := a.slices.find(key)) is not None]
     shares = [answered / (rows or 1) for answered, rows in map(a.slices.answers_of, found)]
     if len(shares) < 2 or abs(shares[0] - shares[1]) < _SAME_COVERAGE:

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from baserate import formatting as fmt
 from baserate.data.segments import Gap
+from baserate.judge.accuracy.goals import ROUNDING
 from baserate.judge.assessment import Assessment
 from baserate.judge.finding import Finding, Level
 from baserate.judge.rules.registry import recheck, rule, unseen
 from baserate.judge.segments import gaps
 from baserate.judge.segments.rates import RATES
-
-_ROUNDING = 1e-12  # so that 80% against 70% is within 0.1
 
 
 @rule(kinds=["group_gap"])
@@ -21,7 +20,7 @@ def wide_gaps(a: Assessment) -> Iterator[Finding]:
             for metric, limit in limits.items():
                 if (gap := a.gap(model, segment, metric)) is None:
                     yield _unmeasured(a, model, segment, metric)
-                elif gap.difference.value > limit + _ROUNDING:
+                elif gap.difference.value > limit + ROUNDING:
                     # A small group at one end must not hide a sure gap between two large ones.
                     pairs = (gap, a.gap(model, segment, metric, surest=True))
                     sure = next((each for each in pairs if each and each.difference.low > limit), None)
@@ -50,7 +49,7 @@ def _finding(a: Assessment, gap: Gap, limit: float, level: Level) -> Finding:
         f"{fmt.percent(each.rate.value)} in {fmt.name(each.value)} ({fmt.plural(each.cases, noun)})"
         for each in (gap.lowest, gap.highest)
     )
-    against = "over" if gap.difference.value > limit + _ROUNDING else "and is not yet surely within"
+    against = "over" if gap.difference.value > limit + ROUNDING else "and is not yet surely within"
     doubt = "" if gap.difference.low > limit else ", so this may be chance"
     return Finding(
         kind="group_gap",

@@ -90,6 +90,11 @@ class _Goal:
         return self.a.figure(self.key.model, self.name) if self.key.is_whole else slices[self.name].at(self.i)
 
     @property
+    def class_(self) -> str | None:
+        """The class that the figure is about, if any: its own, or else the positive one."""
+        return self.label or (self.a.source.positive if METRICS[self.name].is_of_positive else None)
+
+    @property
     def can_be_judged(self) -> bool:
         """Whether the labels are a fair sample, as far as this figure depends on them."""
         model, segment = self.key.model, self.key.segment
@@ -124,7 +129,6 @@ class _Goal:
     def finding(self, level: Level) -> Finding:
         """The goal as a finding, whether it is missed or only just met."""
         a, metric, (value, low, high) = self.a, METRICS[self.name], self.figure
-        about = self.label or (a.source.positive if metric.is_of_positive else None)
         what = metric.in_sentence + (f" of {fmt.label(self.label)}" if self.label else "") + self.key.where
         model, target = fmt.name(self.key.model), metric.show_goal(self.bound)
         if math.isnan(value):
@@ -140,7 +144,7 @@ class _Goal:
             is_close = metric.is_share and metric.show_goal(value) == target and not self.is_met
             shown = fmt.percent(value, 3) if is_close else metric.show(value)
             headline = f"{model} {claim}: {shown} against {target}."
-            evidence = self._counts(about)
+            evidence = self._counts(self.class_)
             if not math.isnan(low):
                 doubt = "" if self.is_surely_missed else ", so this may be chance"
                 evidence += f" The true figure is likely {metric.show(low)} to {metric.show(high)}{doubt}."
@@ -149,7 +153,7 @@ class _Goal:
             level=level,
             source=a.source.name,
             **place_of(self.key),
-            class_=about,
+            class_=self.class_,
             metric=self.name,
             headline=headline,
             evidence=evidence.strip(),
@@ -174,8 +178,7 @@ class _Goal:
                 return usual
             step = steps.for_goal(policy.scores, self.name, None, usual, a.source.dated)
             return step if usual in step else f"{step} Another way: {usual[0].lower()}{usual[1:]}"
-        about = self.label or (a.source.positive if METRICS[self.name].is_of_positive else None)
-        if key.is_whole and (scores := a.scoring.of_class(key.model, about)):
+        if key.is_whole and (scores := a.scoring.of_class(key.model, self.class_)):
             return steps.for_goal(scores, self.name, None, usual, a.source.dated)
         if not (policy := a.policy(key.model)):
             return usual

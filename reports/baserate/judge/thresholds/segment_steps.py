@@ -71,7 +71,7 @@ def _for_aim(model: ModelScores, own: ValueScores, aim: _Aim, usual: str) -> str
     elif aim.room(curve.today) >= 0:
         return (
             f"Today's threshold of {fmt.threshold(in_use)} should fix it: it would {aim.words} there. "
-            "Wait for the days before it to leave the window."
+            + sentences.WAIT
         )
     if (point := model.own_thresholds.get(own.key)) and aim.room(point) > aim.room(curve.today):
         step = f"Use a threshold of {fmt.threshold(point.threshold)}{own.key.where}."

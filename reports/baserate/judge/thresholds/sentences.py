@@ -8,6 +8,7 @@ from baserate.judge.thresholds.scores import ModelScores
 from baserate.measure.slices import METRICS
 
 TOO_FEW = "There are too few cases to say whether another threshold would fix it."
+WAIT = "Wait for the days before it to leave the window."
 
 _OBSTACLES = {
     "lacks_labels": "some rows never get a label",
@@ -69,7 +70,7 @@ def why_keep(scores: ModelScores) -> str:
         return f"it meets {the_goal(scores)}"
     if reason == "latest_days" and scores.latest:
         return f"another was better before, but is not needed on the last {scores.latest.curve.days} days"
-    within = " within `review_capacity`" if scores.objectives.review_capacity else ""
+    within = _within_capacity(scores)
     if choice.room(choice.curve.today) < 0 and choice.least_for_goals:
         return f"no other{within} comes clearly nearer to {the_goal(scores)}"
     better = "costs clearly less" if scores.objectives.costs else f"has a clearly better {f_score(scores)}"
@@ -82,7 +83,7 @@ def grounds(scores: ModelScores) -> str:
     if point is None:
         return "" if scores.recommendation.reason in (*_OBSTACLES, "by_value") else "Recommended."
     best = "The lowest cost" if scores.objectives.costs else f"The best {f_score(scores)}"
-    within = " within `review_capacity`" if scores.objectives.review_capacity else ""
+    within = _within_capacity(scores)
     if not choice.goals:
         return f"{best}{within}."
     if not choice.least_for_goals:
@@ -136,6 +137,10 @@ def false_alarms(point: OperatingPoint, curve: Curve, dated: bool) -> str:
     size = fmt.per_day(abs(alarms), curve.days)
     change = f"for {size} more" if alarms > 0 else f"with {size} fewer"
     return f", {change} false alarm{'' if size == '1' else 's'}{' a day' if dated else ''}"
+
+
+def _within_capacity(scores: ModelScores) -> str:
+    return " within `review_capacity`" if scores.objectives.review_capacity else ""
 
 
 def _caution(scores: ModelScores, point: OperatingPoint) -> str:

@@ -105,7 +105,7 @@ def _already_fixed(scores: ModelScores, effect: str) -> str:
     fix = f"{sentences.todays(scores).capitalize()} should fix it: it would {effect}."
     if scores.has_logged_predictions:
         return f"{fix} Check that the predictions now follow it."
-    return f"{fix} Wait for the days before it to leave the window."
+    return f"{fix} {sentences.WAIT}"
 
 
 def _instead_of_a_threshold(scores: ModelScores, usual: str, dated: bool) -> str:

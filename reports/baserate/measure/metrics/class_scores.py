@@ -17,6 +17,7 @@ from baserate.measure.metrics.scores import Histograms, average_precision, histo
 _WORST_LOSS = -np.log(np.finfo(float).eps)  # of a row whose true class has no score
 _SUM_TOLERANCE = 0.05  # how far from 1 the scores of a row may add up to, on average
 _ONE_CLASS = "only one class occurred"
+_NO_SCORES = "no true class has a score"
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,13 @@ def roc_auc_weighted(c: ClassHistograms) -> Estimate:
     return mean_of(roc_auc(c.classes), c.owner, c.size, c.classes.total(c.classes.positives))
 
 
-@metric("Macro average precision", "class_scores", undefined="no true class has a score", is_share=False)
+@metric("Macro average precision", "class_scores", undefined=_NO_SCORES, is_share=False)
 def average_precision_macro(c: ClassHistograms) -> Estimate:
     """The mean average precision of the classes that occur."""
     return mean_of(average_precision(c.classes), c.owner, c.size)
 
 
-@metric("Weighted average precision", "class_scores", undefined="no true class has a score", is_share=False)
+@metric("Weighted average precision", "class_scores", undefined=_NO_SCORES, is_share=False)
 def average_precision_weighted(c: ClassHistograms) -> Estimate:
     """The same, weighted by their support."""
     return mean_of(average_precision(c.classes), c.owner, c.size, c.classes.total(c.classes.positives))

@@ -98,7 +98,7 @@ class Curve:
         shares = np.diff(self.fp) / (self.positives * self.negatives)
         return float(shares @ self.tp[:-1]), float(shares @ self.tp[1:])
 
-    def finding(self, recall: float) -> OperatingPoint:
+    def with_recall(self, recall: float) -> OperatingPoint:
         """The operating point of the highest threshold that has this recall."""
         return self.point(int(np.argmax(self.tp >= recall * self.positives)))
 

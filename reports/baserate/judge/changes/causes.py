@@ -45,14 +45,16 @@ def find(series: Series, episodes: Iterable[Episode], version: str | None) -> li
     by_class: dict[SeriesKey, list[Episode]] = defaultdict(list)
     for episode in episodes:
         by_class[series.keys[episode.row].whole].append(episode)
-    columns: dict[SeriesKey, dict[str | None, list[int]]] = {key: defaultdict(list) for key in by_class}
+    rows_by_segment: dict[SeriesKey, dict[str | None, list[int]]] = {
+        key: defaultdict(list) for key in by_class
+    }
     for row, key in enumerate(series.keys if by_class else ()):
-        if (its_columns := columns.get(key.whole)) is not None:
-            its_columns[key.slice.segment].append(row)
+        if (its_rows := rows_by_segment.get(key.whole)) is not None:
+            its_rows[key.slice.segment].append(row)
     found: list[Cause] = []
     for model_class, its_episodes in by_class.items():
-        whole = columns[model_class].pop(None)[0]
-        values = {str(name): np.array(rows) for name, rows in columns[model_class].items()}
+        whole = rows_by_segment[model_class].pop(None)[0]
+        values = {str(name): np.array(rows) for name, rows in rows_by_segment[model_class].items()}
         found += _ModelClass(series, whole, values, version, its_episodes).replay()
     return sorted(found, key=lambda cause: (cause.opened, -cause.episode.extra_misses))
 
@@ -62,8 +64,8 @@ class _ModelClass:
     """One class of one model, with all of its slices."""
 
     series: Series
-    whole: int
-    columns: dict[str, Ints]
+    whole: int  # the whole model's series
+    segments: dict[str, Ints]  # the series of each segment's values
     version: str | None
     episodes: list[Episode]
     causes: list[Cause] = field(default_factory=list)
@@ -136,8 +138,8 @@ class _ModelClass:
     def _rest_dropped(self, value: Episode, cause_rows: set[int], with_siblings: bool = False) -> bool | None:
         """Whether the other values of its segment dropped too; None if they have too few rows to show it."""
         segment = str(self.series.keys[value.row].slice.segment)
-        column = Breakdown.of(self.series.tested, self.columns[segment], value)
-        rest = column.drop_at_fixed_mix(~np.isin(column.rows, [value.row, *cause_rows]))
+        breakdown = Breakdown.of(self.series.tested, self.segments[segment], value)
+        rest = breakdown.drop_at_fixed_mix(~np.isin(breakdown.rows, [value.row, *cause_rows]))
         enough = REST_PART * log_odds_drop(value.before, value.during)
         return (
             None
@@ -148,24 +150,24 @@ class _ModelClass:
     def _stronger_value(self, whole: Cause, known_rows: set[int]) -> list[Episode]:
         """A value that has no episode, though its G statistic is larger than the whole model's."""
         largest, row = float(_deviances([whole.episode])[0]), None
-        for column in whole.breakdowns:
-            counts = column.hits_before, column.before, column.hits_during, column.during
-            usable = (column.before >= candidates.FEWEST_BASELINE_CASES) & (column.rate > 0)
-            statistic = deviance(*counts) * (usable & ~np.isin(column.rows, list(known_rows)))
+        for breakdown in whole.breakdowns:
+            counts = breakdown.hits_before, breakdown.before, breakdown.hits_during, breakdown.during
+            usable = (breakdown.before >= candidates.FEWEST_BASELINE_CASES) & (breakdown.rate > 0)
+            statistic = deviance(*counts) * (usable & ~np.isin(breakdown.rows, list(known_rows)))
             if statistic.max() > largest:
-                largest, row = float(statistic.max()), int(column.rows[statistic.argmax()])
+                largest, row = float(statistic.max()), int(breakdown.rows[statistic.argmax()])
         if row is None:
             return []
         episode = whole.episode.in_series(self.series, row)
         return [episode] if episode.closed > whole.opened else []
 
     def _whole_cause(self, day: int, episode: Episode) -> Cause:
-        columns = [Breakdown.of(self.series, rows, episode) for rows in self.columns.values()]
-        traffic = [column for column in columns if column.segment != self.version]
-        hardest = max(traffic, key=lambda column: float(column.mix.sum()), default=None)
+        breakdowns = [Breakdown.of(self.series, rows, episode) for rows in self.segments.values()]
+        traffic = [each for each in breakdowns if each.segment != self.version]
+        hardest = max(traffic, key=lambda each: float(each.mix.sum()), default=None)
         if hardest and hardest.mix.sum() >= MIX_PART * episode.drop:
             return Cause(episode, day, self.whole, [hardest], is_mix=True)
-        return Cause(episode, day, self.whole, columns)
+        return Cause(episode, day, self.whole, breakdowns)
 
     def _still_down_on(self, follower: Episode, cause: Cause) -> int | None:
         """The day on which a follower is clearly still down although its cause is over, if there is one."""
@@ -189,7 +191,7 @@ class _OpenCauses:
         self.by_row = {cause.episode.row: cause for cause in causes}
         self.followed = {each.row for cause in causes for each in cause.followers}
         self.whole = [cause for cause in causes if series.keys[cause.episode.row].slice.is_whole]
-        self.columns: dict[str, list[Cause]] = defaultdict(list)
+        self.by_segment: dict[str, list[Cause]] = defaultdict(list)
         self.lost = defaultdict[str, Floats](lambda: np.zeros(series.length))  # extra misses by day
         self.steepest = defaultdict[str, float](float)
         for cause in causes:
@@ -198,7 +200,7 @@ class _OpenCauses:
             )
             if segment is not None:
                 hits, support = series.daily(cause.episode.row)
-                self.columns[segment].append(cause)
+                self.by_segment[segment].append(cause)
                 self.lost[segment] += support * cause.episode.before.recall - hits
                 self.steepest[segment] = max(
                     self.steepest[segment], 1 if cause.is_mix else cause.episode.drop
@@ -212,7 +214,7 @@ class _OpenCauses:
         for cause in self.whole:
             if not cause.is_mix and self._is_in_time(episode, cause):
                 return cause
-        for segment, causes in self.columns.items():
+        for segment, causes in self.by_segment.items():
             # Values of one segment share no rows. A slice of another can lose only about what the cause lost.
             if (
                 segment != own

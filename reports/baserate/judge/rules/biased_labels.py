@@ -134,16 +134,16 @@ class _Wording:
         finer = f" They cover {shares(self.bias.by_cause)}." if self.bias.by_cause else ""
         return f"Labels cover {shares(self.bias.by_prediction)}.{finer}"
 
-    def _rows(self, coverage: LabelShare) -> str:
+    def _rows(self, stratum: LabelShare) -> str:
         """As in: passed rows that score 0.05 to 0.2."""
-        cause, rows = self.bias.cause, self._predicted(coverage.predicted)
-        if cause is None or coverage in self.bias.by_prediction:
+        cause, rows = self.bias.cause, self._predicted(stratum.predicted)
+        if cause is None or stratum in self.bias.by_prediction:
             return rows
         if cause.kind == "model":
-            return f"{rows} that {fmt.name(cause.name)} predicts as {fmt.label(coverage.part)}"
+            return f"{rows} that {fmt.name(cause.name)} predicts as {fmt.label(stratum.part)}"
         if cause.kind == SCORE:
-            return f"{rows} that score {coverage.part}"
-        return f"{rows} in {fmt.place(cause.name, coverage.part)}"
+            return f"{rows} that score {stratum.part}"
+        return f"{rows} in {fmt.place(cause.name, stratum.part)}"
 
     def _predicted(self, label: str) -> str:
         positive = self.a.source.positive

@@ -151,13 +151,13 @@ class _Wording:
         )
 
     def _mix(self, change: str) -> Sentences:
-        column = self.cause.breakdowns[0]
-        at = int(column.mix.argmax())
-        place, shares = self._place(column, at), _from_to(column.shares[0][at], column.shares[1][at])
-        part = min(1.0, float(column.mix.sum()) / self.cause.episode.drop)
+        breakdown = self.cause.breakdowns[0]
+        at = int(breakdown.mix.argmax())
+        place, shares = self._place(breakdown, at), _from_to(breakdown.shares[0][at], breakdown.shares[1][at])
+        part = min(1.0, float(breakdown.mix.sum()) / self.cause.episode.drop)
         return Sentences(
             f"{change}: its traffic got harder.",
-            f"The share from {place}, where it {self._verb} {self._share(column.recalls[0][at])} before, "
+            f"The share from {place}, where it {self._verb} {self._share(breakdown.recalls[0][at])} before, "
             f"went from {shares}. The change of mix accounts for {part:.0%} of the drop.",
             f"Find out why the share from {place} changed. {IF_LASTING}",
         )
@@ -178,37 +178,41 @@ class _Wording:
         version = self.history.version
         # Over the same days as the counts beside it. The few that opened it may have told another story.
         so_far = replace(self.cause.episode, recent_days=np.arange(self.cause.episode.began, self.day + 1))
-        columns = [
+        breakdowns = [
             Breakdown.of(self.history.series, each.rows, so_far)
             for each in self.cause.breakdowns
             if each.segment != version and len(each.rows) > 1
         ]
-        if not columns:
+        if not breakdowns:
             return ""
-        column = max(columns, key=lambda each: float(each.excess.max()))
-        excess = column.excess
+        breakdown = max(breakdowns, key=lambda each: float(each.excess.max()))
+        excess = breakdown.excess
         places = [
-            f"{self._place(column, at)} ({self._change(column, at)})"
+            f"{self._place(breakdown, at)} ({self._change(breakdown, at)})"
             for at in np.argsort(-excess, kind="stable")[:3]
             if excess[at] >= _STANDS_OUT * self.cause.episode.drop
         ]
         most = "False alarms rose most" if self.of_false_alarms else "It lost most"
         return f"{most} in {fmt.listing(places)}." if places else "No single segment value stands out."
 
-    def _change(self, column: Breakdown, at: int) -> str:
-        return " to ".join(self._share(each[at]) for each in column.recalls) if column.before[at] else "new"
+    def _change(self, breakdown: Breakdown, at: int) -> str:
+        return (
+            " to ".join(self._share(each[at]) for each in breakdown.recalls)
+            if breakdown.before[at]
+            else "new"
+        )
 
     def _new_version(self) -> str:
-        for column in self.cause.breakdowns:
-            growth = column.shares[1] - column.shares[0]
-            if column.segment == self.history.version and growth.max() >= _VERSION_GROWTH:
+        for breakdown in self.cause.breakdowns:
+            growth = breakdown.shares[1] - breakdown.shares[0]
+            if breakdown.segment == self.history.version and growth.max() >= _VERSION_GROWTH:
                 at = int(growth.argmax())
-                shares = _from_to(column.shares[0][at], column.shares[1][at])
-                return f"Meanwhile {self._place(column, at)} went from {shares} of these cases."
+                shares = _from_to(breakdown.shares[0][at], breakdown.shares[1][at])
+                return f"Meanwhile {self._place(breakdown, at)} went from {shares} of these cases."
         return ""
 
-    def _place(self, column: Breakdown, at: int) -> str:
-        return fmt.place(column.segment, self.history.series.keys[column.rows[at]].slice.value)
+    def _place(self, breakdown: Breakdown, at: int) -> str:
+        return fmt.place(breakdown.segment, self.history.series.keys[breakdown.rows[at]].slice.value)
 
 
 def _labels(a: Assessment, key: SliceKey, first: date, last: date) -> float:

@@ -39,7 +39,7 @@ def find(counts: SourceCounts, settings: MetricSettings, least_move: float) -> d
         if weights_stand_for_the_rest(whole, counts.source)[0]:
             continue
         if model in follows:
-            found[model] = Bias(_coverage(whole), whole.plain, whole.corrected, follows=follows[model])
+            found[model] = Bias(_label_shares(whole), whole.plain, whole.corrected, follows=follows[model])
             continue
         causes = _possible_causes(model, counts.source, slices[model], scores.get(model), pairs)
         finer = {
@@ -157,9 +157,9 @@ def _bias(whole: Stratified, finer: Mapping[Cause, Stratified]) -> Bias | None:
     best = finer[cause] if cause else whole
     is_only_cause = cause is not None and cause.kind == "segment" and _is_even_within_parts(best)
     return Bias(
-        by_prediction=_coverage(whole),
+        by_prediction=_label_shares(whole),
         cause=cause,
-        by_cause=_coverage(best, _in_most_uneven_prediction(best)) if cause else [],
+        by_cause=_label_shares(best, _in_most_uneven_prediction(best)) if cause else [],
         plain=best.plain,
         corrected=whole.plain if is_incomplete and not cause else best.corrected,
         fair_segment=cause.name if cause and is_only_cause else None,
@@ -185,9 +185,9 @@ def _in_most_uneven_prediction(finer: Stratified) -> Flags:
     return np.asarray(predicted == np.bincount(predicted, rows * telling).argmax())
 
 
-def _coverage(each: Stratified, strata: Flags | slice = _ALL) -> list[LabelShare]:
+def _label_shares(each: Stratified, strata: Flags | slice = _ALL) -> list[LabelShare]:
     members = each.strata.member[strata]
     parts = tables.plain(each.table[each.by], members) if each.by else [None] * len(members)
     columns = (*(rows[strata].tolist() for rows in each.rows), each.is_never_labelled[strata].tolist())
     found = zip(tables.plain(each.table["predicted"], members), parts, *columns, strict=True)
-    return [coverage for coverage in (LabelShare(*row) for row in found) if coverage.rows]
+    return [share for share in (LabelShare(*row) for row in found) if share.rows]

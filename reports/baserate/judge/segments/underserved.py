@@ -35,8 +35,8 @@ def find(slices: PeriodSlices, groups: Flags) -> list[Underserved]:
         return []
     low_size, high_size = effective_sizes(k.tp, k.fn)
     # The rest is the other values of the same segment.
-    column = tables.Groups.of(slices.keys, ["model", "segment"]).number[k.slice[entries]]
-    same = tables.Groups.of_codes([column, k.label[entries]]).number
+    segment = tables.Groups.of(slices.keys, ["model", "segment"]).number[k.slice[entries]]
+    same = tables.Groups.of_codes([segment, k.label[entries]]).number
     hits, support, size = (
         sums(same, each[entries], 0)[same] - each[entries]
         for each in (k.tp.weight, k.support.weight, low_size)

@@ -26,7 +26,7 @@ def for_misses(policy: Policy, key: SliceKey, usual: str) -> str:
     """For a value in which most of the positive cases are missed. `usual` is the step without scores."""
 
     def aim(own: ValueScores) -> _Aim:
-        return _Aim(lambda point: point.tp - point.fn, own.curve.finding(0.5), "find half")
+        return _Aim(lambda point: point.tp - point.fn, own.curve.with_recall(0.5), "find half")
 
     return _step(policy, key, usual, aim)
 

@@ -110,7 +110,7 @@ def _already_fixed(scores: ModelScores, effect: str) -> str:
 
 def _instead_of_a_threshold(scores: ModelScores, usual: str, dated: bool) -> str:
     """For a hidden positive class that the recommendation does not help."""
-    reason, latest, half = scores.recommendation.reason, scores.latest, scores.curve.finding(0.5)
+    reason, latest, half = scores.recommendation.reason, scores.latest, scores.curve.with_recall(0.5)
     if reason in _OBSTACLES:
         return _OBSTACLES[reason].format(usual=usual)
     if latest and (recall := latest.curve.today.recall or 0) >= 0.5:
@@ -128,7 +128,7 @@ def _instead_of_a_threshold(scores: ModelScores, usual: str, dated: bool) -> str
 
 def _to_find_most(scores: ModelScores, dated: bool) -> str:
     """What keeps the recommendation from finding most cases, as the thing to change."""
-    half, choice = scores.curve.finding(0.5), scores.choice
+    half, choice = scores.curve.with_recall(0.5), scores.choice
     if half.flagged > choice.capacity:
         reviews = _reviews(scores, half, dated)
         return f"To find most, improve the model or raise `review_capacity` past {reviews}."

@@ -66,7 +66,7 @@ def score_panel(source: SourceFigures, scores: ScoreFigures) -> ScorePanel:
         more.append(curves.reliability(scores.reliability, title, "Score"))
     points = [today, scores.recommended, *(each.point for each in scores.best_for_aims)]
     named = {point: _figures(point, curve) for point in points if point}
-    by_recall = dict.fromkeys(map(curve.finding, _RECALLS))
+    by_recall = dict.fromkeys(map(curve.with_recall, _RECALLS))
     return ScorePanel(
         conclusion=scores.conclusion,
         tiles=_tiles(source, scores),

@@ -13,7 +13,8 @@ from baserate.judge.changes.series import Series, SeriesKey
 from baserate.measure import tables
 from baserate.measure.arrays import Floats, Ints, ratio, sums
 
-BASELINE_DAYS, FEWEST_DAYS = 56, 14
+BASELINE_DAYS = 56  # before a change; whole weeks, since `vanishing` goes by the weekday
+FEWEST_DAYS = 14  # of history, before a value is tested
 FEWEST_ROWS = 100  # a value is tested once it has logged so many
 MOST_CLASSES = 10  # that are watched when none is the positive one
 
@@ -73,7 +74,7 @@ class ValueDays:
 
 
 class ModelValues:
-    """Builds one model's `ValueDays` from its part of `SourceCounts.slices`."""
+    """Builds one model's `ValueDays` from its part of `SourceCounts.traffic`."""
 
     def __init__(self, table: pd.DataFrame, start: date, last: date) -> None:
         """`table` has no rows of the whole model."""

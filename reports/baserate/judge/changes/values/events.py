@@ -12,9 +12,13 @@ from baserate.judge.changes.values.replay import Test, ValueEpisode
 from baserate.judge.finding import LARGE_SHARE
 
 _WEEK = 7
-_COST_OF_A_VALUE = 10  # in deviance, so that one country is preferred to all of its cities
-_TURNOVER_WEEKS, _TURNOVER_MEMORY = 3, 12  # values vanished in so many of the last so many weeks
-_WEAKER, _MORE_ROWS = 0.9, 1.5
+_COST_OF_A_VALUE = 10  # a penalty on the deviance, so that one country is preferred to all of its cities
+# Values come and go in a segment if, in 3 of the last 12 weeks, one vanished that is still gone.
+_TURNOVER_WEEKS, _TURNOVER_MEMORY = 3, 12
+# A change in another segment can explain an episode that has under this part of its depth, and that moves
+# under this many times its rows.
+_MOST_DEPTH, _MOST_ROWS = 0.9, 1.5
+_MIRRORED = 0.5  # an episode mirrors an event if, without the event's values, under this part of it is left
 
 
 class Placed(NamedTuple):
@@ -48,7 +52,7 @@ class Event:
         if not (rows := [each.row for each in current if each.key.segment == new.key.segment]):
             return self._outweighs(new)
         move = self.test.departure(*new.counts(new.opened, without=rows)).move
-        return move / new.size.move < 0.5
+        return move / new.size.move < _MIRRORED
 
     def placed(self, day: int) -> list[Placed]:
         """The open values of the segment that explains it best. The others wait a week after those end."""
@@ -72,8 +76,8 @@ class Event:
             each.is_open(new.opened)
             and new.began - each.began <= BASELINE_DAYS
             and each.key.segment != new.key.segment
-            and _depth(new) < _WEAKER * _depth(each)
-            and new.size.excess < _MORE_ROWS * each.size.excess
+            and _depth(new) < _MOST_DEPTH * _depth(each)
+            and new.size.excess < _MOST_ROWS * each.size.excess
             for each in self.episodes
         )
 

@@ -21,19 +21,21 @@ from baserate.judge.finding import CLEAR_NIGHTS
 from baserate.measure.arrays import Flags, Floats, ratio, sums
 from baserate.measure.recall import log_odds
 
-LEAST_MOVE = float(np.log(2))  # in log-odds
-# The numbers of latest days that are tested, each with a factor for the critical z. Real logs have freak days
-# and slow drift, so the shortest and the longest need more.
+LEAST_MOVE = float(np.log(2))  # in log-odds: the odds of a flag must double or halve
+# The numbers of latest days that are tested, each with a factor for the critical z. Real logs have outlier
+# days and slow drift, so the shortest and the longest need more.
 WIDTHS = {1: 1.6, 2: 1.3, 3: 1.1, 5: 1.0, 7: 1.0, 10: 1.15, 14: 1.25}
-HABIT_DAYS = 0
-_REST_MOVES = 1 / 3  # as much as the value at most, or else the change is the model's
+SHORTEST_LEFT_OUT = 0  # every episode is left out of later baselines: see `replay.Test`
+_REST_MOVES = 1 / 3  # of the value's move; if the rest moves this much with it, the change is the model's
 _BATCH_FACTOR = 1.15  # on the critical z, where batches of rows could be the cause
-_CALM = 2  # the dispersion below which one day is enough
+_CALM = 2  # the dispersion (mean deviance of the baseline) below which one day of fewer flags is enough
 # The full test is skipped unless the value's count is off its own baseline by this part of the critical
 # deviance, both in rows and by Pearson's statistic.
 _SCREEN = 0.4
 _FEWEST_FLAGS = 25  # in the baseline and the latest days together
-_BACK_WIDTHS, _BACK_Z = (1, 2, 3, 7, 14), 2.33
+_BACK_WIDTHS = (1, 2, 3, 7, 14)  # the numbers of latest days that are tested for a recovery
+_BACK_Z = 2.33  # one-sided, at 1%: for the test that over half of the move is gone
+_LEAST_INFORMATION = 2  # one over the variance of a month's move, for it to show that a shift has faded
 
 
 def worth_testing(series: Series) -> Flags:
@@ -88,7 +90,7 @@ def departure(baseline: Grid, days: Grid) -> Departure:
 
 
 def is_over(baseline: Grid, later: Grid, move: float) -> Flags:
-    """For each day after one value opened: whether it is clearly back, or has long been under a shift."""
+    """For each day after one value opened: whether it is clearly back, or has long been too small to open."""
     odds_ratio, sign = common_odds_ratio(baseline), np.sign(move)
     usual, tables = (
         seen_and_expected(baseline.at(None), odds_ratio[None]),
@@ -104,7 +106,7 @@ def is_over(baseline: Grid, later: Grid, move: float) -> Flags:
         )
     month = contrast_of(*(latest_days(each, CLEAR_NIGHTS) for each in tables))
     # With no flags in the rest either, the odds ratio says nothing, and only the value's own share can.
-    faded = (sign * month.move < LEAST_MOVE) & (month.information > 2)
+    faded = (sign * month.move < LEAST_MOVE) & (month.information > _LEAST_INFORMATION)
     own = latest_days(np.array([later.flagged, later.rows]) * later.unit, CLEAR_NIGHTS)
     before = baseline.summed()
     faded |= sign * _moved(own[0], own[1], (before.flagged + 1e-9) / (before.rows + 2e-9)) < LEAST_MOVE / 2
@@ -139,7 +141,7 @@ def _z(baseline: Grid, latest: Grid) -> Floats:
     lately = contrast_of(*(each[..., -FEWEST_DAYS:].sum(-1) for each in usual))
     step = np.abs(now.move) - np.maximum(sign * lately.move, 0)
     z *= np.sqrt(np.maximum(ratio(step, np.abs(now.move), 0), 0))
-    # A young baseline has not yet shown how far the value strays.
+    # A young baseline has not yet shown how far the value varies, so z shrinks with the part that it lacks.
     z *= np.logical_or.accumulate(has_rows(baseline), axis=1).mean(1) ** 0.25
     flagged, rows = (each.sum(1) for each in (baseline.flagged, baseline.rows))
     is_same_way = sign * (ratio(latest.flagged.sum(1), latest.rows.sum(1)) - ratio(flagged, rows)) > 0

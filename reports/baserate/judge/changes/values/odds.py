@@ -8,7 +8,7 @@ from baserate.judge.changes.values.days import FEWEST_DAYS, Grid
 from baserate.measure.arrays import Floats, ratio
 
 _LEAST_NOISE = 0.1  # a standard deviation in log-odds, for a baseline that happened to be calm
-_SIGNS = np.array([1, -1, -1, 1])
+_SIGNS = np.array([1, -1, -1, 1])  # of the four cells in the log odds ratio
 
 
 class Contrast(NamedTuple):
@@ -67,6 +67,7 @@ def day_noise(seen: Floats, expected: Floats, width: int) -> tuple[Floats, Float
 
     def of_batches(size: int) -> tuple[Floats, Floats]:
         batch = contrast_of(*(each[..., size:] - each[..., :-size] for each in running))
+        # A batch with few flags tells little, so its weight goes from 0 to 1 with its information.
         weight = batch.information / (batch.information + 4)
         excess = batch.move**2 - 1 / (batch.information + 0.5)
         variance, deviance = (

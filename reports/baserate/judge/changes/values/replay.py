@@ -16,7 +16,7 @@ from baserate.judge.changes.values.days import BASELINE_DAYS, Grid, ValueDays
 from baserate.judge.finding import CLEAR_NIGHTS
 from baserate.measure.arrays import Flags, Floats, Ints
 
-_CELLS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 100_000  # series × days; it bounds the memory
 
 
 class Openings(NamedTuple):
@@ -38,7 +38,7 @@ class Departure(NamedTuple):
 class Test(Protocol):
     """A module that tests values. The days that it is given beside a baseline are those that follow it."""
 
-    HABIT_DAYS: int  # an episode that is shorter stays in later baselines, as a habit of the value
+    SHORTEST_LEFT_OUT: int  # in days; a shorter episode stays in later baselines, as usual for the value
 
     def worth_testing(self, series: Series) -> Flags:
         """The series that are large enough to open on any day."""
@@ -145,7 +145,7 @@ def _follow(
             closed = int(began + lasted)
             ending = "accepted" if closed == end < length else ending
             yield ValueEpisode(days, row, baseline_days, int(began), int(opened), closed, ending, size)
-            after, weeks = closed + 1, 0 if lasted < test.HABIT_DAYS else lasted // 7 + 1
+            after, weeks = closed + 1, 0 if lasted < test.SHORTEST_LEFT_OUT else lasted // 7 + 1
             kept = np.delete(kept, np.s_[max(0, first + lasted + 1 - 7 * weeks) : first + lasted + 1])
 
 

@@ -12,12 +12,15 @@ from baserate.judge.changes.values.replay import Departure, Openings, latest_day
 from baserate.judge.finding import CLEAR_NIGHTS
 from baserate.measure.arrays import Flags, Floats, Ints, ratio, sums
 
-LOW = 0.1  # of the usual rows
-HABIT_DAYS = 7
-_LONGEST_RUN, _FEWEST_MISSING, _FEWEST_A_DAY = 21, 15, 3
-_LEAST_NOISE = 0.2  # a coefficient of variation
+LOW = 0.1  # a day is low if it has at most this part of the usual rows
+SHORTEST_LEFT_OUT = 7  # a shorter absence stays in later baselines: see `replay.Test`
+_LONGEST_RUN = 21  # a run of low days is tested for this many days from its first
+_FEWEST_MISSING = 15  # rows that the run would have had at the value's usual level
+_FEWEST_A_DAY = 3  # rows on average, for a value to be tested
+_LEAST_NOISE = 0.2  # a coefficient of variation, for a baseline that happened to be calm
 _WORKING_DAY = 3  # rows expected: with fewer, counting noise explains an empty day
-_BACK_WIDTHS, _FEWEST_BACK = (1, 3, 7, 14), 10
+_BACK_WIDTHS = (1, 3, 7, 14)  # the numbers of latest days that are tested for a recovery
+_FEWEST_BACK = 10  # rows on those days, for a recovery
 
 
 def worth_testing(series: Series) -> Flags:
@@ -32,7 +35,7 @@ def openings(grid: Grid, critical_z: Floats) -> Openings:
     run = grid.ending(row, first + _LONGEST_RUN - 1, _LONGEST_RUN)
     unit = _unit(baseline)[:, None]
     seen, expected = run.rows * unit, expected_rows(baseline, run) * unit
-    noise, absent_share, longest = _habits(baseline, unit)
+    noise, absent_share, longest = _noise_and_absences(baseline, unit)
     size = 1 / noise[:, None]
     log_ratio = seen * np.log(np.maximum(ratio(seen, expected, 1), 1e-300))
     surprise = log_ratio - (seen + size) * np.log((seen + size) / (expected + size))
@@ -127,7 +130,7 @@ def _unit(baseline: Grid) -> Floats:
     return ratio((baseline.rows * baseline.unit).sum(-1), baseline.rows.sum(-1), 1)
 
 
-def _habits(baseline: Grid, unit: Floats) -> tuple[Floats, Floats, Ints]:
+def _noise_and_absences(baseline: Grid, unit: Floats) -> tuple[Floats, Floats, Ints]:
     """The day noise; the share of working days on which the value was absent; and their longest run."""
     own, rest, days = np.tile(_by_weekday(baseline), BASELINE_DAYS // 7)
     seen = baseline.rows * unit

@@ -25,7 +25,7 @@ _TESTS: dict[str, tuple[Test, float]] = {
     "prediction_shift": (flag_rates, 3e-4),
     "volume_shift": (vanishing, 1e-5),
 }
-_BASELINE = 7 * weekday_baseline.WEEKS
+_MODEL_BASELINE_DAYS = 7 * weekday_baseline.WEEKS  # of a whole model's shift
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class ValueShifts:
         accepted: Sequence[AcceptedChange],
         tests: int,
     ) -> "ValueShifts":
-        """Replays a table like `SourceCounts.slices` from its first day. So many `tests` share each level."""
+        """Replays a table like `SourceCounts.traffic` from its first day. The `tests` share each level."""
         # A change that is accepted for one true class moves the predictions of all.
         accepted = for_any_class(accepted)
         watched: dict[str, list[ValueDays]] = {kind: [] for kind in _TESTS}
@@ -94,7 +94,7 @@ class ValueShifts:
         before = weekday_baseline.same_weekdays_before(day, began)
         by_segment: dict[int, tuple[ValueDays, set[int]]] = {}
         for days, row, first, last in self.unsteady.get((shift.kind, shift.model), ()):
-            if first <= day and began <= last + _BASELINE and days.label == shift.label:
+            if first <= day and began <= last + _MODEL_BASELINE_DAYS and days.label == shift.label:
                 by_segment.setdefault(int(days.segment[row]), (days, set()))[1].add(row)
         for segment, (days, rows) in by_segment.items():
             whole = np.array([days.segment_flagged[segment], days.segment_rows[segment]])

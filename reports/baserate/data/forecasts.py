@@ -9,7 +9,7 @@ from baserate import formatting as fmt
 from baserate.data.figures import Figure
 
 Method = Literal["arrival", "scores"]
-BASES: dict[Method, str] = {"arrival": "the labels so far", "scores": "the scores"}
+BASES: dict[Method, str] = {"arrival": "the labels so far", "scores": "the scores"}  # for a sentence
 
 RECORD_DAYS = 28  # the matured days on which a method is replayed
 LEARNING_DAYS = 28  # the mature days from which scores are calibrated

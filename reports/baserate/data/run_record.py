@@ -15,7 +15,7 @@ class Held(NamedTuple):
 
     day: date
     run_date: date  # of the run that held it
-    reason: str  # as in `store.holds.Hold`
+    reason: str  # as in `Hold` in store/write/holds.py
     before: int
     after: int
 

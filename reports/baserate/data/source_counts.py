@@ -17,8 +17,8 @@ from baserate.data.window import Window
 
 # The sums that every table of counts has. Without a weight column, all three are equal.
 SUMS = ("n", "weight", "weight_squares")
-DECISION_DAYS = 70  # before a report's date: enough to hold a moved threshold's life, and the days before it
-AGE_DAYS = 366
+DECISION_DAYS = 70  # before a report's date: enough for a moved threshold's finding, and its baseline
+AGE_DAYS = 366  # before the window: how far back the labels' ages are read
 
 
 class Stratum(NamedTuple):
@@ -96,7 +96,7 @@ class SourceCounts:
     source: SourceInfo
     window: Window
     nightly: bool  # the report's date should be a whole day of rows; a file given by hand can end anywhere
-    thresholds: Mapping[date, Threshold | None]  # every stored day, oldest first, with what decided its rows
+    thresholds: Mapping[date, Threshold | None]  # every stored day, oldest first, and its threshold if any
     outcomes: Sequence[Outcome]  # from the window's first day on
 
     # The whole history. `segment` (null for a whole model) and `value`; `fp_cost` and `fn_cost` if summed.

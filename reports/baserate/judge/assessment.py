@@ -39,12 +39,15 @@ from baserate.measure.periods import PeriodSlices
 from baserate.measure.slices import METRICS, Metric, MetricSettings
 from baserate.measure.unlabelled import Unlabelled, unlabelled_rows
 
-_WEEK = timedelta(7)
+_WEEK = timedelta(7)  # a change may first be seen up to this long after its accepted day
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """The rules read it, and the report is built from it. Each part is computed on first use."""
+    """One source, or one of its tags, on one night. Each part is computed on first use.
+
+    The rules read it, and the report is built from it.
+    """
 
     counts: SourceCounts
     batch: Nights  # the nights that this one is measured with
@@ -301,9 +304,9 @@ class Assessment:
 
     @cached_property
     def _nights(self) -> tuple[Nights, int]:
-        """Where its slices are measured.
+        """The batch in which its slices are measured, and its number there.
 
-        A night on which some rows never get a label has settings of its own.
+        A night on which some rows never get a label needs settings of its own, so it is measured alone.
         """
         if not self.metric_settings.never_labelled:
             return self.batch, self.number

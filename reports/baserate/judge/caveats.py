@@ -11,7 +11,7 @@ from baserate.judge.finding import KINDS, Finding
 from baserate.judge.segments import underserved
 from baserate.measure import tables
 
-_LEAST_FALL = 0.05
+_LEAST_FALL = 0.05  # of an estimate below the window's figure
 STALE_DAYS = 14  # of mature rows without a label; a weekly audit stays well within it
 
 
@@ -66,7 +66,7 @@ def _unjudged(a: Assessment) -> Iterator[Caveat]:
 
 
 def _unlabelled(a: Assessment) -> Iterator[Caveat]:
-    """The multi-label models that no tag speaks for."""
+    """The multi-label models that have no labels or no tags, so that no tag's assessment covers them."""
     for model in sorted(a.row_totals.by_model):
         if model not in a.models or not a.source.tags:
             reason = "no row has a tag" if model in a.models else "it has no labels"
@@ -90,7 +90,7 @@ def _stale(a: Assessment) -> Iterator[Caveat]:
 
 
 def _noted_verdicts(a: Assessment) -> Iterator[Caveat]:
-    """A tag's verdict may be only a note because the tags are many. It is still no clean bill."""
+    """A tag's verdict may be only a note because the tags are many. It still forbids "All is well"."""
     for model, i in a.models.items() if a.source.target else ():
         verdict = a.verdicts.names[i]
         if verdict not in (None, "ok", "one_class", "too_few") and not a.meets_goals[i]:

@@ -87,11 +87,11 @@ OF_THE_ROWS = frozenset(
         *("settings_changed", "merged_labels", "skipped_input"),
     }
 )
-OF_ROWS_OR_TAGS = frozenset({"biased_labels", "goal_missed", "no_data"})
+OF_ROWS_OR_TAGS = frozenset({"biased_labels", "goal_missed", "no_data"})  # and these for both
 COVERAGE = "coverage"  # the topic of a `prediction_shift` or a `weak_class` that is about abstentions
-MOVED_THRESHOLD = "threshold"  # the topic of a `prediction_shift` that is one
+MOVED_THRESHOLD = "threshold"  # the topic of a `prediction_shift` that is about a threshold that moved
 LARGE_SHARE = 0.1  # of a model's rows: a value that vanishes with so many changes the whole model's mix
-_TAGS_SHOWN = 3
+_TAGS_SHOWN = 3  # see `few_of_each`
 IF_LASTING = "If the change is meant to last, add it to `accept_changes`."  # ends the next step of a change
 
 
@@ -137,8 +137,9 @@ class Finding:
     status: Status = "new"
     since: date | None = None
     query: str | None = None  # SQL that lists the rows behind it, or else its counts
-    # The store does not keep these three.
-    size: float = field(default=0, compare=False)  # orders findings of one kind and level, largest first
+    # The store does not keep the last three fields.
+    # `size` orders findings of one kind and level, largest first. A tie keeps the order of their rule.
+    size: float = field(default=0, compare=False)
     days: Days | None = field(default=None, compare=False)  # those that it counts, if not its `period`'s
     is_carried_over: bool = field(default=False, compare=False)  # its figures are from an earlier night
 

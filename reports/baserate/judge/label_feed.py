@@ -10,7 +10,7 @@ import pandas as pd
 from baserate.measure import tables
 from baserate.measure.arrays import Flags
 
-_FEWEST_FEED_DAYS = 14
+_FEWEST_FEED_DAYS = 14  # from the first label to the last, before a silence can be called a stall
 _LEAST_TIMED, _LEAST_LATER = 0.95, 0.05  # of the labels: with a time, and with one after their row's day
 
 

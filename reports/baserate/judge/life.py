@@ -22,7 +22,7 @@ from baserate.judge.finding import (
     worst_first,
 )
 
-GRACE_NIGHTS = 14
+GRACE_NIGHTS = 14  # that a finding stays superseded after the regression that absorbed it is over
 
 # These need only the counting, so they can be resolved on a night that has no model to judge.
 _ABOUT_THE_DATA = frozenset(

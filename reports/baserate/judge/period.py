@@ -63,7 +63,7 @@ def _closed_drops(a: Assessment) -> Iterator[Finding]:
 
 
 def _as_they_closed(a: Assessment) -> Iterator[tuple[Finding, date]]:
-    """Those drops, in recall or in the scores, each with its last day and as it stood then."""
+    """Each drop in recall or in the scores that closed in the window, as it stood on its last day."""
     histories = filter(None, [a.history.regressions, a.history.score_drops])
     closings = {each.series.date_of(episode.closed) for each in histories for episode in each.episodes}
     for closed in sorted(day for day in closings if a.window.first < day <= a.window.last):

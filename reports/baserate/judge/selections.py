@@ -13,7 +13,7 @@ from baserate.measure.slices import METRICS
 # Is given the finding's own slice, class and days, and says what to show of them.
 Show = Callable[[Assessment, Finding, Selection], Selection]
 
-_WEEKS_BEFORE = timedelta(28)
+_WEEKS_BEFORE = timedelta(28)  # that a shift's query shows for comparison
 
 # The errors that lower a metric of one class. For any other of its metrics, both kinds do.
 _ERRORS: dict[str | None, Outcome] = {

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-WEEKS, FEWEST_WEEKS = 8, 2
+WEEKS, FEWEST_WEEKS = 8, 2  # that the working week is learnt from: at most, and at least
 _RARELY = 0.25  # of the weeks: a weekday that has rows no more often than this is a day off
 
 

@@ -140,7 +140,7 @@ def padded_classes(c: ConfusionMatrices) -> tuple[Floats, Floats, Floats]:
 
 
 def class_variance(c: ConfusionMatrices, by_support: Floats, by_predicted: Floats, by_hits: Floats) -> Floats:
-    """The same for any number of classes, from the derivatives in each one's `padded_classes` sums."""
+    """The delta method's variance for any number of classes, from the derivatives in `padded_classes`."""
     k = c.classes
     slope = by_support[k.of_actual] + by_predicted[k.of_predicted]
     slope = slope + np.where(c.actual == c.predicted, by_hits[k.of_actual], 0)

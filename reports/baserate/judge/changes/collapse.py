@@ -1,7 +1,7 @@
 """The test for a collapse: one day on which a series found under a quarter of what it usually does.
 
 In a noisy series, the margins of the test for a `sudden` drop would make it wait for a second day. Here day
-noise is taken to follow Student's t with 3 degrees of freedom, which allows for freak days.
+noise is taken to follow Student's t with 3 degrees of freedom, which allows for outlier days.
 """
 
 import numpy as np

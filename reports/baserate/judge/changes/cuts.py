@@ -22,8 +22,8 @@ WIDTHS = (1, 3, 7)  # the numbers of latest days that are tested; few rows a day
 BASELINE_DAYS, FEWEST_DAYS = 28, 3
 RETURN_DAYS = 35  # after this, a return to the old cut is a move of its own
 EXPLAINED = 0.02  # a cut explains some days if it contradicts at most this part of their rarer decision
-_TIMES_AS_MANY = 10  # contradictions as usual
-_SURE_DAYS = 7
+_TIMES_AS_MANY = 10  # the latest days need over this many times the usual rate of contradictions
+_SURE_DAYS = 7  # without a contradiction, for a threshold to count as fixed
 _LARGE_MOVE = 0.1  # of the rarer decision; a smaller one counts only if the threshold was surely fixed
 # The test's level when a new cut explains the latest days, and when none does, as on the day of a switch.
 _ALPHA_WITH_CUT, _ALPHA_WITHOUT = 0.002, 1e-9

@@ -100,7 +100,7 @@ def _by_finite_differences(
 def _by_recalls(
     metric: str, size: int, actual: Ints, predicted: Ints, weight: Floats
 ) -> tuple[float, Floats, Floats]:
-    """The same for any number of classes, for the metrics that are a mean of the classes' recalls."""
+    """Like `_by_finite_differences`, for any number of classes and the metrics that average recalls."""
     support, hit = sums(actual, weight, size), actual == predicted
     if metric == "accuracy":
         row_weight = np.full(size, 1 / support.sum())

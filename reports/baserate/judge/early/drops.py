@@ -23,7 +23,7 @@ from baserate.judge.label_feed import silent_days
 from baserate.measure import tables
 
 AGES = (2, 7, 21, 60)  # in days; those under the label delay are used
-_LEVEL = 1 / 3  # of a regression's: a Bonferroni correction for the ages, whose tests overlap
+_LEVEL = 1 / 3  # of a regression's significance level: a Bonferroni correction for the overlapping ages
 _WEEK = 7
 _SAME_DROP_DAYS = 14  # episodes at two ages that began this close together are one drop
 

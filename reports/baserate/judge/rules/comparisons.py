@@ -11,7 +11,7 @@ from baserate.judge.finding import Finding, place_of
 from baserate.judge.rules.registry import rule
 
 MOST_FINDINGS = 3
-_SAME_COVERAGE = 0.02
+_SAME_COVERAGE = 0.02  # a smaller difference is not mentioned
 
 
 @rule(kinds=["model_comparison"])

@@ -13,7 +13,7 @@ from baserate.judge.rules.registry import recheck, rule
 from baserate.judge.rules.wording import MOST_AT_ONCE
 from baserate.measure.slices import METRICS
 
-_MATURE_DAYS = 28  # with this many mature days of a drop, the tests for a regression have had their say
+_MATURE_DAYS = 28  # a drop with this many mature days is left to the tests for a regression
 
 
 @rule(kinds=["early_regression"])

@@ -13,7 +13,7 @@ from baserate.judge.rules.registry import rule
 from baserate.judge.rules.wording import listed_days
 from baserate.judge.working_week import first_missed_day
 
-_FEWEST_UNANSWERED = 20
+_FEWEST_UNANSWERED = 20  # rows, for a tag to count as having stopped
 
 
 def source_failed(source: str, error: str, was_counted: bool) -> Finding:

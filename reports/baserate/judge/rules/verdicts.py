@@ -16,7 +16,7 @@ from baserate.measure.intervals import wilson
 # Most good models of rare events get these verdicts, and a warning that can never be cleared gets ignored.
 _CLEARED_BY_GOALS = ("flattering", "below_baseline")
 _OF_ONE_CLASS = ("hidden_class", "weak_class")
-_FEW_TAGS = 20
+_FEW_TAGS = 20  # with more, the verdicts that goals clear are only notes
 
 
 @rule(kinds=VERDICT_KINDS)
@@ -51,7 +51,10 @@ def verdict_still_possible(a: Assessment, earlier: Finding) -> Finding | None:
 
 
 def _harm(finding: Finding) -> tuple[float, float]:
-    """Orders whole models by the share that they find, and segment values by the cases that they miss."""
+    """Orders whole models by the share that they find, and segment values by the cases that they miss.
+
+    It orders only one assessment's verdicts. Those of different tags are ordered by `Finding.size`.
+    """
     hits, support = finding.details["hits"], finding.details["support"]
     return (0, hits / (support or 1)) if finding.segment is None else (1, hits - support)
 

@@ -172,6 +172,10 @@ def _is_even_within_parts(finer: Stratified) -> bool:
 
 
 def _added(finer: Stratified) -> float:
+    """How far a finer cause moves a figure beyond the correction by prediction alone.
+
+    It is infinite if one of its strata never gets a label.
+    """
     if finer.is_never_labelled.any():
         return np.inf
     return float(largest_move(replace(finer, by=None).corrected, finer.corrected, finer.settings)[0])

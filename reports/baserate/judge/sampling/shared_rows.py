@@ -1,7 +1,7 @@
 """Models that predict the same rows, so that one of them decides the others' labels.
 
 Another model can be corrected only if its counts are crossed with the decider's predictions. One whose counts
-are not gives itself away by having the very same labels, and yet another corrected mix of classes.
+are not is recognised by having the very same labels, and yet a different mix of classes once corrected.
 """
 
 from collections import defaultdict

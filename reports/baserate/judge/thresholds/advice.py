@@ -14,6 +14,7 @@ from baserate.judge.thresholds.choice import CLEAR, Choice
 from baserate.measure.arrays import ratio
 
 _FEWEST_CASES = 20  # of each class
+# What a move must gain: in F-score, in recall, or as a share of today's cost.
 _LEAST_F_GAIN, _LEAST_RECALL_GAIN, _LEAST_SAVING = 0.01, 0.01, 0.02
 _LEAST_SKILL = 0.25  # Youden's J: recall less the false-positive rate
 _LEAST_LIKELIHOOD_RATIO = 3  # recall over the false-positive rate

@@ -16,7 +16,7 @@ from baserate.judge.thresholds.scores import ModelScores
 from baserate.judge.thresholds.segments import ValueScores, score_values
 from baserate.measure import tables
 
-_MOST_VALUES = 5
+_MOST_VALUES = 5  # that are offered a threshold of their own
 _LEAST_SHORTFALL = 0.2  # in recall, against the whole model
 
 

@@ -28,8 +28,8 @@ from baserate.measure.metrics.scores import (
 from baserate.measure.slices import METRICS, MetricSettings
 from baserate.measure.thresholds import threshold_curve
 
-_FEWEST_DAYS_TO_SPLIT = 6
-_FEWEST_PASSED_ABOVE = 5
+_FEWEST_DAYS_TO_SPLIT = 6  # for the last third of them to be checked alone
+_FEWEST_PASSED_ABOVE = 5  # rows that outscore a quarter of the flagged ones, to suggest a confidence
 
 
 @dataclass(frozen=True)

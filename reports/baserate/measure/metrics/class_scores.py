@@ -43,7 +43,10 @@ def class_histograms(table: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFra
 
 
 def _by_day(table: pd.DataFrame, slices: Ints) -> pd.DataFrame:
-    """A row is counted under every class that it has a score for, so the fullest class has them all."""
+    """The sums for each slice and day.
+
+    A row is counted under every class that it has a score for, so the fullest class has them all.
+    """
     classes = tables.Groups.of_codes([slices, tables.codes(table["day"]), tables.codes(table["target"])])
     is_true = tables.equals(table["actual"], TAGGED)
     own = pd.DataFrame(

@@ -2,8 +2,9 @@
 {% from "store/spelling.sql" import named %}
 {% set amount = "double" if weighted else "bigint" %}
 create or replace view daily_metrics as
-select m.* exclude (target) replace (tp::{{ amount }} as tp, fp::{{ amount }} as fp, fn::{{ amount }} as fn, tn::{{ amount }} as tn),
-    coalesce(m.day > s.mature_through, false) as provisional, m.target
+{# Columns that are newer than the first release come last, so that none of its own changes place. #}
+select m.* exclude ({{ added | join(", ") }}) replace (tp::{{ amount }} as tp, fp::{{ amount }} as fp, fn::{{ amount }} as fn, tn::{{ amount }} as tn),
+    coalesce(m.day > s.mature_through, false) as provisional, m.{{ added | join(", m.") }}
 from kept.daily_metrics m
 join kept.sources s on s.source = m.source;
 

@@ -253,6 +253,19 @@ def test_a_store_of_each_format_opens_whole(project, version):
     assert project.sql("select count(*) from runs") == [(2,)]
 
 
+@pytest.mark.parametrize("version", range(1, versions.newest_format() + 1))
+def test_the_views_of_each_format_only_gain_columns_at_the_end(project, version):
+    query = """
+        select table_name, list(column_name order by column_index) from duckdb_columns()
+        where schema_name = 'main' and not internal group by all
+    """
+    _old_store(project, version)
+    before = dict(project.sql(query))
+    project.run(3)
+    after = dict(project.sql(query))
+    assert {view: after[view][: len(columns)] for view, columns in before.items()} == before
+
+
 def test_a_later_format_is_reached_by_its_migration(project, tmp_path_factory, monkeypatch):
     later = tmp_path_factory.mktemp("later")
     for name in ("sql", "templates"):

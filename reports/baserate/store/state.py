@@ -58,7 +58,8 @@ class StoredDay:
 def load_state(store: Store, source: str) -> State:
     """A source's state; an empty one if the store does not know the source."""
     for positive, mature_through, text in store.rows("state.load", source=source):
-        rest = json.loads(text)
+        # A later release may have added a field within the same format.
+        rest = {key: value for key, value in json.loads(text).items() if key in State.__annotations__}
         newest = rest.pop("newest_date")
         return State(positive, mature_through, newest and date.fromisoformat(newest), **rest)
     return State()

@@ -83,18 +83,20 @@ def publish(store: Store, metrics: Mapping[str, str]) -> None:
     A source that has left the config keeps its views.
     """
     states = {source: load_state(store, source) for source in stored_sources(store)}
+    add_metric_columns(store, metrics)
+    columns = [name for (name,) in store.rows("daily_metrics.columns")]
     statements = [
         resources.sql("store/macros"),
         resources.sql(
             "store/views",
             weighted=any(state.has_weights for state in states.values()),
             with_tags=[source for source, state in states.items() if state.has_tags],
+            added=columns[columns.index("verdict") + 1 :],
         ),
         *(_source_views(source, state) for source, state in states.items()),
     ]
     meanings = COLUMNS | dict(metrics)
-    add_metric_columns(store, metrics)
-    # A view is made again for a new metric's column, and for new comments too.
+    # A view is made again for new comments too.
     store.define("main", "\n".join([f"-- {(VIEWS, meanings, _OWN_COLUMNS)!a}", *statements]))
     _comment(store, meanings)
 

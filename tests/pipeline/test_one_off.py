@@ -85,6 +85,14 @@ def test_what_numpy_saves(tmp_path):
     assert cells_of(baserate.evaluate(tmp_path / "a.csv")) == SOUND
 
 
+def test_all_is_not_well_beside_a_count_that_is_not_used():
+    log = pd.DataFrame({"y": [1, 0] * 100, "p": [1, 0] * 100, "count": [3, 5, 8, 1] * 50})
+    headlines = [
+        baserate.evaluate(log, actual="y", predicted="p", count=each).headline for each in (None, "count")
+    ]
+    assert headlines == ['No open alerts, but "count" may be a count of rows.', "All is well with model."]
+
+
 def test_a_counted_table_needs_no_option():
     table = pd.DataFrame(rows(1, SOUND)).groupby(["truth", "said"]).size().rename("Freq").reset_index()
     table = table.rename(columns={"truth": "Reference", "said": "Prediction"})

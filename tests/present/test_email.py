@@ -4,10 +4,11 @@ import re
 
 from baserate.present import email
 from baserate.present.assemble import build_section
+from baserate.present.chat import conclusion
 from baserate.present.report import Report
 from judge.builder import each_night, followed, matrix
 from present.pages import opened
-from support import BLIND, SOUND, day
+from support import BLIND, SOUND, day, rows
 
 
 def last_report(log, **options):
@@ -32,6 +33,18 @@ def test_an_old_alert_leads_a_new_warning_and_keeps_its_next_step(browser):
         step = alert.next_step.partition(". ")[0]
         assert text.index(alert.headline) < text.index(step) < text.index(warning.headline)
         assert text.count(alert.headline) == 1
+
+
+def test_a_message_names_the_finding_that_has_become_a_note(project):
+    project.log("logs/1.csv", [row for number in (1, 2, 3) for row in rows(number, BLIND)])
+    project.configure()
+    [alert] = project.run(1).actionable
+    project.configure(acknowledge=[{"kind": "hidden_class"}])
+    that_night, the_next = project.run(2), project.run(3)
+    plain, html = email.bodies(that_night)
+    assert "NOW ONLY NOTED" in plain and alert.headline in plain and "Now only noted" in html
+    assert conclusion(that_night, None).others == [f"Now only noted (since 1 Jun): {alert.headline}"]
+    assert "NOTED" not in email.bodies(the_next)[0] and not conclusion(the_next, None).others
 
 
 def test_the_bars_stand_without_the_height_of_any_div(browser):

@@ -10,6 +10,7 @@ class Unused(NamedTuple):
     """A column that looks as if it had a role, and was not given one."""
 
     column: str
+    role: str  # the option that it would take
     meaning: str  # what it looks like, as in "the model's name"
     flags: str  # those that would use it
 

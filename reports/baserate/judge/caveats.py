@@ -18,9 +18,10 @@ STALE_DAYS = 14  # of mature rows without a label; a weekly audit stays well wit
 def caveats(a: Assessment, findings: Sequence[Finding]) -> list[Caveat]:
     """A source's caveats, the gravest first."""
     if a.source.is_of_all_tags:
-        return [*_acknowledged(findings), *_unlabelled(a), *_stale(a)]
+        return [*_acknowledged(findings), *_unused_counts(a), *_unlabelled(a), *_stale(a)]
     found = [
         *_acknowledged(findings),
+        *(() if a.source.target else _unused_counts(a)),
         *_unjudged(a),
         *(() if a.source.tasks.multi_label else _stale(a)),
         *_noted_verdicts(a),
@@ -42,6 +43,13 @@ def _acknowledged(findings: Sequence[Finding]) -> Iterator[Caveat]:
         if each.details.get("acknowledged_level") == "alert":
             about = f"{KINDS[each.kind].lower()}, {fmt.name(each.model or each.source)}"
             yield Caveat(each.model, "Acknowledged alert", f"one is acknowledged ({about})")
+
+
+def _unused_counts(a: Assessment) -> Iterator[Caveat]:
+    """If each line stands for several rows, every figure is wrong."""
+    for each in a.counts.run.unused_columns if a.counts.run else ():
+        if each.role == "count":
+            yield Caveat(None, "Count not used", f"{fmt.quoted(each.column)} may be a count of rows")
 
 
 def _unjudged(a: Assessment) -> Iterator[Caveat]:

@@ -208,6 +208,16 @@ class Finding:
 setattr(Finding, "class", property(lambda finding: finding.class_))
 
 
+def became_note(finding: Finding) -> bool:
+    """Whether it is a note that the last report had as an alert or a warning."""
+    return "became_note" in finding.details
+
+
+def is_of_one_value(finding: Finding) -> bool:
+    """Whether it is about one segment value. A gap names a value too, but is about the whole segment."""
+    return finding.segment is not None and finding.kind != "group_gap"
+
+
 def worst_first(findings: list[Finding]) -> list[Finding]:
     """Open before resolved, then by level, whole models before their segments, by kind, and by size."""
     order = list(KINDS)

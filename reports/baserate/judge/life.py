@@ -146,7 +146,9 @@ class Night:
         return noted.with_details(superseded_by=earlier.details["superseded_by"], wider_ended=ended)
 
     def _dated(self, finding: Finding, earlier: Finding | None) -> Finding:
-        """A finding is new again when its level rises."""
+        """A finding is new again when its level rises. On the night that it falls to a note, it is marked."""
+        has_eased = earlier and earlier.level != "note" and finding.level == "note"
+        finding = finding.with_details(became_note=True if has_eased else None)
         if earlier and SEVERITY[finding.level] <= SEVERITY[earlier.level]:
             return replace(
                 finding,

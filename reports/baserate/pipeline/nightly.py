@@ -33,7 +33,8 @@ from baserate.version import __version__
 
 if TYPE_CHECKING:
     from baserate.deliver.dispatch import SendTo
-    from baserate.present.report import Report, Section
+    from baserate.present.contents.report import Section
+    from baserate.present.report import Report
 
 log = logging.getLogger("baserate")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from baserate import formatting as fmt
 from baserate.data.figures import UNMEASURED, Figure
-from baserate.judge.finding import KINDS, Finding
+from baserate.judge.finding import KINDS, Finding, is_of_one_value
 from baserate.present.contents.model import Cells, ModelFigures
 from baserate.present.contents.source import SourceFigures
 
@@ -105,7 +105,7 @@ def own_findings(source: SourceFigures, model: ModelFigures, findings: Sequence[
 
 def _status(source: SourceFigures, model: ModelFigures, findings: Sequence[Finding]) -> tuple[str, str]:
     for worst in own_findings(source, model, findings):
-        place = f" in {fmt.name(worst.value, 24)}" if worst.segment and worst.kind != "group_gap" else ""
+        place = f" in {fmt.name(worst.value, 24)}" if is_of_one_value(worst) else ""
         tag = f": {fmt.name(worst.target, 24)}" if worst.target and source.is_of_all_tags else ""
         return worst.level, KINDS[worst.kind] + place + tag
     if source.is_of_all_tags:

@@ -12,7 +12,7 @@ import pydantic_core
 
 from baserate import formatting as fmt
 from baserate.config.webhooks import Format
-from baserate.judge.finding import few_of_each
+from baserate.judge.finding import became_note, few_of_each
 from baserate.present import overview
 from baserate.present.contents.report import ReportContents
 
@@ -45,10 +45,11 @@ def payload(report: ReportContents, form: Format, link: str | None) -> bytes:
 
 
 def conclusion(report: ReportContents, link: str | None) -> Conclusion:
-    """The email's headline with its evidence, and then the other findings: new, resolved, ongoing."""
+    """The email's headline with its evidence, and then the others: new, resolved, ongoing, now notes."""
     top = report.top_finding
     others = [each for each in report.findings if each.level != "note" and each is not top]
     others.sort(key=lambda each: ("new", "resolved", "ongoing").index(each.status))
+    others += filter(became_note, report.findings)
     lines = [_line(overview.item(report, each)) for each in few_of_each(others)[:_MOST_LINES]]
     if left := len(others) - len(lines):
         lines.append(f"And {fmt.count(left)} more in the report.")
@@ -66,7 +67,7 @@ def conclusion(report: ReportContents, link: str | None) -> Conclusion:
 
 def _line(item: overview.Item) -> str:
     finding = item.finding
-    lead = finding.ending if item.level == "resolved" else item.level.capitalize()
+    lead = {"resolved": finding.ending, "note": "Now only noted"}.get(item.level, item.level.capitalize())
     about = ", ".join(filter(None, [item.when[:1].lower() + item.when[1:], item.source]))
     return _cut(f"{lead}{f' ({about})' if about else ''}: {finding.headline}", _LONGEST_LINE)
 

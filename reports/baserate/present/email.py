@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from baserate import formatting as fmt
-from baserate.judge.finding import Finding, few_of_each
+from baserate.judge.finding import Finding, became_note, few_of_each
 from baserate.present import cards, overview, pending, templating
 from baserate.present.contents.model import ModelDetail, ModelFigures
 from baserate.present.contents.pending import Pending
@@ -70,8 +70,11 @@ def bodies(
 def _template_values(report: ReportContents, most_findings: int, most_models: int) -> dict[str, object]:
     listed, top = [finding for finding in report.findings if finding.level != "note"], report.top_finding
     groups = []
-    for status in ("new", "ongoing", "resolved"):
-        own = [each for each in listed if each.status == status]
+    by_status = {
+        status: [each for each in listed if each.status == status]
+        for status in ("new", "ongoing", "resolved")
+    }
+    for status, own in (by_status | {"now only noted": list(filter(became_note, report.findings))}).items():
         if left := sum(each is not top for each in own):
             title = f"Also {status}" if top and top.status == status else status.capitalize()
             shown = [overview.item(report, each) for each in few_of_each(own) if each is not top][
@@ -174,6 +177,8 @@ def _worst_values(source: SourceFigures, detail: ModelDetail) -> str:
     """Names the segment values whose whole interval is worse than their model's figure."""
     metric = source.lead_metric
     worse = sorted((each for each in detail.values if each.shortfall > 0), key=lambda each: -each.shortfall)
-    figures = [(each, metric.show(each.metrics[metric.name].value)) for each in worse[:_MOST_WORST]]
+    worst = worse[:_MOST_WORST]
+    worst.sort(key=lambda each: each.metrics[metric.name].value, reverse=metric.lower_is_better)
+    figures = [(each, metric.show(each.metrics[metric.name].value)) for each in worst]
     named = [f"{fmt.name(each.segment)} {fmt.name(each.value, 48)} ({figure})" for each, figure in figures]
     return f"Worst {metric.in_sentence}: {fmt.listing(named)}." if named else ""

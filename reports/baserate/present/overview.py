@@ -27,7 +27,9 @@ def item(report: ReportContents, finding: Finding) -> Item:
     resolved = finding.status == "resolved"
     when = ""
     if report.nightly and not resolved:
-        when = "New" if finding.status == "new" or not finding.since else f"Since {fmt.day(finding.since)}"
+        when = "New"
+        if finding.status != "new" and finding.since and report.date:
+            when = f"Since {fmt.day(finding.since, year=finding.since.year != report.date.year)}"
     source = finding.source if len(report.sections) > 1 else ""
     return Item(finding, "resolved" if resolved else finding.level, when, source)
 

@@ -7,9 +7,7 @@ from typing import Any
 import pandas as pd
 
 from baserate.present import page, summary
-from baserate.present.contents.report import ReportContents, Section
-
-__all__ = ["Report", "Section"]
+from baserate.present.contents.report import ReportContents
 
 
 class Report(ReportContents):

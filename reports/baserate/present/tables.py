@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from baserate import formatting as fmt
 from baserate.count.reading import REASONS
+from baserate.own_files import REJECTED_COLUMNS
 
 if TYPE_CHECKING:
     from baserate.present.contents.report import ReportContents
@@ -82,7 +83,7 @@ def rejected_csv(report: "ReportContents") -> str:
         if section.figures and not section.rejected:
             reasons = section.figures.row_totals.reasons
             rows += [(section.name, None, None, REASONS[why], None, n) for why, n in reasons.items()]
-    return "".join(csv_lines([("source", "file", "line", "reason", "value", "rows"), *rows])) if rows else ""
+    return "".join(csv_lines([REJECTED_COLUMNS, *rows])) if rows else ""
 
 
 def _shown(values: list[object]) -> list[str]:

@@ -204,6 +204,6 @@ def test_tripled_false_alarms_on_a_rare_event_are_told_by_their_precision():
     assert finding.class_ == "0" and finding.message == (
         "m raises more false alarms. On 30 Jun it wrongly flagged 3,000 of 1,000,000 (0.30%); in the 28 days "
         "before, 28,000 of 28,000,000 (0.10%). "
-        "At its earlier recall, that takes its precision from 50.0% to 25.0%."
+        "If nothing else had changed, its precision would have gone from 50.0% to 25.0%."
     )
     assert not found(assessed(log, min_drop=0.005), "regression")

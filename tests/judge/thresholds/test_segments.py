@@ -146,7 +146,7 @@ def test_missed_cases_without_a_score_are_the_cause(project):
 
 def test_without_bins_the_step_names_the_setting(project):
     report = run(project, scored(), segment_scores="none")
-    assert step_in_b(report).endswith("For threshold advice, add shop to `segment_scores`.")
+    assert step_in_b(report).endswith(f"have shop in `segment_scores`, and run with `--since {day(1)}`.")
 
 
 def test_a_segment_with_many_values_has_no_bins_by_default(project):

@@ -177,7 +177,7 @@ def skipped_input(a: Assessment) -> Iterator[Finding]:
 @rule(kinds=["skipped_input"])
 def unused_columns(a: Assessment) -> Iterator[Finding]:
     """Each column that looks as if it had a role, and was not given one."""
-    for column, meaning, flags in a.counts.run.unused_columns if a.counts.run else ():
+    for column, _, meaning, flags in a.counts.run.unused_columns if a.counts.run else ():
         yield _note(
             kind="skipped_input",
             source=a.source.name,

@@ -139,7 +139,7 @@ class _Wording:
         old, new = (
             fmt.percent(found / (found + (1 - each.recall) * before.support)) for each in (before, since)
         )
-        return f"At its earlier recall, that takes its precision from {old} to {new}."
+        return f"If nothing else had changed, its precision would have gone from {old} to {new}."
 
     def _regression(self, change: str) -> Sentences:
         where, began = self.history.key(self.cause).slice.where, self.history.began(self.cause)

@@ -6,6 +6,7 @@ has two thresholds, and each is chosen in the capacity and the room to the goals
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from baserate.data.curves import OperatingPoint
 from baserate.data.keys import SliceKey
@@ -26,10 +27,16 @@ class Policy:
 
     scores: ModelScores
     values: Mapping[SliceKey, ValueScores] = field(default_factory=dict)
+    stored_from: date | None = None  # the window's first day, if earlier runs may have counted it
 
 
 def policy(counts: SourceCounts, name: str, scores: ModelScores) -> Policy:
     """The advice for one model. Without bins by segment, it is that of `scores` alone."""
+    days = counts.window.days if counts.nightly else ()
+    return replace(_advice(counts, name, scores), stored_from=min(days, default=None))
+
+
+def _advice(counts: SourceCounts, name: str, scores: ModelScores) -> Policy:
     values = {} if scores.obstacle else score_values(counts, name, scores)
     if segment := _with_own_thresholds(counts, name, scores, values.values()):
         # No one threshold describes today's decisions, so they are taken as they were logged.

@@ -87,7 +87,8 @@ def grounds(scores: ModelScores) -> str:
     if not choice.goals:
         return f"{best}{within}."
     if not choice.least_for_goals:
-        return f"{best}{within}. No threshold reliably meets {goal}."
+        sparing = " that gives up no goal which is met today" if len(choice.goals) > 1 else ""
+        return f"{best}{within}{sparing}. No threshold reliably meets {goal}."
     if (room := choice.room(point)) < 0:
         return f"The nearest to {goal}{within}, but it misses."
     if room < CLEAR:

@@ -24,7 +24,8 @@ from baserate.pipeline.analysis import daily_metrics
 from baserate.pipeline.analysis.stored_source import StoredSource
 from baserate.pipeline.updated import Updated
 from baserate.present.assemble import build_section
-from baserate.present.report import Report, Section
+from baserate.present.contents.report import Section
+from baserate.present.report import Report
 from baserate.store import reports
 from baserate.store.connection import Store
 from baserate.store.daily_metrics import replace_estimates

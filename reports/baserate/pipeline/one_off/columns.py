@@ -105,7 +105,7 @@ class ColumnFinder:
                 flags += f" {as_flags('predicted', [found.roles['predicted']])}"
             meaning = f"one of {len(scores.names)} scores, one for each class"
             doubt = "" if scores.is_sure else " (check each column's class)"
-            yield Unused(next(iter(scores.names.values())), meaning + doubt, flags)
+            yield Unused(next(iter(scores.names.values())), "class_score", meaning + doubt, flags)
 
     def _survey_for_class_scores(self, plan: Plan, free: list[Column]) -> Survey | None:
         """Rows are sampled only if the count found several classes, and a name suggests a score or one."""
@@ -234,4 +234,4 @@ def _mention(column: str, role: str, plan: Plan) -> Iterator[Unused]:
             values = [*(given.values() if isinstance(given, dict) else [given]), column]
     elif getattr(columns, role) or (role == "model" and columns.models):
         return
-    yield Unused(column, _LOOKS_LIKE.get(role, MEANINGS[role]), as_flags(role, values))
+    yield Unused(column, role, _LOOKS_LIKE.get(role, MEANINGS[role]), as_flags(role, values))

@@ -13,8 +13,8 @@ from baserate.config.model import Source
 from baserate.count.plan import Threshold, for_model
 from baserate.judge.finding import MOVED_THRESHOLD
 from baserate.pipeline.review.source import SourcePeriod
+from baserate.present.contents.report import Section
 from baserate.present.contents.review import Fact
-from baserate.present.report import Section
 from baserate.present.review.days import named
 
 Written = Mapping[str, Any]  # a source's keys, as the config's file has them

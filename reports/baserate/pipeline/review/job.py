@@ -20,8 +20,9 @@ from baserate.pipeline.counting import renames
 from baserate.pipeline.isolation import failing_alone
 from baserate.pipeline.review import facts
 from baserate.pipeline.review.source import SourcePeriod
+from baserate.present.contents.report import Section
 from baserate.present.contents.review import ReviewContents, ReviewedSource
-from baserate.present.report import Report, Section
+from baserate.present.report import Report
 from baserate.present.review import days
 from baserate.present.review.formats import Review
 from baserate.present.spans import worst_stage

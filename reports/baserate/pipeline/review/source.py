@@ -12,7 +12,7 @@ from baserate.data.window import Window
 from baserate.pipeline.analysis import analyse, daily_metrics
 from baserate.pipeline.analysis.stored_source import StoredSource
 from baserate.pipeline.updated import Updated
-from baserate.present.report import Section
+from baserate.present.contents.report import Section
 from baserate.store import set_aside
 from baserate.store.connection import Store
 from baserate.store.labels.relabel import vocabulary_of

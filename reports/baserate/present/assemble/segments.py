@@ -7,7 +7,7 @@ import numpy as np
 
 from baserate.data.keys import SLICE_COLUMNS
 from baserate.judge.assessment import Assessment
-from baserate.judge.finding import Finding
+from baserate.judge.finding import Finding, is_of_one_value
 from baserate.measure import tables
 from baserate.measure.arrays import Flags, Floats, Ints
 from baserate.present.assemble.trends import pooling, series
@@ -80,7 +80,7 @@ def worst_values(a: Assessment, models: Sequence[str], findings: Sequence[Findin
 def _named(a: Assessment, findings: Sequence[Finding]) -> Flags:
     """The slices that have an open finding."""
     named = np.zeros(len(a.slices.keys), bool)
-    about_values = (each for each in findings if each.is_actionable and each.kind != "group_gap")
+    about_values = (each for each in findings if each.is_actionable and is_of_one_value(each))
     named[[i for each in about_values if (i := a.slices.find(each.slice)) is not None]] = True
     return named
 

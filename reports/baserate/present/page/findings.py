@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from baserate import formatting as fmt
-from baserate.judge.finding import Finding
+from baserate.judge.finding import Finding, is_of_one_value
 from baserate.present import overview
 from baserate.present.cards import Tile
 from baserate.present.contents.report import ReportContents
@@ -52,7 +52,7 @@ def _links(finding: Finding) -> Iterator[tuple[str, str]]:
         yield anchors.of_model(source, models[0], finding.target), fmt.name(finding.target, 48)
     if not models:
         yield anchors.of_source(source), fmt.name(source, 48)
-    elif finding.segment is not None and finding.kind != "group_gap":
+    elif is_of_one_value(finding):
         place = f"{fmt.name(finding.segment, 32)} {fmt.name(finding.value, 32)}"
         yield anchors.of_model(source, models[0], finding.target, finding.segment, finding.value), place
     elif finding.kind in _OF_THRESHOLDS:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from baserate import formatting as fmt
-from baserate.judge.finding import KINDS, Finding
+from baserate.judge.finding import KINDS, Finding, is_of_one_value
 from baserate.present.contents.model import ModelDetail, ValueFigures
 from baserate.present.contents.source import SourceFigures
 from baserate.present.contents.trend import Trend
@@ -56,7 +56,7 @@ def segment_table(
     """None if the model has no segment to show. `findings` are its open ones, worst first."""
     if not detail.values:
         return None
-    of_values = [each for each in findings if each.kind != "group_gap"]
+    of_values = [each for each in findings if is_of_one_value(each)]
     worst = {(each.segment, each.value): each for each in reversed(of_values)}
     days = detail.values[0].trend and detail.values[0].trend.calendar
     cases = "Unweighted cases" if source.weighted else "Cases"

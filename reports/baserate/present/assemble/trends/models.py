@@ -6,7 +6,6 @@ from datetime import timedelta
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
 from baserate import formatting as fmt
 from baserate.count.plan import for_model
@@ -36,7 +35,11 @@ def of_metrics(a: Assessment, models: Sequence[str]) -> dict[str, dict[str, Tren
     found: dict[str, dict[str, Trend]] = {model: {} for model in models}
     if len(a.window.days) < 2:
         return found
-    table, first, positive = _whole_models(a), pooling.first_drawn(a.window.days), a.source.positive
+    table, first, positive = (
+        tables.whole_models(a.window_counts),
+        pooling.first_drawn(a.window.days),
+        a.source.positive,
+    )
     own, alike = tables.rows_by(table, "model"), defaultdict[Calendar, list[str]](list)
     for rank, model in enumerate(filter(a.is_fair, models)):
         most = _MOST_POINTS if rank < _WORST_FEW else _FEWER_POINTS
@@ -61,7 +64,7 @@ def to_compare(a: Assessment, models: Sequence[str]) -> dict[str, dict[str, Tren
     models = list(filter(a.is_fair, models))
     if len(models) < 2 or len(a.window.days) < 2:
         return {}
-    table, positive = _whole_models(a), a.source.positive
+    table, positive = tables.whole_models(a.window_counts), a.source.positive
     others = ("recall", "precision") if positive is not None else ("balanced_accuracy", "f1_macro")
     others = ("f1_micro", "f1_macro") if a.source.is_of_all_tags else others
     names = dict.fromkeys([a.lead_metric.name, *others])
@@ -102,10 +105,6 @@ def marks(a: Assessment, model: str) -> list[Mark]:
     return [*_threshold_changes(a, model), *(_drops(a, model) if a.source.dated else ())]
 
 
-def _whole_models(a: Assessment) -> pd.DataFrame:
-    return tables.where(a.window_counts, tables.is_whole(a.window_counts))
-
-
 def _pooled(a: Assessment, models: Sequence[str], calendar: Calendar) -> series.Pooled:
     table = a.window_measured
     table = tables.where(table, tables.is_whole(table) & table["model"].isin(models).to_numpy())
@@ -131,4 +130,7 @@ def _drops(a: Assessment, model: str) -> Iterator[Mark]:
         key, began = history.key(cause), history.began(cause)
         if key.slice.model == model and began >= a.window.first and began not in seen:
             seen.add(began)
-            yield Mark(began, f"{'Harder traffic' if cause.is_mix else 'Recall dropped'} for {key}")
+            if a.is_negative(key.label) and not cause.is_mix:
+                yield Mark(began, f"False alarms rose{key.slice.where}")
+            else:
+                yield Mark(began, f"{'Harder traffic' if cause.is_mix else 'Recall dropped'} for {key}")

@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 from hypothesis import HealthCheck, settings
 
-from baserate.count.reading import connect
+from baserate.count.connection import connect
 from baserate.dates import today_in
 from support import Project
 

@@ -168,5 +168,3 @@ where true {{ "and day = $day" if day }} {{ "and list_contains($models, model)" 
 {% endif %}
 order by file;
 
--- name: is_keyword
-select 1 from duckdb_keywords() where keyword_name = lower(?) and keyword_category <> 'unreserved';

@@ -4,7 +4,7 @@ import duckdb
 import pytest
 
 from baserate.count import memory
-from baserate.count.reading import connect
+from baserate.count.connection import connect
 from support import SOUND, rows
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from baserate.config.load import load_config
+from baserate.count.connection import connect
 from baserate.count.plan import Plan
-from baserate.count.reading import connect
 from baserate.errors import SourceError, UsageError
 from baserate.pipeline.setup import write_config
 from baserate.redaction import without_secrets

@@ -1,11 +1,8 @@
-"""What every location shares: the DuckDB connection that counts, and what it reports beside the counts."""
+"""What a location reports beside its counts: the rows that it rejected, and how its labels met the log."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
-
-import duckdb
 
 MOST_LISTED = 1000  # rejected rows that are listed one by one
 
@@ -50,17 +47,3 @@ class LabelMatch:
     def unmatched(self) -> int:
         """The labels that are known to match no row."""
         return 0 if self.is_partial else self.labels - self.matched
-
-
-def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
-    """A connection in memory that downloads nothing, and spills to `scratch`."""
-    db = duckdb.connect(
-        config={
-            "autoinstall_known_extensions": False,
-            # It would keep a log's bytes in memory, though each is read only once.
-            "enable_external_file_cache": False,
-            "temp_directory": str(scratch / "spill"),
-        }
-    )
-    db.execute("set TimeZone = 'UTC'; set enable_progress_bar_print = false; set enable_progress_bar = true")
-    return db

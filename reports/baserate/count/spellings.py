@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 
+LEAST_LISTS = 0.02  # the share of a column's labels that are lists, for it to hold tags
+
 BLANKS = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
 UNKNOWN_TRUTH = "?"  # as Weka and the UCI data sets write it
 

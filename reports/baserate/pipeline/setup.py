@@ -11,7 +11,7 @@ from baserate import resources, urls
 from baserate.config.columns import VIEW_COLUMNS
 from baserate.config.fields import checked_encoding
 from baserate.config.yaml_text import scalar
-from baserate.count import reading
+from baserate.count.connection import connect
 from baserate.errors import SourceError, UsageError
 from baserate.redaction import without_secrets
 from baserate.sources.files.columns import day_order
@@ -66,7 +66,7 @@ def write_config(
 
 def _sample_files(place: str, encoding: str | None, target: Path) -> tuple[str, dict[str, str], Sample]:
     pattern = Path(place).expanduser()
-    with tempfile.TemporaryDirectory() as scratch, closing(reading.connect(Path(scratch))) as db:
+    with tempfile.TemporaryDirectory() as scratch, closing(connect(Path(scratch))) as db:
         if not (logs := find_files([pattern], Path(scratch))[0]):
             raise UsageError(
                 f"no file matches {fmt.one_line(place)}. Name a log, a folder of logs or a glob."

@@ -6,8 +6,8 @@ from pathlib import Path
 import duckdb
 
 from baserate.config.model import Source
+from baserate.count.connection import connect
 from baserate.count.plan import Plan
-from baserate.count.reading import connect
 from baserate.sources.files.columns.conventions import Conventions
 from baserate.sources.files.listing.search import find_files
 from baserate.sources.files.reader import FileReader

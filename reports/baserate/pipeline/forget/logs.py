@@ -118,8 +118,8 @@ def _where(plan: Plan, column: str, values: list[str]) -> str:
 
 def _quoted(plan: Plan, column: str) -> str:
     """A column's name in quotes only if it needs them, since they make its letter case matter."""
-    reserved = duckdb.execute(resources.named_sql("store/forget.is_keyword"), [column]).fetchall()
-    if _PLAIN_COLUMN.fullmatch(column) and not reserved:
+    reserved = duckdb.execute(resources.named_sql("store/finding_query.keywords")).fetchall()
+    if _PLAIN_COLUMN.fullmatch(column) and (column.lower(),) not in reserved:
         return column
     return resources.identifier_in(_url(plan), column)
 

@@ -1,9 +1,7 @@
 """Recognises a column that holds lists of tags, and the settings that reading it needs."""
 
-from baserate.count.spellings import separated, tags_in
+from baserate.count.spellings import LEAST_LISTS, separated, tags_in
 from baserate.sources.guess.columns import Column
-
-_LEAST_LISTS = 0.02  # of the values, as when the store refuses them
 
 
 def holds_tags(column: Column) -> bool:
@@ -15,7 +13,7 @@ def holds_tags(column: Column) -> bool:
         return len(parts := separated(value)) > 1 and all(part in column.values for part in parts)
 
     lists = [n for value, n in column.values.items() if is_list(value)]
-    return sum(lists) >= _LEAST_LISTS * column.values.total() and len(lists) > (not _has_brackets(column))
+    return sum(lists) >= LEAST_LISTS * column.values.total() and len(lists) > (not _has_brackets(column))
 
 
 def first_tags(column: Column) -> Column:

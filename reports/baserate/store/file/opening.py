@@ -14,9 +14,9 @@ from pathlib import Path
 import duckdb
 
 from baserate import resources
+from baserate.count.connection import connect
 from baserate.count.grains import GRAINS
 from baserate.count.memory import beyond_budget
-from baserate.count.reading import connect
 from baserate.errors import (
     BaserateError,
     is_failed_spill,

@@ -9,13 +9,11 @@ from baserate import formatting as fmt
 from baserate.config.options import as_flags
 from baserate.config.yaml_text import flow_map
 from baserate.count.faults import Fault
-from baserate.count.spellings import separated, tags_in
+from baserate.count.spellings import LEAST_LISTS, separated, tags_in
 from baserate.count.values import looks_like_score
 from baserate.errors import SourceError
 from baserate.store.labels.answer_map import suggested_map
 from baserate.store.labels.vocabulary import Vocabulary
-
-_LEAST_LISTS = 0.02  # of the labels, for the column to hold lists of tags
 
 
 def check_predictions(vocabulary: Vocabulary, predictions: Mapping[str, int]) -> None:
@@ -56,7 +54,7 @@ def check_truths(vocabulary: Vocabulary) -> None:
     true = vocabulary.true_classes()
     new = [] if vocabulary.settings.classes else [name for name in true if name not in vocabulary.state.names]
     lists = Counter({name: true[name] for name in new if _is_list(name, true)})
-    if lists and lists.total() >= _LEAST_LISTS * true.total() and (len(lists) > 1 or _has_brackets(true)):
+    if lists and lists.total() >= LEAST_LISTS * true.total() and (len(lists) > 1 or _has_brackets(true)):
         raise SourceError(
             f"this column holds lists of tags, such as {fmt.name(max(lists, key=_size))}. To judge each tag, "
             "set `multi_label: true` (--multi-label). If each list is one class, name them all in `classes` "

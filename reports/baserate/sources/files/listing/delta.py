@@ -16,7 +16,7 @@ import duckdb
 
 from baserate import formatting as fmt
 from baserate import resources, urls
-from baserate.count.reading import connect
+from baserate.count.connection import connect
 from baserate.errors import FetchError, SourceError, missing_extra
 from baserate.redaction import redact
 from baserate.sources.files.listing.bucket import Bucket, failure

@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-engines snapshots check bench
+.PHONY: demo test test-slow test-engines snapshots check bench
 
 demo: .venv/.installed
 	$(BIN)/baserate demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -m "not slow and not engines"
+
+test-slow: .venv/.installed-dev
+	$(BIN)/pytest -q -n auto -m "slow and not engines"
 
 test-engines: .venv/.installed-dev
 	$(BIN)/pytest -q -m engines -n 2 --dist loadgroup

@@ -16,6 +16,8 @@ from baserate import BaserateError
 from buckets.gateway import on_each_server
 from support import BLIND, COLUMNS, SOUND, actionable, cells_of, of_kind, rows
 
+pytestmark = pytest.mark.slow
+
 Z85 = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#"
 
 

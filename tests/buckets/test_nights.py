@@ -14,6 +14,8 @@ from baserate.store.forget.target import Target
 from buckets.gateway import on_each_server
 from support import BLIND, COLUMNS, SOUND, Project, actionable, cells_of, day, of_kind, rows
 
+pytestmark = pytest.mark.slow
+
 WITH_IDS = COLUMNS | {"id": "id"}
 UNLABELLED = {key: column for key, column in WITH_IDS.items() if key != "actual"}
 COUNTS = "select day, shop, actual, predicted, sum(n) from pay_counts group by all order by all"

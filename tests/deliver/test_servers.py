@@ -18,6 +18,8 @@ from baserate.pipeline.job_config import load
 from deliver.post import PASSWORD, text_of
 from support import SOUND, rows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("reply", "security"), [("drop", "none"), ("stall", "none"), ("drip", "none"), ("drip", "tls")]

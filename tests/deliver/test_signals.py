@@ -13,6 +13,8 @@ import pytest
 from deliver.post import two_audiences
 from support import BASERATE, SOUND, day, rows
 
+pytestmark = pytest.mark.slow
+
 NAMED = ("--actual", "truth", "--predicted", "said")
 RUN = ("run", "--date", day(1))
 # Each takes hours. The second is one call of one function, during which Python runs no signal handler.

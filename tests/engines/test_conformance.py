@@ -12,6 +12,8 @@ from engines.logs import LAST_DAY, LOGS, TIMEZONE
 from engines.nights import Nights
 from engines.tables import write_parquet
 
+pytestmark = pytest.mark.slow
+
 # `make test` has time for these. The others run on SQLite and DuckDB with the servers.
 QUICK = {
     "text_times",

@@ -21,6 +21,8 @@ from baserate.store.state import stored_days
 from engines.nights import Nights, day, noon
 from engines.tables import Table
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"time": "ts", "actual": "y", "predicted": "p"}
 LOG = Table(
     {"ts": "timestamp", "y": "integer", "p": "integer"}, [(noon(1), i // 9, i // 8) for i in range(10)]

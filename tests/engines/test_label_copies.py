@@ -12,6 +12,8 @@ from baserate.sources.database import label_copies
 from engines.tables import Engine, Table
 from support import cells_of, day, of_kind
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"time": "at", "id": "id", "predicted": "said"}
 
 

@@ -8,6 +8,8 @@ from baserate import BaserateError
 from engines.nights import Nights, day, noon
 from engines.tables import Engine, Table
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"time": "ts", "actual": "y", "predicted": "p"}
 JOINED = {"time": "ts", "id": "id", "predicted": "p"}
 

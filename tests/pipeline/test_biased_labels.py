@@ -8,6 +8,8 @@ import baserate
 from audits import audited, by_prediction, posts
 from support import actionable, of_kind, slice_of
 
+pytestmark = pytest.mark.slow
+
 ROLES = {"actual": "y", "score": "s", "time": "at", "segment": "region"}
 COLUMNS = {"actual": "y", "score": "s", "time": "at", "segments": ["region"]}
 LOG = posts()

@@ -9,6 +9,7 @@ from collections import Counter
 from datetime import timedelta
 
 import duckdb
+import pytest
 
 from baserate.errors import BaserateError
 from baserate.pipeline.backtest import backtest
@@ -19,6 +20,8 @@ from baserate.present.json_text import summary_json
 from baserate.present.lines import backtest_lines, log_lines
 from pipeline.combinations import LARGE_BYTES, Combination
 from support import day
+
+pytestmark = pytest.mark.slow
 
 SEEDS = range(*map(int, os.environ.get("BASERATE_SEEDS", "10").split(":")))
 FAULT = "an unexpected fault"  # the words of an exception that was caught only to spare the other sources

@@ -24,6 +24,8 @@ from baserate.sources.files.reader import FileReader
 from baserate.store.file.opening import in_memory
 from support import Project, day
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"time": "at", "predicted": "said", "segments": ["shop"]}
 LABELS = {"path": "labels", "id": "id", "actual": "truth"}
 SOURCES = {

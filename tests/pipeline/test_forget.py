@@ -18,6 +18,8 @@ from baserate.store.forget.mentions import Mentions, Name
 from baserate.store.forget.target import Target
 from support import BLIND, COLUMNS, ROOT, SOUND, Project, day, of_kind, rows
 
+pytestmark = pytest.mark.slow
+
 ACME = Target(segment="shop", value="acme")
 BASIC = COLUMNS | {"segments": ["shop", "channel"]}
 PER_MODEL = {"time": "at", "actual": "truth", "score": {"veteran": "score", "rookie": "other"}}

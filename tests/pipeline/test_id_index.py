@@ -9,6 +9,8 @@ import pytest
 from baserate.sources.files.formats.opener import Opener
 from support import day
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"time": "at", "id": "id", "predicted": "said"}
 LABELS = {"path": "labels", "id": "id", "actual": "truth", "time": "came"}
 DAYS = 12

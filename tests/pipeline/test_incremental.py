@@ -7,6 +7,8 @@ import pytest
 
 from support import COLUMNS, SOUND, actionable, cells_of, day, of_kind, rows
 
+pytestmark = pytest.mark.slow
+
 
 def rows_read(project):
     return project.sql("select rows from runs order by run desc limit 1")[0][0]

@@ -23,6 +23,8 @@ from pipeline.daily_logs import configured, counted, on
 from store.formats.cursors import FIXTURE, write_project
 from support import BLIND, COLUMNS, SOUND, actionable, cells_of, day, of_kind, rows, slice_of
 
+pytestmark = pytest.mark.slow
+
 
 def review(path, first, last, title=""):
     return review_of(job_config.load(path, offline=True), path, first, last, title)

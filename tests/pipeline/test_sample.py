@@ -13,6 +13,8 @@ from baserate.judge.sampling.allocation import allocate
 from baserate.pipeline.sample import COLUMNS, sample
 from support import actionable, day, of_kind, slice_of
 
+pytestmark = pytest.mark.slow
+
 APART = {"id": "id", "score": "s", "time": "at", "segments": ["region"]}
 LABELS = {"path": "labels/*", "id": "id", "actual": "y"}
 LOG = posts(100_000, prevalence=0.02)

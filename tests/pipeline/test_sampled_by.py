@@ -11,6 +11,8 @@ from baserate.errors import UsageError
 from baserate.pipeline.backtest import backtest
 from support import actionable, cells_of, of_kind, slice_of
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"actual": "y", "score": "s", "time": "at", "segments": ["region"]}
 UNSCORED = {"actual": "y", "predicted": "p", "time": "at", "segments": ["region"]}
 APART = {"id": "id", "score": "s", "time": "at", "segments": ["region"]}

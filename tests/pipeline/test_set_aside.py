@@ -12,6 +12,8 @@ import pytest
 
 from support import COLUMNS, SOUND, actionable, cells_of, day, of_kind, rows, slice_of
 
+pytestmark = pytest.mark.slow
+
 
 def text(records):
     return pd.DataFrame(records).to_csv(index=False).encode()

@@ -36,6 +36,7 @@ CROWDS = {
 
 
 @pytest.mark.parametrize("shape", CROWDS)
+@pytest.mark.slow
 def test_a_crowded_report_stays_small_and_fits_a_phone(browser, shape):
     report = crowd(**CROWDS[shape])
     _, letter = email.bodies(report)

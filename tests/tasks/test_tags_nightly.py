@@ -13,6 +13,8 @@ from support import Project, cells_of, day, of_kind, slice_of
 from tasks import drawn
 from tasks.drawn import values
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"time": "at", "actual": "truth", "predicted": "said"}
 COUNTS = "select day, target, actual, predicted, sum(n) from pay_counts group by all order by all"
 

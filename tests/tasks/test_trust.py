@@ -11,6 +11,8 @@ from baserate.judge.changes import lasting, sudden
 from support import day, of_kind, slice_of
 from tasks.drawn import values
 
+pytestmark = pytest.mark.slow
+
 CLASSES = ["a", "b", "c", "d"]
 SCORES = {name: name for name in CLASSES}
 

@@ -1,7 +1,7 @@
 """Which segments get score bins when `segment_scores` does not say.
 
 Each such segment is one more GROUP BY over every row, and has some 50 groups a day for each model and value.
-So by default they are kept only where that is cheap. docs/benchmarks.md has the cost.
+So by default they are kept only where that is cheap. docs/methods/benchmarks.md has the cost.
 """
 
 from collections.abc import Callable, Sequence

@@ -14,6 +14,8 @@ from baserate.count import segment_bins
 from baserate.sources.database import reader
 from support import day, of_kind, slice_of
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"time": "at", "actual": "truth", "score": "score", "segments": ["shop"]}
 LOGGED = COLUMNS | {"predicted": "said"}
 COSTS = {"fp": 1, "fn": 2}

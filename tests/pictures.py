@@ -16,7 +16,7 @@ FRAME = (
 )
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-    Project(Path(folder)).cli("demo", ".")
+    Project(Path(folder)).cli("demo", ".", env={})
     [night] = Path(folder).glob("out/*/report.html")
     message = email.message_from_bytes(night.with_name("email.eml").read_bytes(), policy=email.policy.default)
     frames = FRAME.format(10, 1040, escape(night.read_text()))

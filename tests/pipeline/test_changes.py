@@ -31,6 +31,12 @@ def test_a_drop_among_rows_without_a_region_is_placed_and_counted(tmp_path):
     assert "Recall dropped for “1” in region (missing)" in report.to_html()
 
 
+def test_a_drop_in_the_negative_class_is_marked_as_false_alarms(tmp_path):
+    config = configured(tmp_path, counted(range(1, 43), falls_in("east")), positive=0)
+    page = baserate.run(config, date=on(42)).to_html()
+    assert "False alarms rose in region east" in page and "Recall dropped" not in page
+
+
 def test_an_accepted_change_takes_any_spelling_of_the_class(tmp_path):
     log = counted(range(1, 46), falls_in("east")).replace(
         {"y": {1: "fraud", 0: "ok"}, "p": {1: "fraud", 0: "ok"}}

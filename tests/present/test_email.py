@@ -42,9 +42,9 @@ def test_a_message_names_the_finding_that_has_become_a_note(project):
     project.configure(acknowledge=[{"kind": "hidden_class"}])
     that_night, the_next = project.run(2), project.run(3)
     plain, html = email.bodies(that_night)
-    assert "NOW ONLY NOTED" in plain and alert.headline in plain and "Now only noted" in html
-    assert conclusion(that_night, None).others == [f"Now only noted (since 1 Jun): {alert.headline}"]
-    assert "NOTED" not in email.bodies(the_next)[0] and not conclusion(the_next, None).others
+    assert "NOW A NOTE" in plain and alert.headline in plain and "Now a note" in html
+    assert conclusion(that_night, None).others == [f"Now a note (since 1 Jun): {alert.headline}"]
+    assert "A NOTE" not in email.bodies(the_next)[0] and not conclusion(the_next, None).others
 
 
 def test_the_bars_stand_without_the_height_of_any_div(browser):

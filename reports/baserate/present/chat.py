@@ -67,7 +67,7 @@ def conclusion(report: ReportContents, link: str | None) -> Conclusion:
 
 def _line(item: overview.Item) -> str:
     finding = item.finding
-    lead = {"resolved": finding.ending, "note": "Now only noted"}.get(item.level, item.level.capitalize())
+    lead = {"resolved": finding.ending, "note": "Now a note"}.get(item.level, item.level.capitalize())
     about = ", ".join(filter(None, [item.when[:1].lower() + item.when[1:], item.source]))
     return _cut(f"{lead}{f' ({about})' if about else ''}: {finding.headline}", _LONGEST_LINE)
 

@@ -22,6 +22,7 @@ _TREND_POINTS, _TREND_HEIGHT = 14, 24
 _SPARKS = "▁▂▃▄▅▆▇█"
 _LEAST_SPAN = 0.1
 _MOST_WORST = 3  # tags, classes or segment values
+_TITLES = {"new": "New", "ongoing": "Ongoing", "resolved": "Resolved", "noted": "Now a note"}
 
 Attachment = Literal["attached", "too large", "failed"]
 
@@ -70,16 +71,12 @@ def bodies(
 def _template_values(report: ReportContents, most_findings: int, most_models: int) -> dict[str, object]:
     listed, top = [finding for finding in report.findings if finding.level != "note"], report.top_finding
     groups = []
-    by_status = {
-        status: [each for each in listed if each.status == status]
-        for status in ("new", "ongoing", "resolved")
-    }
-    for status, own in (by_status | {"now only noted": list(filter(became_note, report.findings))}).items():
+    for status in _TITLES:
+        own = [each for each in report.findings if _group_of(each) == status]
         if left := sum(each is not top for each in own):
-            title = f"Also {status}" if top and top.status == status else status.capitalize()
-            shown = [overview.item(report, each) for each in few_of_each(own) if each is not top][
-                :most_findings
-            ]
+            title = f"Also {status}" if top and top.status == status else _TITLES[status]
+            others = [each for each in few_of_each(own) if each is not top]
+            shown = [overview.item(report, each) for each in others[:most_findings]]
             groups.append({"status": status, "title": title, "shown": shown, "left_out": left - len(shown)})
     measured, sources = report.measured, []
     for section, source in measured[:most_models]:
@@ -106,6 +103,13 @@ def _template_values(report: ReportContents, most_findings: int, most_models: in
         "models_left_out": sum(len(each.models) + len(each.only_pending) for _, each in measured) - models,
         "notes": len(report.findings) - len(listed),
     }
+
+
+def _group_of(finding: Finding) -> str | None:
+    """Its key in `_TITLES`. A note is listed only on the night that it stops being more."""
+    if finding.level == "note":
+        return "noted" if became_note(finding) else None
+    return finding.status
 
 
 def _waiting(source: SourceFigures, model: Pending) -> pending.PendingCard:

@@ -4,6 +4,7 @@ import pytest
 import baserate
 from baserate.config.columns import Columns
 from baserate.data.run_record import RunRecord
+from baserate.judge.thresholds.sentences import grounds
 from judge.builder import assessed, found
 from judge.thresholds.logs import counted, night, scored
 from support import slice_of
@@ -71,6 +72,8 @@ def test_the_cheapest_threshold_is_not_recommended_if_it_breaks_a_goal(goals):
 def test_a_goal_that_is_met_is_not_given_up_for_one_that_is_out_of_reach():
     point = recommendation(scored(), 0.01, costs=COSTS, goal={"recall": 0.99, "precision": 0.9}).point
     assert point.precision >= 0.9 and point.threshold < 0.01
+    scores = night(scored(), 0.01, costs=COSTS, goal={"recall": 0.99, "precision": 0.9}).scores["m"]
+    assert grounds(scores).startswith("The lowest cost that gives up no goal")
 
 
 def test_goals_that_are_met_end_the_advice_unless_most_cases_are_missed():

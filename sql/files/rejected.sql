@@ -18,7 +18,7 @@ judged as (
 {% if plan.columns.weight %}
         when {{ is_unusable_weight("weight") }} then ['weight', weight_text]
 {% elif plan.labels_have_weights %}
-        when label_id is not null and coalesce(label_weight, -1) not between 0 and 1e15
+        when label_id is not null and ({{ is_unusable_weight("label_weight") }})
             then ['weight', cast(label_weight as varchar)]
 {% endif %}
 {% for role in plan.roles if role.kind == "flag" %}

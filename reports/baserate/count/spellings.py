@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-LEAST_LISTS = 0.02  # the share of a column's labels that are lists, for it to hold tags
+_LEAST_LISTS = 0.02  # the share of a column's labels that are lists, for it to hold tags
 
 BLANKS = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
 UNKNOWN_TRUTH = "?"  # as Weka and the UCI data sets write it
@@ -66,6 +67,24 @@ def undressings(spelling: str) -> Iterator[str]:
 def undressed(spelling: str) -> str:
     """The last of a label's `undressings`."""
     return list(undressings(spelling))[-1]
+
+
+def tag_lists(labels: Mapping[str, int], candidates: Iterable[str]) -> Counter[str]:
+    """The candidates that are lists of tags, with their rows; empty if they are too few to show that.
+
+    `labels` has the rows of each of a column's labels.
+    """
+    lists = Counter({name: labels[name] for name in candidates if _is_list(name, labels)})
+    is_clear = len(lists) > 1 or all(tags_in(label) is not None for label in labels)
+    return lists if is_clear and lists.total() >= _LEAST_LISTS * sum(labels.values()) else Counter()
+
+
+def _is_list(label: str, others: Collection[str]) -> bool:
+    """Whether a label is a list in brackets, of none or several; or else several that also occur alone."""
+    if (tags := tags_in(label)) is not None:
+        return len(tags) != 1
+    parts = separated(label)
+    return len(parts) > 1 and all(part in others for part in parts)
 
 
 def plain_label(text: str) -> str:

@@ -52,7 +52,7 @@ def worst_values(a: Assessment, models: Sequence[str], findings: Sequence[Findin
     """
     keys = a.slices.keys[a.slices.in_period("window") & ~a.slices.is_whole]
     groups = keys[keys["model"].isin(models)].groupby(["model", "segment"]).groups
-    segments = (*a.source.columns.crossed, *a.source.columns.separate_segments)
+    segments = a.source.columns.all_segments
     bad, certainly_bad, named = badness(a), badness(a, optimistic=True), _named(a, findings)
     is_thin = _is_thin(a) & ~named
     shown: dict[str, Ints] = {}

@@ -1,19 +1,12 @@
 """Recognises a column that holds lists of tags, and the settings that reading it needs."""
 
-from baserate.count.spellings import LEAST_LISTS, separated, tags_in
+from baserate.count.spellings import separated, tag_lists, tags_in
 from baserate.sources.guess.columns import Column
 
 
 def holds_tags(column: Column) -> bool:
-    """Whether it has lists in brackets, of none or several; or else several labels that also occur alone."""
-
-    def is_list(value: str) -> bool:
-        if (tags := tags_in(value)) is not None:
-            return len(tags) != 1
-        return len(parts := separated(value)) > 1 and all(part in column.values for part in parts)
-
-    lists = [n for value, n in column.values.items() if is_list(value)]
-    return sum(lists) >= LEAST_LISTS * column.values.total() and len(lists) > (not _has_brackets(column))
+    """Whether its labels are lists of tags, by the test that makes the store refuse them as classes."""
+    return bool(tag_lists(column.values, column.values))
 
 
 def first_tags(column: Column) -> Column:

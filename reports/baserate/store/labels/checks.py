@@ -1,7 +1,6 @@
 """Refuses labels that cannot be what the settings take them for, since they would give a wrong report."""
 
 import difflib
-from collections import Counter
 from collections.abc import Mapping
 from datetime import date
 
@@ -9,7 +8,7 @@ from baserate import formatting as fmt
 from baserate.config.options import as_flags
 from baserate.config.yaml_text import flow_map
 from baserate.count.faults import Fault
-from baserate.count.spellings import LEAST_LISTS, separated, tags_in
+from baserate.count.spellings import separated, tag_lists, tags_in
 from baserate.count.values import looks_like_score
 from baserate.errors import SourceError
 from baserate.store.labels.answer_map import suggested_map
@@ -53,8 +52,7 @@ def check_truths(vocabulary: Vocabulary) -> None:
     """Refuses true labels that are lists of tags, unless they are already in `classes` or in the store."""
     true = vocabulary.true_classes()
     new = [] if vocabulary.settings.classes else [name for name in true if name not in vocabulary.state.names]
-    lists = Counter({name: true[name] for name in new if _is_list(name, true)})
-    if lists and lists.total() >= LEAST_LISTS * true.total() and (len(lists) > 1 or _has_brackets(true)):
+    if lists := tag_lists(true, new):
         raise SourceError(
             f"this column holds lists of tags, such as {fmt.name(max(lists, key=_size))}. To judge each tag, "
             "set `multi_label: true` (--multi-label). If each list is one class, name them all in `classes` "
@@ -136,18 +134,6 @@ def _nothing_in_common(vocabulary: Vocabulary, answers: list[str]) -> SourceErro
         f"({fmt.listing(truths)}) have no label in common. {fix}",
         key="columns.predicted",
     )
-
-
-def _is_list(label: str, others: Mapping[str, int]) -> bool:
-    """Whether a label is a list in brackets, of none or several; or else several that also occur alone."""
-    if (tags := tags_in(label)) is not None:
-        return len(tags) != 1
-    parts = separated(label)
-    return len(parts) > 1 and all(part in others for part in parts)
-
-
-def _has_brackets(labels: Mapping[str, int]) -> bool:
-    return all(tags_in(label) is not None for label in labels)
 
 
 def _size(label: str) -> int:

@@ -14,7 +14,7 @@ from engines.tables import write_parquet
 
 pytestmark = pytest.mark.slow
 
-# `make test` has time for these. The others run on SQLite and DuckDB with the servers.
+# `make test-slow` has time for these. The others run on SQLite and DuckDB with the servers.
 QUICK = {
     "text_times",
     "short_offsets",

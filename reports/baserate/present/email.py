@@ -69,8 +69,7 @@ def bodies(
 
 
 def _template_values(report: ReportContents, most_findings: int, most_models: int) -> dict[str, object]:
-    listed, top = [finding for finding in report.findings if finding.level != "note"], report.top_finding
-    groups = []
+    top, groups = report.top_finding, []
     for status in _TITLES:
         own = [each for each in report.findings if _group_of(each) == status]
         if left := sum(each is not top for each in own):
@@ -101,12 +100,12 @@ def _template_values(report: ReportContents, most_findings: int, most_models: in
         "groups": groups,
         "sources": sources,
         "models_left_out": sum(len(each.models) + len(each.only_pending) for _, each in measured) - models,
-        "notes": len(report.findings) - len(listed),
+        "notes": sum(finding.level == "note" for finding in report.findings),
     }
 
 
 def _group_of(finding: Finding) -> str | None:
-    """Its key in `_TITLES`. A note is listed only on the night that it stops being more."""
+    """Its key in `_TITLES`. A note is listed only if the last report had it as an alert or a warning."""
     if finding.level == "note":
         return "noted" if became_note(finding) else None
     return finding.status

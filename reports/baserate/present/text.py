@@ -51,12 +51,12 @@ def print_summary(report: ReportContents) -> None:
     console.print()
 
 
-def print_story(report: ReportContents, opening: str, turn: str) -> None:
-    """Prints the first source's models after `opening`, and the alerts and warnings after `turn`."""
+def print_story(report: ReportContents, before_models: str, before_findings: str) -> None:
+    """For the demo: prints the first source's models, then the alerts and warnings, each under a lead-in."""
     console = Console(highlight=False)
     for _, source in report.measured[:1]:
-        console.print(Text(opening), "", _table(_model_rows(source)), "", sep="\n")
-    console.print(Text(turn), "", _finding_lines(report.actionable, most_steps=1), "", sep="\n")
+        console.print(Text(before_models), "", _table(_model_rows(source)), "", sep="\n")
+    console.print(Text(before_findings), "", _finding_lines(report.actionable, most_steps=1), "", sep="\n")
 
 
 def _finding_lines(findings: Sequence[Finding], most_steps: int | None = None) -> Table:

@@ -27,13 +27,13 @@ class Policy:
 
     scores: ModelScores
     values: Mapping[SliceKey, ValueScores] = field(default_factory=dict)
-    stored_from: date | None = None  # the window's first day, if earlier runs may have counted it
+    recount_from: date | None = None  # what `--since` must be to recount the window; None in a one-off report
 
 
 def policy(counts: SourceCounts, name: str, scores: ModelScores) -> Policy:
     """The advice for one model. Without bins by segment, it is that of `scores` alone."""
     days = counts.window.days if counts.nightly else ()
-    return replace(_advice(counts, name, scores), stored_from=min(days, default=None))
+    return replace(_advice(counts, name, scores), recount_from=min(days, default=None))
 
 
 def _advice(counts: SourceCounts, name: str, scores: ModelScores) -> Policy:

@@ -49,7 +49,7 @@ def _step(policy: Policy, key: SliceKey, usual: str, aim_of: Callable[[ValueScor
         return f"{usual} {sentences.TOO_FEW}" if obstacle == "too_few" else usual
     if (own := policy.values.get(key)) is None:
         # The setting may be there already, if it is newer than the days.
-        recount = f", and run with `--since {policy.stored_from}`" if policy.stored_from else ""
+        recount = f", and run with `--since {policy.recount_from}`" if policy.recount_from else ""
         return f"{usual} For threshold advice, have {fmt.name(key.segment)} in `segment_scores`{recount}."
     if own.unscored_share:
         return f"Find out why {fmt.percent(own.unscored_share, 0)} of the cases there have no score."

@@ -55,7 +55,7 @@ class WorkingCopy(Store):
         self._copy = copy
         self._original = path  # for errors, since a scratch copy has no `path`
         self._is_checked = False  # every table has been read once, to find any damage
-        self._is_migrated = False  # this run saved the store's file, so it has the newest format
+        self._has_saved = False  # this run saved the store's file, so it has the newest format
         self.migrated_from: int | None = None  # the format that the file had, if it was an older one
 
     def open(self) -> None:
@@ -78,7 +78,7 @@ class WorkingCopy(Store):
             if exists and not self._is_checked:
                 check_intact(self)
             self._is_checked = True
-            if not self._is_migrated:
+            if not self._has_saved:
                 self._migrate(found)
 
     def save(self) -> None:
@@ -90,7 +90,7 @@ class WorkingCopy(Store):
             # A log that a writer left beside the old file would be replayed into the new one.
             write_ahead_log(self.path).unlink(missing_ok=True)
             replace_read_only(self._copy, self.path)
-        self._is_migrated = True
+        self._has_saved = True
 
     def discard(self) -> None:
         """Deletes the copy."""

@@ -35,11 +35,8 @@ def of_metrics(a: Assessment, models: Sequence[str]) -> dict[str, dict[str, Tren
     found: dict[str, dict[str, Trend]] = {model: {} for model in models}
     if len(a.window.days) < 2:
         return found
-    table, first, positive = (
-        tables.whole_models(a.window_counts),
-        pooling.first_drawn(a.window.days),
-        a.source.positive,
-    )
+    table = tables.whole_models(a.window_counts)
+    first, positive = pooling.first_drawn(a.window.days), a.source.positive
     own, alike = tables.rows_by(table, "model"), defaultdict[Calendar, list[str]](list)
     for rank, model in enumerate(filter(a.is_fair, models)):
         most = _MOST_POINTS if rank < _WORST_FEW else _FEWER_POINTS
